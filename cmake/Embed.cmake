@@ -1,4 +1,4 @@
-# cmake -DOUTPUT=embedded.c -DFILES=a;b -P Embed.cmake writes the table that src/jit/embedded.h declares.
+# cmake -DOUTPUT=embedded.c -DFILES=a;b -P Embed.cmake writes the table that src/frontend/embedded.h declares.
 
 set(arrays "")
 set(rows "")
@@ -13,5 +13,5 @@ foreach(path IN LISTS FILES)
   math(EXPR count "${count} + 1")
 endforeach()
 
-file(WRITE "${OUTPUT}" "/* Written by cmake/Embed.cmake. */\n#include \"jit/embedded.h\"\n\n${arrays}"
+file(WRITE "${OUTPUT}" "/* Written by cmake/Embed.cmake. */\n#include \"frontend/embedded.h\"\n\n${arrays}"
                        "const ek_embedded_file ek_embedded_files[] = {\n${rows}    {NULL, NULL, 0}};\n")

@@ -5,7 +5,7 @@ include(GNUInstallDirs)
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/*.c")
 file(GLOB_RECURSE mpi_sources "${PROJECT_SOURCE_DIR}/src/mpi/*.c")
 file(GLOB_RECURSE openmp_sources "${PROJECT_SOURCE_DIR}/src/backends/openmp/*.c")
-set(info_source "${PROJECT_SOURCE_DIR}/src/tools/info.c")
+set(info_source "${PROJECT_SOURCE_DIR}/src/profile/info.c")
 list(REMOVE_ITEM library_sources ${info_source} ${mpi_sources} ${openmp_sources})
 
 file(GLOB device_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/include/einkorn/kernel/*.h"

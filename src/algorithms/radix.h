@@ -28,9 +28,9 @@ EK_INLINE_ ek_records ek_records_in(ek_sorting sorting, bool spare) {
 EK_KERNELS_END
 
 /* For a host queue only. */
-void ek_split_sort(ek_call *call, ek_sorting sorting);
+void ek_radix_sort_cpu(ek_call *call, ek_sorting sorting);
 
 /* Right on any queue, and fast on a GPU's. */
-void ek_sweep_sort(ek_call *call, ek_sorting sorting);
+void ek_radix_sort_gpu(ek_call *call, ek_sorting sorting);
 
 #endif

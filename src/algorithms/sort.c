@@ -60,7 +60,7 @@ EK_KERNELS_END
 static void sort_in_place(ek_call *call, ek_sorting *s) {
   s->spare_keys = ek_call_temporary_like(call, s->keys);
   if (s->values.size) s->spare_values = ek_call_temporary_like(call, s->values);
-  if (!call->status) (ek_exec_is_device(call->exec) ? ek_sweep_sort : ek_split_sort)(call, *s);
+  if (!call->status) (ek_exec_is_device(call->exec) ? ek_radix_sort_gpu : ek_radix_sort_cpu)(call, *s);
 }
 
 /* Unless both columns suit the radix sorts, both are sorted in clones, and one launch brings them back: so no failure

@@ -1,5 +1,5 @@
 /* The back ends in this build. A new one adds its folder and a line here. */
-#include "backends/backend.h"
+#include "runtime/backend.h"
 
 extern const ek_backend ek_serial_backend, ek_threads_backend, ek_openmp_backend, ek_sim_backend, ek_cuda_backend;
 

@@ -2,7 +2,7 @@
 #ifndef EK_BACKENDS_TEAM_SHAPE_H
 #define EK_BACKENDS_TEAM_SHAPE_H
 
-#include "queue/job.h"
+#include "runtime/job.h"
 
 /* Turns EK_AUTO into sizes that suit a GPU, and makes the team a whole number of `warp` lanes within `most`. A kernel
  * with no vector loop gets one lane unless it asks for more. */

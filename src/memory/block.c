@@ -1,12 +1,12 @@
 /* Creating blocks, and adding and removing their owners. A call that fails leaves no trace but an emptier cache. */
 #include "memory/block.h"
 
-#include "backends/backend.h"
 #include "base/error.h"
 #include "memory/collector.h"
 #include "memory/dual.h"
 #include "memory/report.h"
 #include "memory/scopes.h"
+#include "runtime/backend.h"
 
 #include <stdio.h>
 

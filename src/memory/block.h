@@ -3,7 +3,7 @@
 #ifndef EK_MEMORY_BLOCK_H
 #define EK_MEMORY_BLOCK_H
 
-#include "queue/queue.h"
+#include "runtime/queue.h"
 
 #include <einkorn/memory.h>
 

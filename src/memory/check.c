@@ -1,9 +1,9 @@
 /* The host's side of -DEK_CHECK. A bad access never returns, because there is no element to give. */
 #include "memory/check.h"
 
-#include "backends/backend.h"
 #include "base/error.h"
 #include "memory/block.h"
+#include "runtime/backend.h"
 
 static void describe_site(ek_text *text, const ek_bad_index *bad) {
   ek_text_printf(text, "%s:%d: ", bad->file, bad->line);

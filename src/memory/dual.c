@@ -2,11 +2,11 @@
  * share memory keep the same books and skip only the copy, so a program is refused alike on every back end. */
 #include "memory/dual.h"
 
-#include "backends/backend.h"
 #include "base/error.h"
 #include "memory/block.h"
 #include "memory/changes.h"
 #include "memory/slots.h"
+#include "runtime/backend.h"
 
 #include <einkorn/dual.h>
 #include <pthread.h>

@@ -4,7 +4,7 @@
 #define EK_MEMORY_DUAL_H
 
 #include "base/span.h"
-#include "queue/queue.h"
+#include "runtime/queue.h"
 
 /* With EK_WRITE: every byte of the span will be written, so none need be fetched. Alone: the same is to follow, so
  * mark nothing yet, but take the memory that marking will need. */

@@ -2,7 +2,7 @@
 #ifndef EK_MEMORY_REPORT_H
 #define EK_MEMORY_REPORT_H
 
-#include "queue/queue.h"
+#include "runtime/queue.h"
 
 /* Sets the error for an allocation that found no room. Needs no memory itself. */
 void ek_report_full(const char *label, ek_place place, size_t size);

@@ -3,7 +3,7 @@
 #include "memory/slots.h"
 
 #include "memory/block.h"
-#include "queue/observer.h"
+#include "runtime/observer.h"
 
 #include <pthread.h>
 #include <stdio.h>

@@ -2,10 +2,10 @@
  * each space is within the limit whenever the lock is free. */
 #include "memory/storage.h"
 
-#include "backends/backend.h"
 #include "base/arithmetic.h"
 #include "base/settings.h"
 #include "memory/host.h"
+#include "runtime/backend.h"
 
 #include <pthread.h>
 #include <stdlib.h>

@@ -4,7 +4,7 @@
 #define EK_MEMORY_STORAGE_H
 
 #include "base/table.h"
-#include "queue/queue.h"
+#include "runtime/queue.h"
 
 #include <einkorn/memory.h>
 

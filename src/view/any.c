@@ -1,5 +1,5 @@
 /* Between typed view variables and ek_any_view. Nothing here needs ek_init. */
-#include "queue/job.h"
+#include "runtime/job.h"
 #include "view/shape.h"
 
 #include <einkorn/error.h>

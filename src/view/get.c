@@ -1,6 +1,6 @@
 /* Reading one element is a copy of rank 0, so it is ordered, and syncs a dual view, as any copy is. */
 #include "base/error.h"
-#include "core/arguments.h"
+#include "launch/arguments.h"
 #include "view/copy.h"
 #include "view/shape.h"
 

@@ -2,10 +2,10 @@
 #include <einkorn/host/library.h>
 
 #include "base/error.h"
-#include "core/arguments.h"
+#include "launch/arguments.h"
 #include "memory/dual.h"
 #include "memory/scopes.h"
-#include "queue/device.h"
+#include "runtime/device.h"
 #include "view/shape.h"
 
 ek_status ek_check_exec_(const ek_exec *exec, const char *call) { return ek_error_raise(ek_require_exec(exec, call)); }

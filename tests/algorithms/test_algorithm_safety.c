@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "memory/block.h"
-#include "queue/submit.h"
+#include "runtime/submit.h"
 
 #include <pthread.h>
 

@@ -121,7 +121,7 @@ static void the_gpu_sort_is_right_on_any_queue(void **state) {
                     .values = ek_call_take(&call, "values", with.view, 0)};
     s.spare_keys = ek_call_temporary_like(&call, s.keys);
     s.spare_values = ek_call_temporary_like(&call, s.values);
-    ek_sweep_sort(&call, s);
+    ek_radix_sort_gpu(&call, s);
     assert_ok(ek_call_end(&call));
     end_sample_as(with, order);
     free(end_sample(by)), free(keys), free(order), free(positions);

@@ -1,7 +1,7 @@
 /* Runs on every back end. What makes a kernel compile again, and what never does. Skips where none compiles. */
 #include "base/settings.h"
 #include "kernels/data.h"
-#include "queue/plan.h"
+#include "runtime/plan.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* The input is a cache entry, for the key that it names. A sound one is unsound after any change. */
-#include "jit/cache.h"
+#include "backends/gpu/cache.h"
 
 #include <stdlib.h>
 

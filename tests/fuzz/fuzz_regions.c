@@ -1,6 +1,6 @@
 /* The input is a source file. It is translated, or refused with its name and no output; and either way the same again
  * from the remembered unit. */
-#include "../jit/sample.h"
+#include "../frontend/sample.h"
 
 #include <einkorn/error.h>
 #include <stdint.h>

@@ -10,19 +10,20 @@ SRC = Path(os.environ["EK_SOURCE_DIR"]) / "src"
 # Lowest first. A row names only rows above it.
 MAY_INCLUDE = {
     "base": "",
-    "jit": "base",
-    "queue": "base jit",
-    "memory": "base queue",
-    "tools": "base queue memory",
-    "backends/host": "base queue memory",
-    "backends": "base queue",
+    "frontend": "base",
+    "runtime": "base frontend",
+    "memory": "base runtime",
+    "profile": "base runtime memory",
+    "backends/host": "base runtime memory",
+    "backends": "base runtime",
     "backends/serial": "backends/host",
-    "backends/threads": "base queue backends/host",
+    "backends/threads": "base runtime backends/host",
     "backends/openmp": "base backends/host",
-    "backends/sim": "base queue memory backends",
-    "backends/cuda": "base jit queue memory tools backends",
-    "core": "base queue memory tools",
-    "view": "base queue memory core",
+    "backends/sim": "base runtime memory backends",
+    "backends/gpu": "base",
+    "backends/cuda": "base frontend runtime memory profile backends backends/gpu",
+    "launch": "base runtime memory profile",
+    "view": "base runtime memory launch",
     "containers": "base",
     "algorithms": "base",
     "io": "base",
@@ -31,9 +32,6 @@ MAY_INCLUDE = {
 
 
 def layer_of(path):
-    """backend.h lies among the back ends, which fill in its table, but it is the queues' side of the bargain."""
-    if path == Path("backends/backend.h"):
-        return "queue"
     return "/".join(path.parent.parts[: 2 if path.parts[0] == "backends" else 1])
 
 

@@ -1,8 +1,8 @@
 /* Deciding to skip. This is apart from support.c, so that only a program that calls ek_init links the back ends. */
-#include "backends/backend.h"
 #include "backends/cuda/nvrtc.h"
 #include "base/error.h"
 #include "base/settings.h"
+#include "runtime/backend.h"
 #include "support.h"
 
 #include <stdio.h>

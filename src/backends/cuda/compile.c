@@ -3,11 +3,11 @@
 
 #include "backends/cuda/diagnostics.h"
 #include "backends/cuda/nvrtc.h"
+#include "backends/gpu/cache.h"
 #include "base/error.h"
 #include "base/settings.h"
-#include "jit/cache.h"
-#include "jit/embedded.h"
-#include "jit/headers.h"
+#include "frontend/embedded.h"
+#include "frontend/headers.h"
 
 #include <limits.h>
 #include <pthread.h>

@@ -3,7 +3,7 @@
 #ifndef EK_CUDA_COMPILE_H
 #define EK_CUDA_COMPILE_H
 
-#include "jit/unit.h"
+#include "frontend/unit.h"
 
 typedef struct ek_cubin {
   void *image; /* the caller frees it */

@@ -1,5 +1,5 @@
 /* NVRTC's own words, but for its built-in functions, which device/c_math.cuh hides. */
-#include "jit/dialect.h"
+#include "frontend/dialect.h"
 
 #define VECTORS(T) " " #T "1 " #T "2 " #T "3 " #T "4"
 #define INTEGER_VECTORS(T) VECTORS(T) VECTORS(u##T)

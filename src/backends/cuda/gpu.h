@@ -2,9 +2,9 @@
 #ifndef EK_BACKENDS_CUDA_GPU_H
 #define EK_BACKENDS_CUDA_GPU_H
 
-#include "backends/backend.h"
 #include "backends/cuda/device/protocol.cuh"
 #include "backends/cuda/driver.h"
+#include "runtime/backend.h"
 
 /* A device's `state`. */
 typedef struct ek_gpu {

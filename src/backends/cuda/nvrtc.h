@@ -1,5 +1,5 @@
 /* NVRTC, found and opened at run time. Its few functions are declared here, so the library builds without the CUDA
- * toolkit; tests/jit/test_nvrtc.c holds them against the real header. Errors are set, not raised. */
+ * toolkit; tests/frontend/test_nvrtc.c holds them against the real header. Errors are set, not raised. */
 #ifndef EK_CUDA_NVRTC_H
 #define EK_CUDA_NVRTC_H
 

@@ -3,7 +3,7 @@
 #ifndef EK_BACKENDS_CUDA_SPECIALISE_H
 #define EK_BACKENDS_CUDA_SPECIALISE_H
 
-#include "queue/job.h"
+#include "runtime/job.h"
 
 enum {
   EK_MOST_BLOCK_THREADS = 1024,

@@ -4,7 +4,7 @@
 #include "backends/cuda/compile.h"
 #include "base/error.h"
 #include "base/settings.h"
-#include "tools/tools.h"
+#include "profile/tools.h"
 
 #include <alloca.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #ifndef EK_BACKENDS_HOST_HOST_H
 #define EK_BACKENDS_HOST_HOST_H
 
-#include "backends/backend.h"
+#include "runtime/backend.h"
 
 /* For a back end's table. */
 ek_status ek_host_submit(ek_exec *exec, const ek_command *command);

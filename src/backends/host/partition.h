@@ -3,7 +3,7 @@
 #ifndef EK_BACKENDS_HOST_PARTITION_H
 #define EK_BACKENDS_HOST_PARTITION_H
 
-#include "queue/job.h"
+#include "runtime/job.h"
 
 /* A unit is an item or a team, or with several indices a tile. */
 typedef struct ek_partition {

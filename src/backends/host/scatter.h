@@ -3,8 +3,8 @@
 #ifndef EK_BACKENDS_HOST_SCATTER_H
 #define EK_BACKENDS_HOST_SCATTER_H
 
-#include "backends/backend.h"
 #include "memory/storage.h"
+#include "runtime/backend.h"
 
 /* All zeros describes a launch that one thread runs alone. */
 typedef struct ek_scatter_copies {

@@ -2,7 +2,7 @@
 #ifndef EK_SIM_AUDIT_H
 #define EK_SIM_AUDIT_H
 
-#include "queue/job.h"
+#include "runtime/job.h"
 
 /* Digests of what a job must leave alone. Views of over a megabyte, and any after the first few, are left out. */
 enum { EK_SIM_AUDITED_VIEWS = 64 };

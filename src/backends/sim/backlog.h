@@ -3,7 +3,7 @@
 #ifndef EK_SIM_BACKLOG_H
 #define EK_SIM_BACKLOG_H
 
-#include "backends/backend.h"
+#include "runtime/backend.h"
 
 ek_status ek_sim_open_queue(ek_exec *exec, bool foreign, void *native);
 void ek_sim_close_queue(ek_exec *exec);

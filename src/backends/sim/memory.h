@@ -2,7 +2,7 @@
 #ifndef EK_SIM_MEMORY_H
 #define EK_SIM_MEMORY_H
 
-#include "queue/queue.h"
+#include "runtime/queue.h"
 
 enum { EK_SIM_DEVICES = 2, EK_SIM_EVERY_DEVICE = (1 << EK_SIM_DEVICES) - 1 };
 

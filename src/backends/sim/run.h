@@ -3,7 +3,7 @@
 #ifndef EK_SIM_RUN_H
 #define EK_SIM_RUN_H
 
-#include "queue/job.h"
+#include "runtime/job.h"
 
 /* Runs a clone and delivers its results. One job runs at a time. The error is set, not raised. */
 ek_status ek_sim_run(ek_job *job, const ek_exec *exec);

@@ -3,7 +3,7 @@
 #ifndef EK_SIM_TEAM_H
 #define EK_SIM_TEAM_H
 
-#include "queue/job.h"
+#include "runtime/job.h"
 
 enum { EK_SIM_WARP = 4, EK_SIM_MOST_MEMBERS = 1024 };
 

@@ -3,7 +3,7 @@
 #ifndef EK_BACKENDS_THREADS_POOL_H
 #define EK_BACKENDS_THREADS_POOL_H
 
-#include "backends/backend.h"
+#include "runtime/backend.h"
 
 /* `threads` counts the caller; 0 asks for one for each usable processor. The error is set, not raised. */
 ek_status ek_pool_start(int threads, bool bind);

@@ -1,0 +1,81 @@
+/* A launch that passes here names only memory that is alive, and that its processor reaches. */
+#include "launch/arguments.h"
+
+#include "base/error.h"
+#include "memory/block.h"
+#include "memory/dual.h"
+
+#include <string.h>
+
+/* Views and results both begin with an address and a handle. */
+static bool names_memory(const ek_leaf *leaf) { return ek_leaf_is_view(leaf) || ek_leaf_is_result(leaf); }
+
+static ek_status check_pointer(const ek_job *job, const ek_leaf *leaf, const void *pointer, const ek_exec *exec) {
+  const ek_place place = ek_place_of(pointer);
+  if (!pointer || ek_exec_reaches(exec, place)) return EK_OK;
+  return ek_error_set(
+      EK_ERROR_SPACE,
+      "kernel '%s' runs on %s, but its argument %s points to %s.\nAllocate it with ek_malloc on that queue.",
+      job->plan->site.name, exec->device->name, leaf->name, ek_place_name(place));
+}
+
+static ek_status refuse_stale(const ek_job *job, const ek_leaf *leaf, uint64_t handle) {
+  const char *const label = ek_handle_last_label(handle);
+  return ek_error_set(EK_ERROR_STALE,
+                      "kernel '%s' was given a stale view as its argument %s%s%s%s: the memory has been released or "
+                      "resized.\nKeep it alive with ek_retain, or pass the view that replaced it.",
+                      job->plan->site.name, leaf->name, label ? " (view \"" : "", label ? label : "",
+                      label ? "\")" : "");
+}
+
+static ek_status check_view(bool *has_dual, const ek_job *job, const ek_leaf *leaf, const ek_exec *exec) {
+  const ek_packed_view *const view = ek_leaf_in(job->args, leaf);
+  if (!view->handle) {
+    if (ek_leaf_is_result(leaf) || (!view->data && strchr(leaf->name, '.'))) return EK_OK;
+    if (view->data) return check_pointer(job, leaf, view->data, exec);
+    return ek_error_set(EK_ERROR_ARGUMENT,
+                        "kernel '%s' was given a view that was never allocated as its argument %s.\n"
+                        "Allocate it with ek_alloc; an extent may be 0.",
+                        job->plan->site.name, leaf->name);
+  }
+  ek_block_info block;
+  if (!ek_handle_lookup(&block, view->handle)) return refuse_stale(job, leaf, view->handle);
+  *has_dual |= block.dual;
+  if (block.dual || ek_exec_reaches(exec, block.place)) return EK_OK;
+  return ek_error_set(EK_ERROR_SPACE,
+                      "kernel '%s' runs on %s, but its argument %s (view \"%s\") is in %s.\n"
+                      "Copy it with %s, or allocate it with ek_alloc_dual.",
+                      job->plan->site.name, exec->device->name, leaf->name, block.label, ek_place_name(block.place),
+                      ek_exec_is_device(exec) ? "ek_mirror_to" : "ek_mirror_copy");
+}
+
+ek_status ek_arguments_check(bool *has_dual, const ek_job *job, const ek_exec *exec) {
+  ek_status status = EK_OK;
+  for (int k = 0; k < job->plan->leaf_count && !status; k++) {
+    const ek_leaf *const leaf = &job->plan->leaves[k];
+    if (names_memory(leaf))
+      status = check_view(has_dual, job, leaf, exec);
+    else if (leaf->kind == EK_PARAM_POINTER_) {
+      const void *pointer = NULL;
+      memcpy(&pointer, ek_leaf_in(job->args, leaf), sizeof pointer);
+      status = check_pointer(job, leaf, pointer, exec);
+    }
+  }
+  return status;
+}
+
+ek_status ek_arguments_use_duals(ek_job *job, ek_exec *exec, bool about_to_run) {
+  for (int k = 0; k < job->plan->leaf_count; k++) {
+    const ek_leaf *const leaf = &job->plan->leaves[k];
+    ek_packed_view *const view = ek_leaf_in(job->args, leaf);
+    ek_block_info block;
+    if (!names_memory(leaf) || !ek_handle_lookup(&block, view->handle) || !block.dual) continue;
+    ek_bytes side = {view->data, view->handle};
+    const ek_span span = ek_leaf_is_result(leaf) ? EK_WHOLE_BLOCK : ek_packed_span(view, leaf);
+    const ek_status status = ek_dual_use_span(&side, span, exec, about_to_run ? leaf->access : 0);
+    if (status)
+      return ek_error_set(status, "kernel '%s', argument %s: %s", job->plan->site.name, leaf->name, ek_last_error());
+    view->data = side.data, view->handle = side.handle;
+  }
+  return EK_OK;
+}

@@ -1,0 +1,20 @@
+/* Checking a launch's arguments against the queue that will run it. Errors are set, not raised. */
+#ifndef EK_LAUNCH_ARGUMENTS_H
+#define EK_LAUNCH_ARGUMENTS_H
+
+#include "runtime/job.h"
+#include "runtime/queue.h"
+
+/* Turns each result and scratch argument from what the user passed into what the kernel reads, and sizes both. */
+ek_status ek_arguments_lay_out(ek_job *job, const ek_exec *exec);
+
+/* Refuses memory that is stale or out of the queue's reach, changing nothing. Says whether any view is dual. */
+ek_status ek_arguments_check(bool *has_dual, const ek_job *job, const ek_exec *exec);
+
+/* Points each dual view at the queue's side. If the job is about to run, also brings that side up to date. */
+ek_status ek_arguments_use_duals(ek_job *job, ek_exec *exec, bool about_to_run);
+
+/* Whether this came from ek_into or ek_into_array on this thread, so that only a launch can deliver to it. */
+bool ek_result_is_parked(const void *result);
+
+#endif

@@ -1,0 +1,109 @@
+/* Launches, copies and sets, as the tools see them. Only a Kokkos tool makes a queue wait: a device times its own work
+ * and reports later. */
+#include "memory/block.h"
+#include "profile/kokkos.h"
+#include "profile/nvtx.h"
+#include "profile/regions.h"
+#include "profile/tools.h"
+#include "profile/trace.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* As if the kernel touched each element of each view once for each way in which it may use it. */
+static double estimate_bytes(const ek_job *job) {
+  double total = 0;
+  for (int k = 0; k < job->plan->leaf_count; k++) {
+    const ek_leaf *const leaf = &job->plan->leaves[k];
+    if (!ek_leaf_is_view(leaf)) continue;
+    ek_packed_view *const view = ek_leaf_in(job->args, leaf);
+    double bytes = view->data ? (double)leaf->element_size : 0;
+    for (int d = 0; d < leaf->rank; d++) bytes *= (double)ek_packed_extents(view)[d];
+    total += leaf->access == (EK_READ | EK_WRITE) ? 2 * bytes : bytes;
+  }
+  return total;
+}
+
+static ek_block_info identify(ek_bytes bytes) {
+  ek_block_info block;
+  if (ek_handle_lookup(&block, bytes.handle)) return block;
+  return (ek_block_info){.place = ek_place_of(bytes.data), .label = "raw or new memory", .wrapped = true};
+}
+
+static const char *brief_name(ek_place place) {
+  if (place.space == EK_DEVICE) return place.device->name;
+  return place.space == EK_HOST ? "host" : place.space == EK_PINNED ? "pinned" : "shared";
+}
+
+/* A command in words. */
+typedef struct subject {
+  const char *name;
+  char where[64];
+  ek_block_info to, from;
+} subject;
+
+static subject describe(const ek_exec *exec, const ek_command *command) {
+  subject what = {0};
+  if (command->job) {
+    what.name = command->job->plan->site.name;
+    (void)snprintf(what.where, sizeof what.where, "%s", exec->device->name);
+    return what;
+  }
+  const bool copies = command->kind == EK_COMMAND_COPY;
+  what.to = identify(command->to);
+  if (copies) what.from = identify(command->from);
+  what.name = copies && what.to.wrapped && !what.from.wrapped ? what.from.label : what.to.label;
+  (void)snprintf(what.where, sizeof what.where, "%s > %s", copies ? brief_name(what.from.place) : "set",
+                 brief_name(what.to.place));
+  return what;
+}
+
+typedef struct pending {
+  ek_timer timer;
+  ek_timing timing;
+} pending;
+
+static void finish(ek_timer *timer, double begin, double end) {
+  pending *const self = (pending *)timer;
+  self->timing.begin = begin, self->timing.end = end;
+  if (end > 0) ek_tally_add(&self->timing);
+  free(self);
+}
+
+static ek_status submit_timed(ek_exec *exec, const ek_command *command, const subject *what) {
+  const ek_backend *const backend = exec->backend;
+  pending *const self = malloc(sizeof *self);
+  if (!self) return backend->submit(exec, command);
+  *self = (pending){{finish},
+                    {.row = ek_tally_row(command->job ? EK_ROW_KERNEL : EK_ROW_TRANSFER, NULL, what->name, what->where),
+                     .region = ek_now_running.job ? NULL : ek_region_innermost(),
+                     .track = ek_trace_track(backend->submit_timed ? exec : NULL),
+                     .bytes = command->job ? estimate_bytes(command->job) : (double)command->size}};
+  if (backend->submit_timed) return backend->submit_timed(exec, command, &self->timer);
+  const double begin = ek_seconds();
+  const ek_status status = backend->submit(exec, command);
+  finish(&self->timer, begin, status ? 0 : ek_seconds());
+  return status;
+}
+
+ek_status ek_tools_submit(ek_exec *exec, const ek_command *command) {
+  const subject what = describe(exec, command);
+  ek_kokkos_call call = {0};
+  const bool tells_kokkos = ek_tools & EK_TOOL_KOKKOS && !ek_now_running.job;
+  const bool fences = tells_kokkos && ek_kokkos_wants_fences();
+  ek_status status = fences ? ek_queue_wait(exec) : EK_OK;
+  if (status) return status;
+
+  if (tells_kokkos && command->kind == EK_COMMAND_COPY)
+    call = ek_kokkos_begin_copy(command, &what.to, &what.from);
+  else if (tells_kokkos)
+    call = ek_kokkos_begin_kernel(exec, command->job);
+  if (ek_tools & EK_TOOL_NVTX) ek_nvtx_push(command->job ? what.name : what.where);
+
+  status = ek_tools & EK_TOOL_TIMES ? submit_timed(exec, command, &what) : exec->backend->submit(exec, command);
+  if (!status && fences) status = ek_queue_wait(exec);
+
+  if (ek_tools & EK_TOOL_NVTX) ek_nvtx_pop();
+  ek_kokkos_end(call);
+  return status;
+}

@@ -1,0 +1,34 @@
+/* A Kokkos Tools library, through the kokkosp_ interface. Such tools keep one stack and no lock, so calls reach them
+ * one at a time, and while one thread has a region or a kernel open, those of other threads go untold. */
+#ifndef EK_PROFILE_KOKKOS_H
+#define EK_PROFILE_KOKKOS_H
+
+#include "memory/block.h"
+#include "runtime/backend.h"
+
+/* Loads the library that KOKKOS_TOOLS_LIBS names, if any. The error is set, not raised. */
+ek_status ek_kokkos_load(bool *loaded);
+void ek_kokkos_start(void);
+void ek_kokkos_stop(void);
+
+/* Whether the tool expects work to have finished when it is told so. */
+bool ek_kokkos_wants_fences(void);
+
+/* Something that the tool was told has begun. All zeros if it was not told. */
+typedef struct ek_kokkos_call {
+  void (*end)(uint64_t id);
+  uint64_t id;
+} ek_kokkos_call;
+
+/* A NULL job is the setting of bytes, which Kokkos too reports as a kernel. */
+ek_kokkos_call ek_kokkos_begin_kernel(const ek_exec *exec, const ek_job *job);
+ek_kokkos_call ek_kokkos_begin_copy(const ek_command *copy, const ek_block_info *to, const ek_block_info *from);
+void ek_kokkos_end(ek_kokkos_call call);
+
+/* Pop only if the push returned true. */
+bool ek_kokkos_push_region(const char *name);
+void ek_kokkos_pop_region(void);
+
+void ek_kokkos_memory(bool allocated, ek_space space, const char *label, const void *data, size_t size);
+
+#endif

@@ -1,0 +1,94 @@
+/* What a processor must supply to run Einkorn. A back end is one constant table of these functions, listed in
+ * registry.c. They set errors and never raise them, and any thread may call any of them between start and stop. */
+#ifndef EK_RUNTIME_BACKEND_H
+#define EK_RUNTIME_BACKEND_H
+
+#include "base/text.h"
+#include "runtime/job.h"
+#include "runtime/queue.h"
+
+/* One share of a parallel run on the host. Shares may run in any order, and several on one thread in turn, so a share
+ * must never wait for one that has not begun. */
+typedef void (*ek_share_fn)(void *context, int share, int shares);
+
+/* Something to queue. Copies and sets are of contiguous bytes, and a copy's two ranges do not overlap. */
+typedef struct ek_command {
+  enum { EK_COMMAND_LAUNCH, EK_COMMAND_COPY, EK_COMMAND_SET } kind;
+  ek_job *job;
+  ek_bytes to, from;
+  size_t size;
+  unsigned char byte;
+} ek_command;
+
+/* Who wants to know when a command ran. The times are on the clock of ek_seconds, and both 0 if it never did. */
+typedef struct ek_timer {
+  void (*done)(struct ek_timer *timer, double begin, double end);
+} ek_timer;
+
+struct ek_backend {
+  const char *name;
+
+  /* It has a memory of its own, and its queues are asynchronous. The second half of this table is for these alone. */
+  bool discrete;
+
+  /* A block of its memory that is not zeroed is filled with 0xFF bytes, so that reading it shows. */
+  bool poisons;
+
+  /* The error says why it cannot start. It may count the devices even then, so that users hear that they lie idle. */
+  ek_status (*start)(int *device_count);
+  void (*stop)(void); /* may be NULL */
+  void (*describe)(ek_text *text, int ordinal);
+
+  /* Fills in the device's limits, and `state` if it wants. close_device may be NULL. */
+  ek_status (*open_device)(ek_device *device);
+  void (*close_device)(ek_device *device);
+
+  /* Queues the command, which need not outlive the call. It leaves the job as it was. A job that
+   * `returns` has delivered its results when this returns; no other job is empty unless it has results. */
+  ek_status (*submit)(ek_exec *exec, const ek_command *command);
+
+  /* Host back ends only: calls `work` for each share, and returns when all are done. */
+  void (*parallel)(ek_share_fn work, void *context, int shares);
+
+  /* Sets exec->queue. With `foreign` it adopts the stream `native`, which close_queue then leaves alone. */
+  ek_status (*open_queue)(ek_exec *exec, bool foreign, void *native);
+  void (*close_queue)(ek_exec *exec);
+  void *(*native)(ek_exec *exec); /* may be NULL */
+
+  /* Optional, for profiles: submit, which also calls timer->done exactly once, from any thread, by the time the queue
+   * closes. It should not make the host wait. Without it, a command's time is that of the call to submit. */
+  ek_status (*submit_timed)(ek_exec *exec, const ek_command *command, ek_timer *timer);
+
+  ek_status (*fence)(ek_exec *exec);
+  void (*settle)(ek_exec *exec); /* waits, and keeps a fault for the next wait; NULL if fence reports it each time */
+  bool (*idle)(ek_exec *exec);   /* never waits */
+  ek_status (*wait_for)(ek_exec *later, ek_exec *earlier);
+
+  /* EK_DEVICE, EK_PINNED or EK_SHARED memory, aligned to 256 bytes, with arbitrary contents. NULL, and no error, when
+   * the space is full. The caller frees only what no queued work uses. */
+  void *(*allocate)(ek_device *device, ek_space space, size_t size);
+  void (*deallocate)(ek_device *device, ek_space space, void *data, size_t size);
+
+  /* The space of any address, and for EK_DEVICE its device. EK_HOST if this back end does not know it. */
+  ek_space (*locate)(const void *address, int *ordinal);
+
+  /* Optional: the commands as one unit that is cheaper to queue. Without these, or where build_graph leaves *graph
+   * NULL, they are submitted one by one. */
+  ek_status (*build_graph)(void **graph, ek_exec *exec, const ek_command *commands, size_t count);
+  ek_status (*launch_graph)(ek_exec *exec, void *graph);
+  void (*destroy_graph)(void *graph);
+
+  /* Optional, and needs no start: compiles the job as a launch would, and runs nothing. For EINKORN_VERIFY. */
+  ek_status (*verify)(const ek_job *job);
+
+  /* Optional, and needs no start: appends the name of its device compiler, or fails with why there is none. */
+  ek_status (*describe_compiler)(ek_text *text);
+};
+
+/* Every back end in this build, ending with NULL. */
+extern const ek_backend *const ek_backends[];
+
+/* The setting "auto" takes the first of these if it works. The second also serves the host beside any device. */
+extern const ek_backend *const ek_automatic_gpu, *const ek_automatic_cpu;
+
+#endif

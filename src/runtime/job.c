@@ -1,0 +1,57 @@
+/* A clone shares nothing with its launch but the plan, so it runs later with the values that the launch saw. */
+#include "runtime/job.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+_Thread_local ek_running ek_now_running;
+
+ek_job *ek_job_clone(const ek_job *job) {
+  enum { ALIGNMENT = 64 };
+  const size_t args_at = ek_round_up(sizeof *job, ALIGNMENT), globals_at = args_at + job->plan->kernel->args_size;
+  char *const memory = aligned_alloc(ALIGNMENT, ek_round_up(globals_at + job->plan->globals_size, ALIGNMENT));
+  if (!memory) return NULL;
+  ek_job *const clone = memcpy(memory, job, sizeof *job);
+  clone->args = memcpy(memory + args_at, job->args, job->plan->kernel->args_size);
+  clone->globals = memory + globals_at;
+  ek_job_read_globals(job, clone->globals);
+  return clone;
+}
+
+bool ek_job_has_view_result(const ek_job *job) {
+  for (int k = 0; k < job->plan->leaf_count && ek_leaf_is_result(&job->plan->leaves[k]); k++)
+    if (((const ek_result_ *)ek_leaf_in(job->args, &job->plan->leaves[k]))->handle) return true;
+  return false;
+}
+
+void ek_job_read_globals(const ek_job *job, void *packed) {
+  if (job->globals) {
+    memcpy(packed, job->globals, job->plan->globals_size);
+    return;
+  }
+  char *to = packed;
+  for (const ek_mark_ *mark = job->plan->site.unit; mark; mark = mark->next)
+    if (mark->kind == EK_MARK_GLOBAL_) to = (char *)memcpy(to, mark->address, mark->size) + mark->size;
+}
+
+void ek_job_swap_globals(ek_job *job) {
+  char *held = job->globals;
+  for (const ek_mark_ *mark = held ? job->plan->site.unit : NULL; mark; mark = mark->next) {
+    if (mark->kind != EK_MARK_GLOBAL_) continue;
+    for (char *live = mark->address; live < (char *)mark->address + mark->size; live++, held++) {
+      const char byte = *live;
+      if (byte != *held) *live = *held, *held = byte; /* another thread may be reading an unchanged variable */
+    }
+  }
+}
+
+void ek_job_bind_scratch(const ek_job *job, void *args, char *memory, int team_rank) {
+  char *const own = memory + job->team_scratch + (size_t)team_rank * job->thread_scratch;
+  for (int k = 0; k < job->plan->leaf_count; k++) {
+    const ek_leaf *const leaf = &job->plan->leaves[k];
+    if (leaf->kind != EK_PARAM_SCRATCH_) continue;
+    ek_packed_view *const view = ek_leaf_in(args, leaf);
+    view->data = (view->handle ? own : memory) + (uintptr_t)view->data;
+    view->handle = EK_SCRATCH_HANDLE_;
+  }
+}

@@ -1,0 +1,82 @@
+/* A job: one launch, checked and ready for a back end. */
+#ifndef EK_RUNTIME_JOB_H
+#define EK_RUNTIME_JOB_H
+
+#include "base/arithmetic.h"
+#include "base/span.h"
+#include "runtime/plan.h"
+
+/* Any view struct, of a rank known from elsewhere: its extents, strides and lower bounds follow one another. */
+typedef struct __attribute__((may_alias)) ek_packed_view {
+  char *data;
+  uint64_t handle;
+  ek_index offset;
+  ek_index shape[];
+} ek_packed_view;
+
+static inline ek_index *ek_packed_extents(ek_packed_view *view) { return view->shape; }
+static inline ek_index *ek_packed_strides(ek_packed_view *view, int rank) { return view->shape + rank + !rank; }
+static inline ek_index *ek_packed_begins(ek_packed_view *view, int rank) {
+  return ek_packed_strides(view, rank) + rank + !rank;
+}
+
+static inline ek_span ek_packed_span(ek_packed_view *view, const ek_leaf *leaf) {
+  return ek_span_of_shape(view->data, leaf->element_size, leaf->rank, ek_packed_extents(view),
+                          ek_packed_strides(view, leaf->rank));
+}
+
+static inline void *ek_leaf_in(void *args, const ek_leaf *leaf) { return (char *)args + leaf->offset; }
+
+typedef struct ek_job {
+  ek_plan *plan;
+  void *args;
+
+  /* The box, outermost loop first; for teams, the league. `hints.tile` is in the same order. */
+  int rank;
+  ek_index lo[EK_MAX_INDICES], hi[EK_MAX_INDICES];
+  ek_index count; /* of items */
+  bool left;      /* that order is the reverse of the kernel's indices */
+  bool mixed;     /* some views lie in one order and some in the other */
+  ek_unit_stride_ unit;
+  ek_hints hints;
+  int team_size, vector_size; /* as asked, so either may be EK_AUTO */
+
+  size_t record_size;    /* of an accumulator with its arrays; 0 without reducers */
+  uint64_t host_results; /* bit k: result k, which is leaf k, is a host variable */
+  bool returns;          /* the caller waits for those */
+
+  /* A team's scratch is `team_scratch` bytes, then `thread_scratch` for each thread. Until ek_job_bind_scratch, a
+   * scratch view's `data` is its offset within its part, and its handle is 1 if it is a thread's. */
+  size_t team_scratch, thread_scratch;
+
+  void *globals; /* a clone's values of the EK_GLOBAL variables, packed; NULL means their present values */
+} ek_job;
+
+/* Scratch views start on multiples of this, and so must the memory given to ek_job_bind_scratch. */
+enum { EK_SCRATCH_ALIGNMENT = 16 };
+
+/* A job that owns its arguments and a snapshot of the globals, to run later. NULL if memory runs out; free() frees it.
+ */
+ek_job *ek_job_clone(const ek_job *job);
+
+/* Whether any result goes to a view. */
+bool ek_job_has_view_result(const ek_job *job);
+
+/* Packs the values of the globals that the job sees: plan->globals_size bytes. */
+void ek_job_read_globals(const ek_job *job, void *packed);
+
+/* Exchanges a clone's snapshot with the variables themselves. Call it before and after running the clone on the host.
+ */
+void ek_job_swap_globals(ek_job *job);
+
+/* Points the scratch views in `args`, a copy of the job's arguments, into one team's memory, for one of its threads. */
+void ek_job_bind_scratch(const ek_job *job, void *args, char *memory, int team_rank);
+
+/* The job whose body this thread is running on the host, and the queue it is running for. Back ends set it. */
+typedef struct ek_running {
+  const ek_job *job;
+  const ek_exec *exec;
+} ek_running;
+extern _Thread_local ek_running ek_now_running;
+
+#endif

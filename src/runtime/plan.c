@@ -1,0 +1,119 @@
+/* Making and freeing plans. Threads that race to make one each build it, and one of them wins. */
+#include "runtime/plan.h"
+
+#include "base/error.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static _Atomic(ek_plan *) plans;
+
+/* Leaves and their names go to one allocation, so the table is walked twice: with no `leaves`, only to measure. */
+typedef struct flattening {
+  ek_leaf *leaves;
+  char *names;
+  size_t count, name_bytes;
+} flattening;
+
+static void flatten(flattening *out, const ek_param_ *params, const char *prefix, size_t offset, int access) {
+  for (const ek_param_ *param = params; param->name; param++) {
+    char path[512];
+    (void)snprintf(path, sizeof path, "%s%s%s", prefix, *prefix ? "." : "", param->name);
+    if (param->kind == EK_PARAM_BUNDLE_) {
+      flatten(out, param->members, path, offset + param->offset, access & param->access);
+      continue;
+    }
+    if (out->leaves) {
+      ek_leaf *const leaf = &out->leaves[out->count];
+      *leaf = *param;
+      leaf->name = memcpy(out->names + out->name_bytes, path, strlen(path) + 1);
+      leaf->offset += offset;
+      if (!(access & EK_WRITE)) leaf->access = EK_READ;
+    }
+    out->count++;
+    out->name_bytes += strlen(path) + 1;
+  }
+}
+
+static ek_status check(const ek_plan *plan) {
+  for (int k = 0; k < plan->leaf_count; k++) {
+    const ek_leaf *const leaf = &plan->leaves[k];
+    if (leaf->kind == EK_PARAM_SCRATCH_ && (plan->kernel->pattern != EK_TEAM_ || strchr(leaf->name, '.')))
+      return ek_error_set(EK_ERROR_ARGUMENT,
+                          "kernel '%s' has scratch %s, which can only be a team kernel's own "
+                          "parameter. Use EK_TEAM_FOR or EK_TEAM_REDUCE.",
+                          plan->site.name, leaf->name);
+  }
+  return EK_OK;
+}
+
+/* A plan points into the object that defines its kernel, so dlclose must leave that loaded. */
+static void pin(const ek_kernel_ *kernel) {
+  Dl_info object;
+  void *const handle =
+      dladdr(kernel, &object) ? dlopen(object.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE) : NULL;
+  if (handle) dlclose(handle);
+}
+
+static ek_status make(ek_plan **out, ek_kernel_ *kernel) {
+  if (kernel->version != EK_KERNEL_VERSION_)
+    return ek_error_set(EK_ERROR_STATE,
+                        "a kernel was built with headers newer than this library (descriptor version %d, "
+                        "not %d). Upgrade the library.",
+                        kernel->version, EK_KERNEL_VERSION_);
+  flattening size = {0};
+  flatten(&size, kernel->params, "", 0, EK_READ | EK_WRITE);
+  ek_plan *const plan = calloc(1, sizeof *plan + size.count * sizeof(ek_leaf) + size.name_bytes);
+  if (!plan) return ek_error_set(EK_ERROR_MEMORY, "there is no host memory to launch kernel '%s'.", kernel->name);
+
+  pin(kernel);
+  plan->kernel = kernel;
+  plan->site =
+      (ek_kernel_site){.unit = *kernel->unit, .name = kernel->name, .file = kernel->file, .line = kernel->line};
+  plan->leaves = (ek_leaf *)(plan + 1);
+  plan->leaf_count = (int)size.count;
+  flattening fill = {plan->leaves, (char *)(plan->leaves + size.count), 0, 0};
+  flatten(&fill, kernel->params, "", 0, EK_READ | EK_WRITE);
+  for (int k = 0; k < plan->leaf_count; k++) plan->kinds |= 1U << plan->leaves[k].kind;
+  for (const ek_mark_ *mark = plan->site.unit; mark; mark = mark->next)
+    if (mark->kind == EK_MARK_GLOBAL_) plan->globals_size += mark->size;
+
+  const ek_status status = check(plan);
+  if (status)
+    free(plan);
+  else
+    *out = plan;
+  return status;
+}
+
+ek_status ek_plan_for(ek_plan **plan, ek_kernel_ *kernel) {
+  void *known = __atomic_load_n(&kernel->plan, __ATOMIC_ACQUIRE);
+  if (!known) {
+    ek_plan *made = NULL;
+    const ek_status status = make(&made, kernel);
+    if (status) return status;
+    if (__atomic_compare_exchange_n(&kernel->plan, &known, made, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)) {
+      made->next = plans;
+      while (!atomic_compare_exchange_weak(&plans, &made->next, made)) {
+      }
+      known = made;
+    } else
+      free(made);
+  }
+  *plan = known;
+  return EK_OK;
+}
+
+ek_plan *ek_plans(void) { return plans; }
+
+void ek_plans_clear(void) {
+  for (ek_plan *plan = atomic_exchange(&plans, NULL), *next = NULL; plan; plan = next) {
+    next = plan->next;
+    plan->kernel->plan = NULL;
+    for (ek_compiled *link = plan->compiled, *after = NULL; link; link = after) after = link->next, free(link);
+    free(plan);
+  }
+  ek_units_clear();
+}

@@ -1,0 +1,26 @@
+/* A thread that sees the library running also sees its two queues. Reading either takes no lock. */
+#include "runtime/run.h"
+
+#include "base/error.h"
+
+static _Atomic enum { NEVER_STARTED, RUNNING, FINALIZED } state;
+static ek_exec *default_exec, *host_exec;
+
+void ek_run_begin(ek_exec *chosen, ek_exec *host) {
+  default_exec = chosen;
+  host_exec = host;
+  state = RUNNING;
+}
+
+void ek_run_end(void) { state = FINALIZED; }
+
+bool ek_is_initialized(void) { return state == RUNNING; }
+
+ek_status ek_require_init(const char *call) {
+  if (state == RUNNING) return EK_OK;
+  return ek_error_set(EK_ERROR_STATE, "%s was called %s. Call ek_init first.", call,
+                      state == FINALIZED ? "after the last ek_finalize" : "before ek_init");
+}
+
+ek_exec *ek_default_exec(void) { return ek_error_raise(ek_require_init("ek_default_exec")) ? NULL : default_exec; }
+ek_exec *ek_host_exec(void) { return ek_error_raise(ek_require_init("ek_host_exec")) ? NULL : host_exec; }

@@ -1,0 +1,56 @@
+/* A command is either recorded or queued, never both, and a recording owns a copy of all that it was given. */
+#include "runtime/submit.h"
+
+#include "base/error.h"
+#include "base/settings.h"
+#include "runtime/observer.h"
+
+#include <stdlib.h>
+
+ek_observer ek_observing;
+
+static _Thread_local struct {
+  ek_recording *recording;
+  int pauses;
+} thread;
+
+ek_recording *ek_recording_swap(ek_recording *recording) {
+  ek_recording *const previous = thread.recording;
+  thread.recording = recording;
+  return previous;
+}
+
+bool ek_queue_is_recording(const ek_exec *exec) {
+  return thread.recording && !thread.pauses && (!exec || thread.recording->exec == exec);
+}
+
+void ek_recording_pause(void) { thread.pauses++; }
+void ek_recording_resume(void) { thread.pauses--; }
+
+static ek_status record(ek_recording *recording, ek_command command) {
+  if (recording->count == recording->capacity) {
+    const size_t capacity = 2 * recording->capacity + 16;
+    ek_command *const commands = realloc(recording->commands, capacity * sizeof *commands);
+    if (commands) recording->commands = commands, recording->capacity = capacity;
+  }
+  if (recording->count == recording->capacity || (command.job && !(command.job = ek_job_clone(command.job))))
+    return ek_error_set(EK_ERROR_MEMORY, "there is no host memory to record another command.");
+  recording->commands[recording->count++] = command;
+  return EK_OK;
+}
+
+ek_status ek_queue_submit(ek_exec *exec, const ek_command *command) {
+  if (ek_queue_is_recording(exec)) return record(thread.recording, *command);
+  const ek_status status = (ek_observing.submit ? ek_observing.submit : exec->backend->submit)(exec, command);
+  return status || !ek_config.sync ? status : ek_queue_wait(exec);
+}
+
+ek_status ek_queue_copy(ek_exec *exec, ek_bytes to, ek_bytes from, size_t size) {
+  const ek_command command = {.kind = EK_COMMAND_COPY, .to = to, .from = from, .size = size};
+  return size ? ek_queue_submit(exec, &command) : EK_OK;
+}
+
+ek_status ek_queue_set(ek_exec *exec, ek_bytes to, unsigned char byte, size_t size) {
+  const ek_command command = {.kind = EK_COMMAND_SET, .to = to, .size = size, .byte = byte};
+  return size ? ek_queue_submit(exec, &command) : EK_OK;
+}

@@ -1,0 +1,20 @@
+/* The one door through which work reaches a back end. Errors are set, not raised. */
+#ifndef EK_RUNTIME_SUBMIT_H
+#define EK_RUNTIME_SUBMIT_H
+
+#include "runtime/backend.h"
+
+/* Queues the command, or adds it to the graph that this thread is recording on `exec`. */
+ek_status ek_queue_submit(ek_exec *exec, const ek_command *command);
+
+/* What a graph has recorded. Each job is a clone that the list owns. */
+typedef struct ek_recording {
+  ek_exec *exec;
+  ek_command *commands;
+  size_t count, capacity;
+} ek_recording;
+
+/* Sends this thread's work on recording->exec to `recording`, or with NULL stops. Returns the previous one. */
+ek_recording *ek_recording_swap(ek_recording *recording);
+
+#endif

@@ -1,0 +1,254 @@
+/* NVRTC on translated regions: C keeps its meaning, errors are retold, and the disk cache is keyed by all that counts.
+ */
+#include "compiling.h"
+#include "frontend/headers.h"
+#include "sample.h"
+
+#include <float.h>
+#include <glob.h>
+#include <limits.h>
+#include <math.h>
+#include <pthread.h>
+
+#define FUNCTION(body) "/* here */ static double f(int i) { " body " }"
+
+static ek_status compile(const char *text) {
+  sample s;
+  return compile_site(sample_of(&s, text));
+}
+
+/* The host's compiler and headers judge this region too. */
+EK_KERNELS_BEGIN
+
+typedef struct float3 {
+  float x, y, z;
+} float3;
+typedef struct {
+  char class;
+  _Alignas(16) double this[2];
+} odd;
+static const double edges[] = {-INFINITY, M_PI, HUGE_VAL, NAN};
+
+static inline double rsqrt(double x) { return 1 / sqrt(x); }
+static inline float3 scaled(const float3 *restrict v, float by) { return (float3){.x = v->x * by, .z = v->z * by}; }
+
+enum { PORTABLE_LINE = __LINE__ + 1 };
+static double f(int i) {
+  // NOLINTNEXTLINE(performance-type-promotion-in-math-fn)
+  _Static_assert(sizeof sqrt(1.0F) == sizeof(double) && sizeof pow(1.0F, 2) == sizeof(double), "C has no overloads");
+  _Static_assert(sizeof sqrtf(1) == sizeof(float) && sizeof abs((short)1) == sizeof(int), "C has no overloads");
+  _Static_assert(offsetof(odd, this) == 16 && _Alignof(odd) == 16 && sizeof('a') == sizeof(int), "layout");
+  const float3 v = {1, 2, 3};
+  const _Bool new = i > 0;
+  __typeof__(v.x) min = scaled(&v, 2).z, y1 = 0;
+  uint64_t bits;
+  memcpy(&bits, &edges[i & 3], sizeof bits);
+  const long *same_type = (const int64_t *)NULL;
+  if (i == 7) printf("%d\n", __builtin_popcountll(bits));
+  return sqrt(2) + rsqrt(4) + min + y1 + new + !same_type + (fpclassify(edges[i & 3]) == FP_NAN) + fmax(i, 1.0F);
+}
+
+EK_KERNELS_END
+
+static void portable_c_compiles_for_both(void **state) {
+  (void)state;
+  assert_true(fabs(f(1) - (sqrt(2) + 9.5)) < 1e-12);
+  assert_ok(compile_site(&(ek_kernel_site){ek_unit_, "f", __FILE__, PORTABLE_LINE}));
+}
+
+static void constants_and_types_are_the_hosts(void **state) {
+  (void)state;
+#define TYPE(x)                              \
+  _Generic((x), signed char                  \
+           : "signed char", unsigned char    \
+           : "unsigned char", short          \
+           : "short", unsigned short         \
+           : "unsigned short", int           \
+           : "int", unsigned                 \
+           : "unsigned", long                \
+           : "long", unsigned long           \
+           : "unsigned long", long long      \
+           : "long long", unsigned long long \
+           : "unsigned long long", float     \
+           : "float", double                 \
+           : "double")
+#define WHOLE(x) \
+  { #x, TYPE(x), (unsigned long long)(x), 0 }
+#define REAL(x) \
+  { #x, TYPE(x), 0, x }
+  static const struct {
+    const char *name, *type;
+    unsigned long long whole;
+    double real;
+  } rows[] = {
+      WHOLE(INT8_MIN),    WHOLE(INT8_MAX),     WHOLE(UINT8_MAX),    WHOLE(INT16_MIN),      WHOLE(INT16_MAX),
+      WHOLE(UINT16_MAX),  WHOLE(INT32_MIN),    WHOLE(INT32_MAX),    WHOLE(UINT32_MAX),     WHOLE(INT64_MIN),
+      WHOLE(INT64_MAX),   WHOLE(UINT64_MAX),   WHOLE(SIZE_MAX),     WHOLE(PTRDIFF_MIN),    WHOLE(UINTPTR_MAX),
+      WHOLE(CHAR_MIN),    WHOLE(CHAR_MAX),     WHOLE(USHRT_MAX),    WHOLE(INT_MIN),        WHOLE(UINT_MAX),
+      WHOLE(LONG_MIN),    WHOLE(ULONG_MAX),    WHOLE(LLONG_MIN),    WHOLE(ULLONG_MAX),     WHOLE(INT64_C(1)),
+      WHOLE(UINT32_C(1)), WHOLE(UINT64_C(1)),  WHOLE(FLT_MANT_DIG), WHOLE(FLT_MIN_EXP),    WHOLE(FLT_MIN_10_EXP),
+      WHOLE(DBL_DIG),     WHOLE(DBL_MIN_EXP),  WHOLE(DBL_MAX_EXP),  WHOLE(DBL_MIN_10_EXP), WHOLE(FP_SUBNORMAL),
+      WHOLE((int8_t)1),   WHOLE((uint8_t)1),   WHOLE((int16_t)1),   WHOLE((uint16_t)1),    WHOLE((int32_t)1),
+      WHOLE((uint32_t)1), WHOLE((int64_t)1),   WHOLE((uint64_t)1),  WHOLE((size_t)1),      WHOLE((ptrdiff_t)1),
+      WHOLE((intptr_t)1), WHOLE((uintmax_t)1), REAL(FLT_EPSILON),   REAL(FLT_TRUE_MIN),    REAL(FLT_MIN),
+      REAL(FLT_MAX),      REAL(DBL_EPSILON),   REAL(DBL_TRUE_MIN),  REAL(DBL_MIN),         REAL(DBL_MAX),
+      REAL(M_E),          REAL(M_LOG2E),       REAL(M_LOG10E),      REAL(M_LN2),           REAL(M_LN10),
+      REAL(M_PI),         REAL(M_PI_2),        REAL(M_PI_4),        REAL(M_1_PI),          REAL(M_2_PI),
+      REAL(M_2_SQRTPI),   REAL(M_SQRT2),       REAL(M_SQRT1_2)};
+  ek_text text = {0};
+  ek_text_printf(&text, "EK_KERNELS_BEGIN\n");
+  for (size_t i = 0; i < sizeof rows / sizeof *rows; i++) {
+    ek_text_printf(&text, "_Static_assert(EK_SAME_TYPE_(decltype(%s), %s) && %s == ", rows[i].name, rows[i].type,
+                   rows[i].name);
+    if (rows[i].real > 0)
+      ek_text_printf(&text, "%a, \"\");\n", rows[i].real);
+    else
+      ek_text_printf(&text, "(%s)%lluULL, \"\");\n", rows[i].type, rows[i].whole);
+  }
+  ek_text_printf(&text,
+                 "_Static_assert(sizeof abs(1.5) == sizeof(int), \"\");\n" FUNCTION("return i;") "\nEK_KERNELS_END");
+  assert_ok(compile(text.data));
+  ek_text_free(&text);
+}
+
+static void errors_name_the_line_and_a_remedy(void **state) {
+  (void)state;
+  static const char *const rows[][3] = {
+      {REGION(FUNCTION("return SCALE * i;")), "user.c:2: 'SCALE' is not defined in any region", "EK_IMPORT(SCALE)"},
+      {REGION(FUNCTION("return rand();")), "user.c:2: 'rand' is not defined", "ek_random"},
+      {REGION(FUNCTION("exit(1); return 0;")), "user.c:2: 'exit' is not defined", "Stop with assert"},
+      {REGION(FUNCTION("return creal(i);")), "user.c:2: 'creal' is not defined", "ek_real"},
+      {REGION(FUNCTION("return min(i, 1);")), "user.c:2: 'min' is not defined", "Move its definition"},
+      {REGION(FUNCTION("float3 new; return 0;")), "user.c:2: 'float3' is not defined", "float3 new;"},
+      {REGION(FUNCTION("void *p = &i;\nint *q = p; return *q;")), "user.c:3:", "Cast the void pointer"},
+      {REGION(FUNCTION("double a[i]; return a[0];")), "user.c:2:", "variable-length array"},
+      {REGION("struct s { int a, b; };\n" FUNCTION("struct s x = {.b = 1, .a = 2}; return 0;")),
+       "user.c:3:", "order of the members"},
+      {REGION("enum e { A };\n" FUNCTION("enum e x = i; return x;")), "user.c:3:", "as a cast"},
+      {REGION("double g(int);\n" FUNCTION("return g(i);")), "user.c:3",
+       "'g' is declared in a region but defined in none"},
+      {REGION("#define OVER(n) (LEVEL > n)\n#if OVER(1)\n#endif\n" FUNCTION("return 0;")), "user.c:3:", "EK_IMPORT"},
+      {REGION("#error not for a GPU\n" FUNCTION("return 0;")), "user.c:2:", "not for a GPU"},
+      {REGION(FUNCTION("a;\nb;\nc;\nd;\ne;")), "user.c:4: 'c'", "And 2 more"},
+  };
+  for (size_t i = 0; i < sizeof rows / sizeof *rows; i++) {
+    assert_fails(compile(rows[i][0]), EK_ERROR_COMPILE, rows[i][1]);
+    assert_contains(ek_last_error(), rows[i][2]);
+    assert_null(strstr(ek_last_error(), "ek_c::"));
+    assert_null(strstr(ek_last_error(), "ek_c_"));
+  }
+}
+
+static void a_cplusplus_host_keeps_its_overloads_and_keywords(void **state) {
+  (void)state;
+  sample s;
+  const ek_kernel_site *site =
+      sample_of(&s, REGION("static_assert(sizeof sqrt(1.0F) == 4 && sizeof sqrt(1) == 8 && sizeof abs(1.5) == 8);\n"
+                           "template <class T> T twice(T x) { return 2 * x; }\n"
+                           "extern \"C\" {\n#ifdef __cplusplus\n" FUNCTION("return twice(pow(i, 2));") "\n#endif\n}"));
+  s.marks[0].values = "201703L, NDEBUG, EK_CHECK";
+  assert_ok(compile_site(site));
+}
+
+static void a_users_macro_does_not_reach_the_entry(void **state) {
+  (void)state;
+  assert_ok(compile(REGION("#define out 1\n#define entry 2\n" FUNCTION("return out + entry + i;"))));
+}
+
+static void a_topic_header_is_included_when_it_is_asked_for(void **state) {
+  (void)state;
+  ek_text source = {0};
+  ek_headers_include(&source, "my_ek_slice ek_slices");
+  assert_int_equal(source.length, 0);
+  ek_headers_include(&source, "{ek_slice(");
+  assert_contains(source.data, "#include <einkorn/kernel/slice.h>\n");
+  ek_text_free(&source);
+}
+
+static bool was_cached(const char *text, const char *defines, const char *arch) {
+  sample s;
+  ek_cubin cubin;
+  assert_ok(ek_cuda_compile(&cubin, sample_of(&s, text), defines, ENTRY, arch));
+  assert_memory_equal(cubin.image, "\177ELF", 4);
+  free(cubin.image);
+  return cubin.cached;
+}
+
+static void whatever_changes_the_code_changes_the_key(void **state) {
+  (void)state;
+  ek_config.cache_dir = ek_test_path("keys");
+#define WITH_HELPER(n, other) \
+  REGION("static int g(void) { return " #n "; }") REGION(FUNCTION("return g();") "\nEK_FOR(other, (i)) {" other "}")
+  const char *text = WITH_HELPER(1, "");
+  assert_false(was_cached(text, "", "sm_90"));
+  assert_true(was_cached(text, "", "sm_90"));
+  assert_true(was_cached(WITH_HELPER(1, "changed;"), "", "sm_90"));
+  assert_false(was_cached(WITH_HELPER(2, ""), "", "sm_90"));
+  assert_false(was_cached(text, "#define UNIT_STRIDE 1", "sm_90"));
+  assert_false(was_cached(text, "", "sm_80"));
+  ek_config.fma = false;
+  assert_false(was_cached(text, "", "sm_90"));
+  ek_config.fma = true;
+  assert_true(was_cached(text, "", "sm_90"));
+  ek_config.cache_dir = "off";
+  assert_false(was_cached(text, "", "sm_90"));
+}
+
+static void an_unknown_architecture_is_named(void **state) {
+  (void)state;
+  sample s;
+  ek_cubin cubin = {0};
+  const ek_kernel_site *site = sample_of(&s, REGION(FUNCTION("return i;")));
+  assert_fails(ek_cuda_compile(&cubin, site, "", ENTRY, "sm_11"), EK_ERROR_UNAVAILABLE, "cannot compile for sm_11");
+  assert_fails(ek_cuda_compile(&cubin, site, "", ENTRY, "compute_90"), EK_ERROR_UNAVAILABLE, "compute_90");
+  assert_null(cubin.image);
+}
+
+static void the_source_and_the_result_can_be_dumped(void **state) {
+  (void)state;
+  ek_config.dump_dir = ek_test_path("dump");
+  assert_ok(compile(REGION(FUNCTION("return -i;"))));
+  ek_config.dump_dir = "";
+  glob_t found;
+  assert_int_equal(glob(ek_test_path("dump/k-*.cu*"), 0, NULL, &found), 0);
+  assert_int_equal(found.gl_pathc, 2);
+  globfree(&found);
+}
+
+static void *compile_in_thread(void *status) {
+  sample s;
+  ek_cubin cubin = {0};
+  *(ek_status *)status = ek_cuda_compile(&cubin, sample_of(&s, REGION(FUNCTION("return 3 * i;"))), "", ENTRY, "sm_90");
+  free(cubin.image);
+  return NULL;
+}
+
+static void threads_may_compile_at_once(void **state) {
+  (void)state;
+  ek_config.cache_dir = ek_test_path("threads");
+  pthread_t threads[3];
+  ek_status statuses[3];
+  for (int i = 0; i < 3; i++) assert_int_equal(pthread_create(&threads[i], NULL, compile_in_thread, &statuses[i]), 0);
+  for (int i = 0; i < 3; i++) pthread_join(threads[i], NULL);
+  for (int i = 0; i < 3; i++) assert_int_equal(statuses[i], EK_OK);
+}
+
+static const struct CMUnitTest tests[] = {
+    cmocka_unit_test(portable_c_compiles_for_both),
+    cmocka_unit_test(constants_and_types_are_the_hosts),
+    cmocka_unit_test(errors_name_the_line_and_a_remedy),
+    cmocka_unit_test(a_cplusplus_host_keeps_its_overloads_and_keywords),
+    cmocka_unit_test(a_users_macro_does_not_reach_the_entry),
+    cmocka_unit_test(a_topic_header_is_included_when_it_is_asked_for),
+    cmocka_unit_test(whatever_changes_the_code_changes_the_key),
+    cmocka_unit_test(an_unknown_architecture_is_named),
+    cmocka_unit_test(the_source_and_the_result_can_be_dumped),
+    cmocka_unit_test(threads_may_compile_at_once),
+};
+
+int main(int argc, char **argv) {
+  ek_test_begin(argc, argv);
+  require_nvrtc();
+  ek_config.cache_dir = "off";
+  return ek_test_end(cmocka_run_group_tests(tests, NULL, NULL), EK_OK);
+}
