@@ -7,6 +7,38 @@
 
 #include <string.h>
 
+static ek_status lay_out_scratch(ek_job *job, const ek_leaf *leaf) {
+  ek_packed_view *const view = ek_leaf_in(job->args, leaf);
+  ek_index count = 1;
+  for (int d = leaf->rank - 1; d >= 0; d--) {
+    const ek_index extent = ek_packed_extents(view)[d];
+    ek_packed_strides(view, leaf->rank)[d] = count;
+    if (extent < 0 || __builtin_mul_overflow(count, extent, &count) ||
+        count > EK_MOST_BYTES / (ek_index)leaf->element_size)
+      return ek_error_set(EK_ERROR_ARGUMENT,
+                          "scratch %s of kernel '%s' has an impossible size: extent %d is %ld. Check its ek_shape.",
+                          leaf->name, job->plan->site.name, d, extent);
+  }
+  size_t *const part = view->handle ? &job->thread_scratch : &job->team_scratch;
+  view->data = (char *)*part; /* NOLINT(performance-no-int-to-ptr): an offset until it is bound */
+  *part += ek_round_up((size_t)count * leaf->element_size, EK_SCRATCH_ALIGNMENT);
+  return EK_OK;
+}
+
+ek_status ek_arguments_lay_out(ek_job *job, const ek_exec *exec) {
+  job->record_size = job->plan->kernel->acc_size;
+  ek_status status = EK_OK;
+  for (int k = 0; k < job->plan->leaf_count && !status; k++) {
+    const ek_leaf *const leaf = &job->plan->leaves[k];
+    if (ek_leaf_is_result(leaf))
+      status = ek_result_lay_out(job, k, exec);
+    else if (leaf->kind == EK_PARAM_SCRATCH_)
+      status = lay_out_scratch(job, leaf);
+  }
+  job->returns = job->host_results != 0;
+  return status;
+}
+
 /* Views and results both begin with an address and a handle. */
 static bool names_memory(const ek_leaf *leaf) { return ek_leaf_is_view(leaf) || ek_leaf_is_result(leaf); }
 

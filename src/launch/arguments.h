@@ -5,8 +5,14 @@
 #include "runtime/job.h"
 #include "runtime/queue.h"
 
+/* No processor has this much memory, and sums of such sizes cannot overflow. */
+#define EK_MOST_BYTES ((ek_index)1 << 44)
+
 /* Turns each result and scratch argument from what the user passed into what the kernel reads, and sizes both. */
 ek_status ek_arguments_lay_out(ek_job *job, const ek_exec *exec);
+
+/* The part of that for the result which is the job's argument `k`. */
+ek_status ek_result_lay_out(ek_job *job, int k, const ek_exec *exec);
 
 /* Refuses memory that is stale or out of the queue's reach, changing nothing. Says whether any view is dual. */
 ek_status ek_arguments_check(bool *has_dual, const ek_job *job, const ek_exec *exec);

@@ -4,8 +4,7 @@
 #include "memory/block.h"
 #include "profile/tools.h"
 #include "runtime/device.h"
-#include "runtime/list.h"
-#include "runtime/run.h"
+#include "runtime/lifecycle.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -56,7 +55,7 @@ static ek_status start(int *argc, char **argv, ek_sharing sharing) {
   if (status)
     close_everything();
   else
-    ek_run_begin(chosen, host);
+    ek_mark_initialized(chosen, host);
   return status;
 }
 
@@ -65,7 +64,7 @@ static ek_status stop(void) {
   if (status == EK_ERROR_STATE) return status;
   ek_tools_wind_down();
   ek_memory_stop();
-  ek_run_end();
+  ek_mark_finalized();
   close_everything();
   return status;
 }

@@ -7,9 +7,9 @@
 #include "runtime/job.h"
 #include "runtime/queue.h"
 
-/* One share of a parallel run on the host. Shares may run in any order, and several on one thread in turn, so a share
- * must never wait for one that has not begun. */
-typedef void (*ek_share_fn)(void *context, int share, int shares);
+/* One worker of a parallel run on the host. Workers may run in any order, and several on one thread in turn, so a
+ * worker must never wait for one that has not begun. */
+typedef void (*ek_worker_fn)(void *context, int worker, int workers);
 
 /* Something to queue. Copies and sets are of contiguous bytes, and a copy's two ranges do not overlap. */
 typedef struct ek_command {
@@ -47,8 +47,8 @@ struct ek_backend {
    * `returns` has delivered its results when this returns; no other job is empty unless it has results. */
   ek_status (*submit)(ek_exec *exec, const ek_command *command);
 
-  /* Host back ends only: calls `work` for each share, and returns when all are done. */
-  void (*parallel)(ek_share_fn work, void *context, int shares);
+  /* Host back ends only: calls `work` for each worker, and returns when all are done. */
+  void (*parallel)(ek_worker_fn work, void *context, int workers);
 
   /* Sets exec->queue. With `foreign` it adopts the stream `native`, which close_queue then leaves alone. */
   ek_status (*open_queue)(ek_exec *exec, bool foreign, void *native);

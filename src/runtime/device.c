@@ -3,7 +3,6 @@
 
 #include "base/error.h"
 #include "base/settings.h"
-#include "runtime/list.h"
 
 #include <pthread.h>
 #include <stdio.h>

@@ -1,7 +1,6 @@
 /* The public calls on queues. Each refuses a queue that is NULL or destroyed before it touches a back end. */
 #include "base/error.h"
 #include "runtime/device.h"
-#include "runtime/list.h"
 
 static ek_status require_live(const ek_exec *exec, const char *call) {
   const ek_status status = ek_require_init(call);

@@ -72,6 +72,20 @@ const char *ek_place_name(ek_place place);
 /* The open device with this number, or NULL. */
 ek_device *ek_device_numbered(int number);
 
+/* Opens a queue on the device; with `foreign`, on the caller's stream `native`. */
+ek_status ek_queue_open(ek_exec **out, ek_device *device, bool foreign, void *native);
+
+/* Close one queue, which must be idle, or all of them. */
+void ek_queue_close(ek_exec *exec);
+void ek_queues_close(void);
+
+/* From now on something else may reach device memory: see ek_queue_is_alone. A fault in the work that this waits for
+ * goes to the next wait. */
+void ek_queues_expose(void);
+
+/* Whether this process is the child of a fork that came after a device's queue was opened. */
+bool ek_queues_forked(void);
+
 /* Queue a copy or a set of contiguous bytes. A host queue takes only memory that the host reaches, and works in
  * parallel. A device's queue sets what it reaches, and copies between any places of its back end and the host; it has
  * finished with EK_HOST memory, as source or destination, when the call returns. */

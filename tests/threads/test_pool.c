@@ -1,4 +1,4 @@
-/* The worker pool: every share runs once, whatever the workers, the other callers and the scheduler are doing. */
+/* The worker pool: every worker runs once, whatever the workers, the other callers and the scheduler are doing. */
 #include "backends/threads/pool.h"
 #include "backends/threads/topology.h"
 #include "support.h"
@@ -18,41 +18,41 @@ typedef struct tally {
   bool yields;
 } tally;
 
-static void add_input(void *context, int share, int shares) {
+static void add_input(void *context, int worker, int workers) {
   tally *counts = context;
   if (counts->yields) sched_yield();
-  counts->outputs[share] += counts->input + 100 * share + shares;
+  counts->outputs[worker] += counts->input + 100 * worker + workers;
 }
 
 static bool runs_are_right(int runs, uint64_t seed) {
   ek_test_rng rng = {seed};
   for (int run = 0; run < runs; run++) {
     tally counts = {.input = (int)ek_test_between(&rng, 1, 1000000), .yields = run % 500 == 0};
-    const int shares = (int)ek_test_between(&rng, 0, ek_pool_size() + 1);
-    ek_pool_run(add_input, &counts, shares);
-    for (int share = 0; share < WIDEST; share++)
-      if (counts.outputs[share] != (share < shares ? counts.input + 100 * share + shares : 0)) return false;
+    const int workers = (int)ek_test_between(&rng, 0, ek_pool_size() + 1);
+    ek_pool_run(add_input, &counts, workers);
+    for (int worker = 0; worker < WIDEST; worker++)
+      if (counts.outputs[worker] != (worker < workers ? counts.input + 100 * worker + workers : 0)) return false;
   }
   return true;
 }
 
-/* Shares that wait for each other, which only a test may do: it forces each one onto its own worker. */
+/* Workers that wait for each other, which only a test may do: it forces each one onto its own worker. */
 typedef struct meeting {
   atomic_int arrived;
-  ek_share_fn then;
+  ek_worker_fn then;
   void *context;
 } meeting;
 
-static void meet(void *context, int share, int shares) {
+static void meet(void *context, int worker, int workers) {
   meeting *all = context;
   all->arrived++;
-  while (all->arrived < shares) usleep(100);
-  all->then(all->context, share, shares);
+  while (all->arrived < workers) usleep(100);
+  all->then(all->context, worker, workers);
 }
 
-static void run_on_workers(ek_share_fn work, void *context, int shares) {
+static void run_on_workers(ek_worker_fn work, void *context, int workers) {
   meeting all = {0, work, context};
-  ek_pool_run(meet, &all, shares);
+  ek_pool_run(meet, &all, workers);
 }
 
 static int stop_pool(void **state) {
@@ -61,7 +61,7 @@ static int stop_pool(void **state) {
   return 0;
 }
 
-static void each_share_runs_once(void **state) {
+static void each_worker_runs_once(void **state) {
   (void)state;
   static const int sizes[] = {1, 2, 3, WIDEST};
   for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
@@ -83,35 +83,35 @@ static void sizes_itself_and_refuses_nonsense(void **state) {
   assert_int_equal(ek_pool_size(), 2);
 }
 
-static void note_thread(void *context, int share, int shares) {
-  (void)shares;
-  ((pthread_t *)context)[share] = pthread_self();
+static void note_thread(void *context, int worker, int workers) {
+  (void)workers;
+  ((pthread_t *)context)[worker] = pthread_self();
 }
 
-static void sleeping_workers_wake_for_their_own_shares(void **state) {
+static void sleeping_workers_wake_for_their_own_workers(void **state) {
   (void)state;
   assert_ok(ek_pool_start(7, false));
   pthread_t first[7], later[7];
   run_on_workers(note_thread, first, 7);
   assert_true(pthread_equal(first[0], pthread_self()));
-  for (int shares = 2; shares <= 7; shares++) {
+  for (int workers = 2; workers <= 7; workers++) {
     usleep(5000);
-    run_on_workers(note_thread, later, shares);
-    for (int share = 0; share < shares; share++) assert_true(pthread_equal(first[share], later[share]));
+    run_on_workers(note_thread, later, workers);
+    for (int worker = 0; worker < workers; worker++) assert_true(pthread_equal(first[worker], later[worker]));
   }
 }
 
-static void finish_slowly(void *context, int share, int shares) {
-  usleep((useconds_t)(share * 5000));
-  add_input(context, share, shares);
+static void finish_slowly(void *context, int worker, int workers) {
+  usleep((useconds_t)(worker * 5000));
+  add_input(context, worker, workers);
 }
 
-static void the_caller_waits_for_slow_shares(void **state) {
+static void the_caller_waits_for_slow_workers(void **state) {
   (void)state;
   assert_ok(ek_pool_start(4, false));
   tally counts = {.input = 7};
   run_on_workers(finish_slowly, &counts, 4);
-  for (int share = 0; share < 4; share++) assert_int_equal(counts.outputs[share], 11 + 100 * share);
+  for (int worker = 0; worker < 4; worker++) assert_int_equal(counts.outputs[worker], 11 + 100 * worker);
 }
 
 static atomic_bool held, released;
@@ -139,12 +139,12 @@ static void the_caller_takes_over_from_an_absent_worker(void **state) {
   assert_true(runs_are_right(1000, 5));
 }
 
-static void run_inside(void *context, int share, int shares) {
-  (void)shares;
-  ((bool *)context)[share] = runs_are_right(100, (uint64_t)share);
+static void run_inside(void *context, int worker, int workers) {
+  (void)workers;
+  ((bool *)context)[worker] = runs_are_right(100, (uint64_t)worker);
 }
 
-static void a_share_may_start_a_run(void **state) {
+static void a_worker_may_start_a_run(void **state) {
   (void)state;
   assert_ok(ek_pool_start(3, false));
   bool right[3] = {false};
@@ -184,9 +184,9 @@ static void works_on_both_sides_of_a_fork(void **state) {
   assert_true(runs_are_right(1000, 3));
 }
 
-static void note_signals(void *context, int share, int shares) {
-  (void)shares;
-  pthread_sigmask(SIG_BLOCK, NULL, (sigset_t *)context + share);
+static void note_signals(void *context, int worker, int workers) {
+  (void)workers;
+  pthread_sigmask(SIG_BLOCK, NULL, (sigset_t *)context + worker);
 }
 
 static void workers_take_only_faults(void **state) {
@@ -200,9 +200,9 @@ static void workers_take_only_faults(void **state) {
   assert_false(sigismember(&blocked[1], SIGSEGV) || sigismember(&blocked[1], SIGFPE));
 }
 
-static void note_mask(void *context, int share, int shares) {
-  (void)shares;
-  sched_getaffinity(0, sizeof(ek_processor_set), ((ek_processor_set *)context)[share].sets);
+static void note_mask(void *context, int worker, int workers) {
+  (void)workers;
+  sched_getaffinity(0, sizeof(ek_processor_set), ((ek_processor_set *)context)[worker].sets);
 }
 
 static void binds_workers_and_not_the_caller(void **state) {
@@ -224,35 +224,35 @@ static void binds_workers_and_not_the_caller(void **state) {
   assert_memory_equal(&masks[1], &all, sizeof all);
 }
 
-static void exit_on_worker(void *context, int share, int shares) {
-  (void)context, (void)shares;
-  if (share == 1) exit(42);
+static void exit_on_worker(void *context, int worker, int workers) {
+  (void)context, (void)workers;
+  if (worker == 1) exit(42);
 }
 
-EK_TEST_CHILD(exits_in_a_share) {
+EK_TEST_CHILD(exits_in_a_worker) {
   if (ek_pool_start(2, false) != EK_OK) return 1;
   atexit(ek_pool_stop);
   run_on_workers(exit_on_worker, NULL, 2);
   return 2;
 }
 
-static void stopping_from_a_share_does_not_hang(void **state) {
+static void stopping_from_a_worker_does_not_hang(void **state) {
   (void)state;
-  assert_int_equal(ek_test_run_child("exits_in_a_share", NULL).status, 42);
+  assert_int_equal(ek_test_run_child("exits_in_a_worker", NULL).status, 42);
 }
 
 #define POOL_TEST(name) cmocka_unit_test_teardown(name, stop_pool)
 static const struct CMUnitTest tests[] = {
-    POOL_TEST(each_share_runs_once),
+    POOL_TEST(each_worker_runs_once),
     POOL_TEST(sizes_itself_and_refuses_nonsense),
-    POOL_TEST(sleeping_workers_wake_for_their_own_shares),
-    POOL_TEST(the_caller_waits_for_slow_shares),
+    POOL_TEST(sleeping_workers_wake_for_their_own_workers),
+    POOL_TEST(the_caller_waits_for_slow_workers),
     POOL_TEST(the_caller_takes_over_from_an_absent_worker),
-    POOL_TEST(a_share_may_start_a_run),
+    POOL_TEST(a_worker_may_start_a_run),
     POOL_TEST(many_threads_may_call),
     POOL_TEST(works_on_both_sides_of_a_fork),
     POOL_TEST(workers_take_only_faults),
     POOL_TEST(binds_workers_and_not_the_caller),
-    POOL_TEST(stopping_from_a_share_does_not_hang),
+    POOL_TEST(stopping_from_a_worker_does_not_hang),
 };
 EK_TEST_MAIN_PLAIN(tests)

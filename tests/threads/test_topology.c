@@ -79,7 +79,7 @@ static void sees_past_the_binding_of_openmp(void **state) {
 
 /* Sibling s of core c is processor s * cores + c, as Linux numbers them. Only the first `wide` cores have two. */
 static ek_topology made_up(ek_processor *processors, int cores, int wide, int home) {
-  ek_topology topology = {.processors = processors, .cores = cores, .home = home};
+  ek_topology topology = {.processors = processors, .cores = cores, .caller_core = home};
   for (int core = 0; core < cores; core++)
     for (int sibling = 0; sibling <= (core < wide); sibling++) {
       processors[topology.count++] = (ek_processor){sibling * cores + core, core, sibling};
@@ -144,7 +144,7 @@ static void agrees_with_hwloc(void **state) {
   ek_topology_load(&topology, true);
   assert_int_equal(topology.count, CPU_COUNT_S(sizeof topology.mask, topology.mask.sets));
   for (int i = 0; i < topology.count; i++) assert_true(has(&topology.mask, topology.processors[i].number));
-  assert_in_range(topology.home, 0, topology.cores - 1);
+  assert_in_range(topology.caller_core, 0, topology.cores - 1);
   ek_topology_free(&topology);
 }
 #else

@@ -7,15 +7,15 @@
 #include <string.h>
 
 /* Less than this for each thread is quicker done than handed over. */
-enum { BYTES_PER_SHARE = 64 << 10, PAGE = 4096 };
+enum { BYTES_PER_WORKER = 64 << 10, PAGE = 4096 };
 
-/* Shares are contiguous, as a launch's are, so a page is first touched by the thread that will use it. */
-static void move_share(void *context, int share, int shares) {
+/* Workers are contiguous, as a launch's are, so a page is first touched by the thread that will use it. */
+static void move_worker(void *context, int worker, int workers) {
   const ek_command *const command = context;
   const ek_index pages = ek_divide_up((ek_index)command->size, PAGE);
-  const ek_index from = ek_part_begin(pages, share, shares) * PAGE;
+  const ek_index from = ek_part_begin(pages, worker, workers) * PAGE;
   const size_t size =
-      (size_t)(ek_min_index(ek_part_begin(pages, share + 1, shares) * PAGE, (ek_index)command->size) - from);
+      (size_t)(ek_min_index(ek_part_begin(pages, worker + 1, workers) * PAGE, (ek_index)command->size) - from);
   if (command->kind == EK_COMMAND_SET)
     memset((char *)command->to.data + from, command->byte, size);
   else
@@ -26,8 +26,8 @@ ek_status ek_host_submit(ek_exec *exec, const ek_command *command) {
   ek_job *const job = command->job;
   if (!job) {
     ek_command move = *command;
-    const ek_index shares = ek_clamp_index((ek_index)(move.size / BYTES_PER_SHARE), 1, exec->device->concurrency);
-    exec->backend->parallel(move_share, &move, (int)shares);
+    const ek_index workers = ek_clamp_index((ek_index)(move.size / BYTES_PER_WORKER), 1, exec->device->concurrency);
+    exec->backend->parallel(move_worker, &move, (int)workers);
     return EK_OK;
   }
   if (job->globals) ek_job_swap_globals(job);
@@ -42,15 +42,15 @@ void ek_host_set_limits(ek_device *device, int threads) {
   device->fast_scratch = 256 << 10; /* within any current core's second-level cache */
 }
 
-ek_status ek_workspace_open(ek_workspace *workspace, size_t size, const ek_job *job) {
-  workspace->data = size <= sizeof workspace->small ? workspace->small : aligned_alloc(64, ek_round_up(size, 64));
-  if (workspace->data) return EK_OK;
+ek_status ek_host_buffer_alloc(ek_host_buffer *buffer, size_t size, const ek_job *job) {
+  buffer->data = size <= sizeof buffer->small ? buffer->small : aligned_alloc(64, ek_round_up(size, 64));
+  if (buffer->data) return EK_OK;
   return ek_error_set(EK_ERROR_MEMORY,
                       "kernel '%s' needs %zu bytes of host memory for its scratch and partial results, "
                       "and there is not that much.",
                       job->plan->site.name, size);
 }
 
-void ek_workspace_close(ek_workspace *workspace) {
-  if (workspace->data != workspace->small) free(workspace->data);
+void ek_host_buffer_free(ek_host_buffer *buffer) {
+  if (buffer->data != buffer->small) free(buffer->data);
 }

@@ -1,9 +1,9 @@
 /* Flat and team kernels on the host. Whether a launch is shared out depends on what its kernel cost last time, and has
  * no effect on its results. */
-#include "backends/host/dealer.h"
 #include "backends/host/host.h"
 #include "backends/host/partition.h"
 #include "backends/host/scatter.h"
+#include "backends/host/scheduler.h"
 
 #include <string.h>
 
@@ -26,14 +26,14 @@ typedef struct run {
   const ek_exec *exec;
   const ek_job *job;
   ek_partition partition;
-  ek_dealer dealer;
-  char *records;  /* one for each piece */
-  char *privates; /* for each share, when there is scratch or a scatter view: the arguments, then the scratch */
+  ek_scheduler scheduler;
+  char *partials; /* one for each chunk */
+  char *privates; /* for each worker, when there is scratch or a scatter view: the arguments, then the scratch */
   ek_scatter_copies scatter;
   size_t args_size, private_size;
-  ek_index first;     /* the pieces before this are done */
-  float share_ticks;  /* what share 0 took */
-  _Atomic bool heavy; /* some share took long */
+  ek_index first;     /* the chunks before this are done */
+  float worker_ticks; /* what worker 0 took */
+  _Atomic bool heavy; /* some worker took long */
 } run;
 
 /* Only an EK_FOR changes loops for atomics. The others may reduce, and their two loops add in different orders. */
@@ -42,13 +42,13 @@ static ek_unit_stride_ loop_to_run(const run *self) {
   return self->scatter.atomic && kernel->pattern == EK_FLAT_ && !kernel->acc_size ? EK_NO_UNIT_ : self->job->unit;
 }
 
-static void run_pieces(const run *self, const void *args, ek_index first, ek_index last) {
+static void run_chunks(const run *self, const void *args, ek_index first, ek_index last) {
   const ek_job *const job = self->job;
   const ek_kernel_ *const kernel = job->plan->kernel;
-  const ek_index grain = self->partition.grain, end = ek_min_index(last * grain, self->partition.units);
+  const ek_index grain = self->partition.grain, end = ek_min_index(last * grain, self->partition.iterations);
   ek_task_ task;
   task.args = args, task.left = job->left, task.unit = loop_to_run(self), task.grain = INT64_MAX;
-  task.records = self->records + (size_t)first * job->record_size, task.record_size = job->record_size;
+  task.records = self->partials + (size_t)first * job->record_size, task.record_size = job->record_size;
   if (kernel->pattern == EK_TEAM_) task.team = (ek_team){.league_size = job->count, .team_size = 1, .vector_size = 1};
   if (job->record_size) kernel->records(EK_RECORDS_INIT_, args, task.records, NULL, last - first, job->record_size);
 
@@ -60,36 +60,36 @@ static void run_pieces(const run *self, const void *args, ek_index first, ek_ind
   }
   for (ek_index tile = first * grain; tile < end; tile++) {
     ek_partition_tile(&task, &self->partition, job, tile);
-    task.records = self->records + (size_t)(tile / grain) * job->record_size;
+    task.records = self->partials + (size_t)(tile / grain) * job->record_size;
     kernel->run(&task);
   }
 }
 
-static const void *arguments_for(const run *self, int share) {
+static const void *arguments_for(const run *self, int worker) {
   if (!self->private_size) return self->job->args;
   char *const args =
-      memcpy(self->privates + (size_t)share * self->private_size, self->job->args, self->job->plan->kernel->args_size);
+      memcpy(self->privates + (size_t)worker * self->private_size, self->job->args, self->job->plan->kernel->args_size);
   ek_job_bind_scratch(self->job, args, args + self->args_size, 0);
-  if (ek_plan_has(self->job->plan, EK_PARAM_SCATTER_)) ek_scatter_bind(&self->scatter, self->job, args, share);
+  if (ek_plan_has(self->job->plan, EK_PARAM_SCATTER_)) ek_scatter_bind(&self->scatter, self->job, args, worker);
   return args;
 }
 
-static void run_share(void *context, int share, int shares) {
-  (void)shares;
+static void run_worker(void *context, int worker, int workers) {
+  (void)workers;
   run *const self = context;
   const ek_running outer = ek_now_running;
   ek_now_running = (ek_running){self->job, self->exec};
   uint64_t mark = 0;
   ticks_since(&mark);
 
-  const void *const args = arguments_for(self, share);
-  for (ek_hand hand = {.share = share}; ek_dealer_draw(&self->dealer, &hand);)
-    run_pieces(self, args, hand.first, hand.end);
-  if (self->scatter.memory) ek_scatter_survey(&self->scatter, self->job, share);
+  const void *const args = arguments_for(self, worker);
+  for (ek_claim claim = {.worker = worker}; ek_scheduler_claim(&self->scheduler, &claim);)
+    run_chunks(self, args, claim.first, claim.end);
+  if (self->scatter.memory) ek_scatter_survey(&self->scatter, self->job, worker);
 
   const float ticks = ticks_since(&mark);
-  if (!share)
-    self->share_ticks = ticks;
+  if (!worker)
+    self->worker_ticks = ticks;
   else if (ticks > LIGHT_TICKS)
     atomic_store_explicit(&self->heavy, true, memory_order_relaxed);
   ek_now_running = outer;
@@ -100,37 +100,38 @@ static float expected_ticks(const ek_job *job) {
 }
 
 /* Returns an estimate of what one thread would have taken. */
-static float share_out(run *self, int threads) {
-  const int shares = (int)ek_min_index(threads, self->partition.pieces - self->first);
+static float run_in_parallel(run *self, int threads) {
+  const int workers = (int)ek_min_index(threads, self->partition.chunks - self->first);
   const ek_job *const job = self->job;
-  ek_dealer_open(&self->dealer, job->hints.schedule, self->first, self->partition.pieces, shares, expected_ticks(job));
+  ek_scheduler_init(&self->scheduler, job->hints.schedule, self->first, self->partition.chunks, workers,
+                    expected_ticks(job));
   const bool scatters = ek_plan_has(job->plan, EK_PARAM_SCATTER_);
-  if (scatters) ek_scatter_open(&self->scatter, job, shares, expected_ticks(job));
+  if (scatters) ek_scatter_open(&self->scatter, job, workers, expected_ticks(job));
   atomic_store_explicit(&self->heavy, false, memory_order_relaxed);
   uint64_t mark = 0;
   ticks_since(&mark);
-  self->exec->backend->parallel(run_share, self, shares);
-  /* A light run's own time is mostly the hand-over. A heavy one's counts, as share 0 may have had the easy part. */
-  const float ticks = self->heavy ? ticks_since(&mark) : self->share_ticks;
+  self->exec->backend->parallel(run_worker, self, workers);
+  /* A light run's own time is mostly the hand-over. A heavy one's counts, as worker 0 may have had the easy part. */
+  const float ticks = self->heavy ? ticks_since(&mark) : self->worker_ticks;
   if (scatters) ek_scatter_close(&self->scatter, self->exec, job);
-  return ticks * (float)shares;
+  return ticks * (float)workers;
 }
 
 /* Runs what is expected to be light on this thread. An eighth goes first, to limit the loss if it is not. */
-static float try_alone(run *self, int threads) {
+static float run_on_caller(run *self, int threads) {
   const ek_running outer = ek_now_running;
   ek_now_running = (ek_running){self->job, self->exec};
   const void *const args = arguments_for(self, 0);
-  const ek_index pieces = self->partition.pieces;
+  const ek_index chunks = self->partition.chunks;
   uint64_t mark = 0;
   ticks_since(&mark);
-  self->first = threads == 1 ? pieces : (pieces + 7) / 8;
-  run_pieces(self, args, 0, self->first);
+  self->first = threads == 1 ? chunks : (chunks + 7) / 8;
+  run_chunks(self, args, 0, self->first);
   float ticks = ticks_since(&mark);
-  if (self->first < pieces && ticks > LIGHT_TICKS)
-    ticks += share_out(self, threads);
-  else if (self->first < pieces) {
-    run_pieces(self, args, self->first, pieces);
+  if (self->first < chunks && ticks > LIGHT_TICKS)
+    ticks += run_in_parallel(self, threads);
+  else if (self->first < chunks) {
+    run_chunks(self, args, self->first, chunks);
     ticks += ticks_since(&mark);
   }
   ek_now_running = outer;
@@ -140,40 +141,41 @@ static float try_alone(run *self, int threads) {
 static void deliver(const run *self) {
   const ek_job *const job = self->job;
   const ek_kernel_ *const kernel = job->plan->kernel;
-  if (!job->count) kernel->records(EK_RECORDS_INIT_, job->args, self->records, NULL, 1, job->record_size);
-  kernel->records(EK_RECORDS_JOIN_, job->args, self->records, self->records + job->record_size,
-                  self->partition.pieces - 1, job->record_size);
-  kernel->records(EK_RECORDS_FINISH_, job->args, NULL, self->records, 1, job->record_size);
+  if (!job->count) kernel->records(EK_RECORDS_INIT_, job->args, self->partials, NULL, 1, job->record_size);
+  kernel->records(EK_RECORDS_JOIN_, job->args, self->partials, self->partials + job->record_size,
+                  self->partition.chunks - 1, job->record_size);
+  kernel->records(EK_RECORDS_FINISH_, job->args, NULL, self->partials, 1, job->record_size);
 }
 
 ek_status ek_host_run_items(const ek_exec *exec, const ek_job *job) {
   run self;
-  self.exec = exec, self.job = job, self.first = 0, self.args_size = self.private_size = 0, self.partition.pieces = 1;
+  self.exec = exec, self.job = job, self.first = 0, self.args_size = self.private_size = 0, self.partition.chunks = 1;
   self.scatter = (ek_scatter_copies){0};
   if (job->count) ek_partition_job(&self.partition, job, exec->device->concurrency);
-  const int threads = (int)ek_min_index(exec->device->concurrency, self.partition.pieces);
+  const int threads = (int)ek_min_index(exec->device->concurrency, self.partition.chunks);
   if (ek_plan_has(job->plan, EK_PARAM_SCRATCH_) || ek_plan_has(job->plan, EK_PARAM_SCATTER_)) {
     self.args_size = ek_round_up(job->plan->kernel->args_size, 64);
     self.private_size = self.args_size + ek_round_up(job->team_scratch + job->thread_scratch, 64);
   }
-  const size_t record_bytes = ek_round_up((size_t)self.partition.pieces * job->record_size, 64);
-  const size_t private_bytes = (size_t)threads * self.private_size, pile_bytes = (size_t)threads * sizeof(ek_pile);
-  ek_workspace workspace;
-  const ek_status status = ek_workspace_open(&workspace, record_bytes + private_bytes + pile_bytes, job);
+  const size_t partial_bytes = ek_round_up((size_t)self.partition.chunks * job->record_size, 64);
+  const size_t private_bytes = (size_t)threads * self.private_size,
+               range_bytes = (size_t)threads * sizeof(ek_chunk_range);
+  ek_host_buffer buffer;
+  const ek_status status = ek_host_buffer_alloc(&buffer, partial_bytes + private_bytes + range_bytes, job);
   if (status) return status;
-  self.records = workspace.data;
-  self.privates = self.records + record_bytes;
-  self.dealer.piles = (void *)(self.privates + private_bytes);
+  self.partials = buffer.data;
+  self.privates = self.partials + partial_bytes;
+  self.scheduler.ranges = (void *)(self.privates + private_bytes);
 
   if (job->count) {
     const float expected = expected_ticks(job);
     const bool light = threads == 1 || (expected > 0 && expected < LIGHT_TICKS);
-    const float ticks = light ? try_alone(&self, threads) : share_out(&self, threads);
+    const float ticks = light ? run_on_caller(&self, threads) : run_in_parallel(&self, threads);
     /* Other threads read the plan, so its cache line is left alone unless the estimate is far off. */
     if (ticks > 1.5F * expected || expected > 1.5F * ticks)
       atomic_store_explicit(&job->plan->item_ticks, ticks / (float)job->count, memory_order_relaxed);
   }
   if (job->record_size) deliver(&self);
-  ek_workspace_close(&workspace);
+  ek_host_buffer_free(&buffer);
   return EK_OK;
 }

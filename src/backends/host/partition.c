@@ -1,4 +1,4 @@
-/* Tiles are sized for the caches, and pieces so that neither their records nor their start-up outweigh their items. */
+/* Tiles are sized for the caches, and chunks so that neither their partials nor their start-up outweigh their items. */
 #include "backends/host/partition.h"
 
 #include <einkorn/kernel/kernel.h>
@@ -8,17 +8,17 @@ enum {
   TILE_ITEMS = 128 << 10, /* enough to make a tile's start-up vanish */
   PLANE_ITEMS = 8 << 10,  /* a few planes of a tile stay in the second-level cache while a stencil passes */
   CROSSING_EDGE = 32,     /* when views lie across each other, a square of this edge stays in the first level */
-  LEAST_RECORDS = 32,
-  MOST_RECORDS = 1024,
+  LEAST_PARTIALS = 32,
+  MOST_PARTIALS = 1024,
   MOST_CHUNKS = 1 << 16,
-  RECORD_BYTES = 256 << 20,
+  PARTIAL_BYTES = 256 << 20,
 };
 
 static void choose_tiles(ek_partition *partition, const ek_job *job) {
   const int inner = job->rank - 1;
   const ek_index room = ek_clamp_index(job->count / TILES_WANTED, job->count < TILES_WANTED ? 1 : 16, TILE_ITEMS);
   ek_index items = 1;
-  partition->units = 1;
+  partition->iterations = 1;
   for (int d = inner; d >= 0; d--) {
     const ek_index extent = job->hi[d] - job->lo[d];
     ek_index most = ek_max_index(room / items, 1);
@@ -29,43 +29,44 @@ static void choose_tiles(ek_partition *partition, const ek_job *job) {
     const ek_index across = ek_divide_up(extent, job->hints.tile[d] ? job->hints.tile[d] : most);
     partition->tile[d] = job->hints.tile[d] ? ek_min_index(job->hints.tile[d], extent) : ek_divide_up(extent, across);
     partition->tiles_across[d] = ek_divide_up(extent, partition->tile[d]);
-    partition->units *= partition->tiles_across[d];
+    partition->iterations *= partition->tiles_across[d];
     items *= partition->tile[d];
   }
 }
 
-/* About the square root of a flat range: cheap items then outweigh their records, and dear ones still spread out. */
-static ek_index count_records(const ek_partition *partition, const ek_job *job) {
-  ek_index records = MOST_RECORDS;
+/* About the square root of a flat range: cheap items then outweigh their partials, and dear ones still spread out. */
+static ek_index count_partials(const ek_partition *partition, const ek_job *job) {
+  ek_index partials = MOST_PARTIALS;
   if (job->hints.chunk || job->hints.schedule == EK_DYNAMIC)
-    records = job->hints.chunk ? MOST_CHUNKS : MOST_RECORDS;
+    partials = job->hints.chunk ? MOST_CHUNKS : MOST_PARTIALS;
   else if (job->plan->kernel->pattern == EK_FLAT_)
-    while (records > LEAST_RECORDS && records * records > job->count) records /= 2;
+    while (partials > LEAST_PARTIALS && partials * partials > job->count) partials /= 2;
   if (job->record_size > 1024) {
     const ek_index size = (ek_index)job->record_size;
-    records = ek_min_index(records, ek_max_index(job->count / size, LEAST_RECORDS));
-    records = ek_clamp_index(RECORD_BYTES / size, 1, records);
+    partials = ek_min_index(partials, ek_max_index(job->count / size, LEAST_PARTIALS));
+    partials = ek_clamp_index(PARTIAL_BYTES / size, 1, partials);
   }
-  return ek_min_index(records, partition->units);
+  return ek_min_index(partials, partition->iterations);
 }
 
 void ek_partition_job(ek_partition *partition, const ek_job *job, int threads) {
-  partition->units = job->count;
+  partition->iterations = job->count;
   ek_index grain = job->hints.chunk;
   if (job->rank > 1) {
     choose_tiles(partition, job);
-    grain /= ek_max_index(job->count / partition->units, 1);
+    grain /= ek_max_index(job->count / partition->iterations, 1);
   }
   const bool flat = job->rank == 1 && job->plan->kernel->pattern == EK_FLAT_;
   if (job->record_size)
-    grain = ek_max_index(grain, ek_divide_up(partition->units, count_records(partition, job)));
+    grain = ek_max_index(grain, ek_divide_up(partition->iterations, count_partials(partition, job)));
   else if (!grain && job->hints.schedule == EK_DYNAMIC)
-    grain = partition->units / threads / 64;
+    grain = partition->iterations / threads / 64;
   else if (!grain && flat && job->count >= 1024 * (ek_index)threads)
     grain = 64; /* no two threads share a cache line */
   if (flat && !job->hints.chunk && grain > 64) grain = (ek_index)ek_round_up((size_t)grain, EK_LANE_COUNT_);
-  partition->grain = ek_clamp_index(grain, 1, partition->units);
-  partition->pieces = partition->grain == 1 ? partition->units : ek_divide_up(partition->units, partition->grain);
+  partition->grain = ek_clamp_index(grain, 1, partition->iterations);
+  partition->chunks =
+      partition->grain == 1 ? partition->iterations : ek_divide_up(partition->iterations, partition->grain);
 }
 
 void ek_partition_tile(ek_task_ *task, const ek_partition *partition, const ek_job *job, ek_index tile) {

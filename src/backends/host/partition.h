@@ -1,13 +1,13 @@
-/* Cutting a job into pieces, which threads take whole. A reduction keeps one record for each piece and joins them in
- * order, so its pieces depend on the job alone and never on the number of threads. */
+/* Cutting a job into chunks, which threads take whole. A reduction keeps one record for each chunk and joins them in
+ * order, so its chunks depend on the job alone and never on the number of threads. */
 #ifndef EK_BACKENDS_HOST_PARTITION_H
 #define EK_BACKENDS_HOST_PARTITION_H
 
 #include "runtime/job.h"
 
-/* A unit is an item or a team, or with several indices a tile. */
+/* An iteration is an item or a team, or with several indices a tile. */
 typedef struct ek_partition {
-  ek_index units, grain, pieces; /* each piece but the last is `grain` units */
+  ek_index iterations, grain, chunks; /* each chunk but the last is `grain` iterations */
   ek_index tile[EK_MAX_INDICES], tiles_across[EK_MAX_INDICES];
 } ek_partition;
 

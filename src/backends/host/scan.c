@@ -7,12 +7,12 @@
 #include <string.h>
 
 enum {
-  STREAMS = EK_SCAN_STREAMS_, /* pieces in a block */
+  STREAMS = EK_SCAN_STREAMS_, /* chunks in a block */
   ONE_PASS_ITEMS = 4096,      /* up to here a single final pass is quickest */
   BLOCKS_WANTED = 64,
   LEAST_GRAIN = 512,
   MOST_GRAIN = 4096,
-  SKEW = 8, /* keeps a block's pieces off each other's cache sets */
+  SKEW = 8, /* keeps a block's chunks off each other's cache sets */
 };
 
 typedef struct scan {
@@ -20,13 +20,13 @@ typedef struct scan {
   const ek_job *job;
   ek_index grain, blocks;
   char *total;  /* of the blocks before `turn` */
-  char *spaces; /* for each share, the sums of a block's pieces and then their prefixes */
+  char *spaces; /* for each worker, the sums of a block's chunks and then their prefixes */
   size_t space_size;
   _Alignas(64) _Atomic ek_index next;
   _Alignas(64) _Atomic ek_index turn;
 } scan;
 
-static void pass(const scan *self, ek_index block, char *records, bool final) {
+static void pass(const scan *self, ek_index block, char *partials, bool final) {
   const ek_job *const job = self->job;
   const ek_index start = block * STREAMS * self->grain, items = ek_min_index(STREAMS * self->grain, job->count - start);
   const ek_task_ task = {.args = job->args,
@@ -35,17 +35,17 @@ static void pass(const scan *self, ek_index block, char *records, bool final) {
                          .final = final,
                          .unit = items == STREAMS * self->grain ? job->unit : EK_NO_UNIT_,
                          .grain = self->grain,
-                         .records = records,
+                         .records = partials,
                          .record_size = job->record_size};
   job->plan->kernel->run(&task);
 }
 
-static void scan_share(void *context, int share, int shares) {
-  (void)shares;
+static void scan_worker(void *context, int worker, int workers) {
+  (void)workers;
   scan *const self = context;
   const ek_job *const job = self->job;
   const size_t size = job->record_size;
-  char *const sums = self->spaces + (size_t)share * self->space_size, *const prefixes = sums + STREAMS * size;
+  char *const sums = self->spaces + (size_t)worker * self->space_size, *const prefixes = sums + STREAMS * size;
   const ek_running outer = ek_now_running;
   ek_now_running = (ek_running){job, self->exec};
 
@@ -59,9 +59,9 @@ static void scan_share(void *context, int share, int shares) {
         spins++;
       else
         sched_yield();
-    for (size_t piece = 0; piece < STREAMS; piece++) {
-      memcpy(prefixes + piece * size, self->total, size);
-      job->plan->kernel->records(EK_RECORDS_JOIN_, job->args, self->total, sums + piece * size, 1, size);
+    for (size_t chunk = 0; chunk < STREAMS; chunk++) {
+      memcpy(prefixes + chunk * size, self->total, size);
+      job->plan->kernel->records(EK_RECORDS_JOIN_, job->args, self->total, sums + chunk * size, 1, size);
     }
     atomic_store_explicit(&self->turn, block + 1, memory_order_release);
     pass(self, block, prefixes, true);
@@ -75,17 +75,17 @@ ek_status ek_host_run_scan(const ek_exec *exec, const ek_job *job) {
     self.grain = ek_clamp_index(job->count / STREAMS / BLOCKS_WANTED, LEAST_GRAIN, MOST_GRAIN) / 16 * 16 + SKEW;
     self.blocks = ek_divide_up(job->count, STREAMS * self.grain);
   }
-  const ek_index shares = ek_clamp_index(self.blocks, 1, exec->device->concurrency);
+  const ek_index workers = ek_clamp_index(self.blocks, 1, exec->device->concurrency);
   self.space_size = ek_round_up(job->record_size * 2 * STREAMS, 64);
-  ek_workspace workspace;
-  const ek_status status = ek_workspace_open(&workspace, (size_t)(1 + shares) * self.space_size, job);
+  ek_host_buffer buffer;
+  const ek_status status = ek_host_buffer_alloc(&buffer, (size_t)(1 + workers) * self.space_size, job);
   if (status) return status;
-  self.total = workspace.data;
-  self.spaces = workspace.data + self.space_size;
+  self.total = buffer.data;
+  self.spaces = buffer.data + self.space_size;
 
   job->plan->kernel->records(EK_RECORDS_INIT_, job->args, self.total, NULL, 1, job->record_size);
-  if (job->count) exec->backend->parallel(scan_share, &self, (int)shares);
+  if (job->count) exec->backend->parallel(scan_worker, &self, (int)workers);
   job->plan->kernel->records(EK_RECORDS_FINISH_, job->args, NULL, self.total, 1, job->record_size);
-  ek_workspace_close(&workspace);
+  ek_host_buffer_free(&buffer);
   return EK_OK;
 }

@@ -1,6 +1,6 @@
 /* A copy shadows the whole range of memory that its view spans, so it keeps the view's strides, whatever they are.
- * Merging reads only the blocks that a share has marked as changed. It skips the elements that still hold the identity,
- * and so never writes to a gap. */
+ * Merging reads only the blocks that a worker has marked as changed. It skips the elements that still hold the
+ * identity, and so never writes to a gap. */
 #include "backends/host/scatter.h"
 
 #include "base/error.h"
@@ -14,7 +14,7 @@ enum {
   BYTES_PER_TICK = 2,   /* and about this much is done in a tick */
   MOST_BYTES = 1 << 30, /* for all the copies of a launch */
   BLOCK = 4096,         /* bytes that have one mark */
-  MERGE_BYTES_PER_SHARE = 32 << 10,
+  MERGE_BYTES_PER_WORKER = 32 << 10,
 };
 
 /* One scatter view's memory. A complex number counts as two elements. */
@@ -37,18 +37,18 @@ static target target_of(const ek_job *job, const ek_leaf *leaf) {
 
 static size_t blocks_in(target each) { return (each.size + BLOCK - 1) / BLOCK; }
 
-/* For any share but 0. */
-static char *copies_of(const ek_scatter_copies *copies, int share) {
-  return (char *)copies->memory->data + (size_t)(share - 1) * copies->share_size;
+/* For any worker but 0. */
+static char *copies_of(const ek_scatter_copies *copies, int worker) {
+  return (char *)copies->memory->data + (size_t)(worker - 1) * copies->worker_size;
 }
-static char *marks_of(const ek_scatter_copies *copies, int share) {
-  return copies_of(copies, share + 1) - copies->marks_size;
+static char *marks_of(const ek_scatter_copies *copies, int worker) {
+  return copies_of(copies, worker + 1) - copies->marks_size;
 }
 
 typedef struct merge {
   target target;
   const ek_scatter_copies *copies;
-  size_t offset, first_mark; /* of the target, within a share's copies and its marks */
+  size_t offset, first_mark; /* of the target, within a worker's copies and its marks */
 } merge;
 
 /* clang-format off */
@@ -86,7 +86,7 @@ static const struct {
 } by_type[EK_TYPE_DOUBLE + 1] = {FOR_EACH_TYPE(LIST_TYPE)};
 /* clang-format on */
 
-/* Sets the sizes. That of a share's copies is more than MOST_BYTES if they cannot be made. */
+/* Sets the sizes. That of a worker's copies is more than MOST_BYTES if they cannot be made. */
 static void measure(ek_scatter_copies *copies, const ek_job *job) {
   for (int k = 0; k < job->plan->leaf_count; k++) {
     const ek_leaf *const leaf = &job->plan->leaves[k];
@@ -94,26 +94,26 @@ static void measure(ek_scatter_copies *copies, const ek_job *job) {
     const target each = target_of(job, leaf);
     const bool possible = /* ek_struct_in hides the operation */
         leaf->access & EK_SCATTER_OPS_ && each.size <= MOST_BYTES && (!each.size || by_type[each.type].merge);
-    copies->share_size += possible ? ek_round_up(each.size, 64) : MOST_BYTES + 1;
+    copies->worker_size += possible ? ek_round_up(each.size, 64) : MOST_BYTES + 1;
     copies->marks_size += possible ? blocks_in(each) : 0;
   }
   copies->marks_size = ek_round_up(copies->marks_size, 64);
-  copies->share_size += copies->marks_size;
+  copies->worker_size += copies->marks_size;
 }
 
-void ek_scatter_open(ek_scatter_copies *copies, const ek_job *job, int shares, float ticks) {
-  *copies = (ek_scatter_copies){.shares = shares};
+void ek_scatter_open(ek_scatter_copies *copies, const ek_job *job, int workers, float ticks) {
+  *copies = (ek_scatter_copies){.workers = workers};
   measure(copies, job);
-  if (shares == 1 || !copies->share_size) return;
-  const float worth = FREE_BYTES + ((float)job->count * BYTES_PER_ITEM + ticks * BYTES_PER_TICK) / (float)shares;
-  if (!job->plan->kernel->checked && (float)copies->share_size <= worth &&
-      copies->share_size <= (size_t)(MOST_BYTES / (shares - 1)))
+  if (workers == 1 || !copies->worker_size) return;
+  const float worth = FREE_BYTES + ((float)job->count * BYTES_PER_ITEM + ticks * BYTES_PER_TICK) / (float)workers;
+  if (!job->plan->kernel->checked && (float)copies->worker_size <= worth &&
+      copies->worker_size <= (size_t)(MOST_BYTES / (workers - 1)))
     (void)ek_piece_take(&copies->memory, &(ek_piece_request){.place = {.space = EK_HOST},
-                                                             .size = copies->share_size * (size_t)(shares - 1)});
+                                                             .size = copies->worker_size * (size_t)(workers - 1)});
   copies->atomic = !copies->memory;
 }
 
-void ek_scatter_bind(const ek_scatter_copies *copies, const ek_job *job, void *args, int share) {
+void ek_scatter_bind(const ek_scatter_copies *copies, const ek_job *job, void *args, int worker) {
   /* A checked kernel keeps the handles, for the labels in its messages. */
   if (copies->atomic || job->plan->kernel->checked) return;
   size_t offset = 0;
@@ -122,18 +122,18 @@ void ek_scatter_bind(const ek_scatter_copies *copies, const ek_job *job, void *a
     if (!each.size) continue;
     ek_packed_view *const view = ek_leaf_in(args, &job->plan->leaves[k]);
     view->handle = EK_SCRATCH_HANDLE_ | (uint64_t)each.op;
-    if (!share) continue;
-    char *const copy = copies_of(copies, share) + offset;
+    if (!worker) continue;
+    char *const copy = copies_of(copies, worker) + offset;
     by_type[each.type].clear(copy, each.size, each.op);
     view->data = copy + (view->data - each.first);
     offset += ek_round_up(each.size, 64);
   }
 }
 
-void ek_scatter_survey(const ek_scatter_copies *copies, const ek_job *job, int share) {
-  if (!share) return;
-  const char *copy = copies_of(copies, share);
-  char *mark = marks_of(copies, share);
+void ek_scatter_survey(const ek_scatter_copies *copies, const ek_job *job, int worker) {
+  if (!worker) return;
+  const char *copy = copies_of(copies, worker);
+  char *mark = marks_of(copies, worker);
   _Alignas(64) char unchanged[BLOCK];
   for (int k = 0; k < job->plan->leaf_count; k++) {
     const target each = target_of(job, &job->plan->leaves[k]);
@@ -145,13 +145,13 @@ void ek_scatter_survey(const ek_scatter_copies *copies, const ek_job *job, int s
   }
 }
 
-static void merge_share(void *context, int share, int shares) {
+static void merge_worker(void *context, int worker, int workers) {
   const merge *const self = context;
   const target to = self->target;
-  const ek_index blocks = (ek_index)blocks_in(to), end = ek_part_begin(blocks, share + 1, shares);
-  for (ek_index block = ek_part_begin(blocks, share, shares); block < end; block++) {
+  const ek_index blocks = (ek_index)blocks_in(to), end = ek_part_begin(blocks, worker + 1, workers);
+  for (ek_index block = ek_part_begin(blocks, worker, workers); block < end; block++) {
     const size_t at = (size_t)block * BLOCK;
-    for (int from = 1; from < self->copies->shares; from++)
+    for (int from = 1; from < self->copies->workers; from++)
       if (marks_of(self->copies, from)[self->first_mark + (size_t)block])
         by_type[to.type].merge(to.first + at, copies_of(self->copies, from) + self->offset + at,
                                ek_min_size(to.size - at, BLOCK), to.op);
@@ -164,8 +164,8 @@ void ek_scatter_close(ek_scatter_copies *copies, const ek_exec *exec, const ek_j
   for (int k = 0; k < job->plan->leaf_count; k++) {
     self.target = target_of(job, &job->plan->leaves[k]);
     if (!self.target.size) continue;
-    const size_t wanted = self.target.size * (size_t)(copies->shares - 1) / MERGE_BYTES_PER_SHARE;
-    exec->backend->parallel(merge_share, &self, (int)ek_clamp_index((ek_index)wanted, 1, copies->shares));
+    const size_t wanted = self.target.size * (size_t)(copies->workers - 1) / MERGE_BYTES_PER_WORKER;
+    exec->backend->parallel(merge_worker, &self, (int)ek_clamp_index((ek_index)wanted, 1, copies->workers));
     self.offset += ek_round_up(self.target.size, 64);
     self.first_mark += blocks_in(self.target);
   }

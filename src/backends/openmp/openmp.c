@@ -28,13 +28,13 @@ static ek_status open_device(ek_device *device) {
   return EK_OK;
 }
 
-static void parallel(ek_share_fn work, void *context, int shares) {
-  if (shares == 1 || forked || omp_in_parallel()) {
-    for (int share = 0; share < shares; share++) work(context, share, shares);
+static void parallel(ek_worker_fn work, void *context, int workers) {
+  if (workers == 1 || forked || omp_in_parallel()) {
+    for (int worker = 0; worker < workers; worker++) work(context, worker, workers);
     return;
   }
-#pragma omp parallel for schedule(static, 1) num_threads(shares)
-  for (int share = 0; share < shares; share++) work(context, share, shares);
+#pragma omp parallel for schedule(static, 1) num_threads(workers)
+  for (int worker = 0; worker < workers; worker++) work(context, worker, workers);
 }
 
 const ek_backend ek_openmp_backend = {

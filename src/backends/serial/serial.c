@@ -16,8 +16,8 @@ static ek_status open_device(ek_device *device) {
   return EK_OK;
 }
 
-static void parallel(ek_share_fn work, void *context, int shares) {
-  for (int share = 0; share < shares; share++) work(context, share, shares);
+static void parallel(ek_worker_fn work, void *context, int workers) {
+  for (int worker = 0; worker < workers; worker++) work(context, worker, workers);
 }
 
 const ek_backend ek_serial_backend = {

@@ -1,8 +1,8 @@
 /* First fit over a sorted array of holes. Under AddressSanitizer, gaps and freed blocks may not be touched. */
 #include "backends/sim/arena.h"
 
-#include "backends/sim/sanitizers.h"
 #include "base/arithmetic.h"
+#include "base/sanitizers.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
  * registers. Other processors use ucontext, which costs a system call. */
 #include "backends/sim/fiber.h"
 
-#include "backends/sim/sanitizers.h"
+#include "base/sanitizers.h"
 
 #include <stdint.h>
 #include <sys/mman.h>

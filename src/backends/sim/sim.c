@@ -1,9 +1,9 @@
 /* The sim back end: two discrete GPUs, played by the CPU. Wherever the model leaves a choice, it makes the one that a
  * wrong program is least likely to survive, and it makes the same one on every run. */
-#include "backends/sim/backlog.h"
 #include "backends/sim/memory.h"
+#include "backends/sim/queue.h"
+#include "backends/sim/segfault.h"
 #include "backends/sim/team.h"
-#include "backends/sim/trespass.h"
 
 /* The scratch is an H100's. */
 enum { FAST_SCRATCH = 219 << 10, CONCURRENCY = 4 * EK_SIM_MOST_MEMBERS };
@@ -11,14 +11,14 @@ enum { FAST_SCRATCH = 219 << 10, CONCURRENCY = 4 * EK_SIM_MOST_MEMBERS };
 static ek_status start(int *device_count) {
   const ek_status status = ek_sim_memory_start();
   if (status) return status;
-  ek_sim_watch_start();
+  ek_sim_segfault_start();
   *device_count = EK_SIM_DEVICES;
   return EK_OK;
 }
 
 static void stop(void) {
   ek_sim_teams_stop();
-  ek_sim_watch_stop();
+  ek_sim_segfault_stop();
   ek_sim_memory_stop();
 }
 

@@ -1,11 +1,11 @@
-/* A run is one message out and one back. The caller writes a ticket on a line that all workers watch; each worker
- * claims its share on a line that is already in its own cache, and answers on another. No line has two writers unless a
- * worker is late: then the caller claims that share itself, so a run never depends on the scheduler to start one. */
+/* A run is one message out and one back. The caller writes a epoch on a line that all workers watch; each worker
+ * claims its worker on a line that is already in its own cache, and answers on another. No line has two writers unless
+ * a worker is late: then the caller claims that worker itself, so a run never depends on the scheduler to start one. */
 #include "backends/threads/pool.h"
 
 #include "backends/threads/topology.h"
-#include "backends/threads/waiting.h"
 #include "base/error.h"
+#include "base/waiting.h"
 
 #include <pthread.h>
 #include <signal.h>
@@ -14,27 +14,27 @@
 
 enum {
   LINE = 128,        /* two cache lines, because processors fetch them in pairs */
-  SHARE_BITS = 16,   /* a ticket is the run's number above its count of shares, so tickets only grow */
+  WORKER_BITS = 16,  /* a epoch is the run's number above its count of workers, so epochs only grow */
   PATIENCE = 128,    /* looks at the answers before the caller takes over: a few microseconds */
   SPIN_NS = 1000000, /* spinning before sleep */
   CROWDED_NS = 4000, /* the same with more threads than processors */
   YIELD_NS = 50000,  /* an idle worker offers its processor to other programs this often */
-  MAX_THREADS = (1 << SHARE_BITS) - 1
+  MAX_THREADS = (1 << WORKER_BITS) - 1
 };
 #define STOP UINT64_MAX
 #define CLOSED UINTPTR_MAX
 
-typedef struct seat {
-  _Alignas(LINE) _Atomic uint64_t claimed; /* the latest ticket whose share has begun */
+typedef struct slot {
+  _Alignas(LINE) _Atomic uint64_t claimed; /* the latest epoch whose worker has begun */
   pthread_t thread;
   _Alignas(LINE) _Atomic uint64_t done; /* and ended */
-} seat;
+} slot;
 
 static struct {
-  /* Written by start and stop. Seat 0 is the caller's, and unused. */
-  _Alignas(LINE) seat *seats;
+  /* Written by start and stop. Slot 0 is the caller's, and unused. */
+  _Alignas(LINE) slot *slots;
   _Atomic int size;
-  int running; /* seats below this have a thread in this process */
+  int running; /* slots below this have a thread in this process */
   int64_t spin_ns;
 
   /* The caller's own. */
@@ -42,60 +42,60 @@ static struct {
   uint64_t runs;
   bool workers_late; /* in the last run, so probably in this one */
 
-  /* Watched by the workers. `work` and `context` are stable for whoever has claimed a share. */
-  _Alignas(LINE) _Atomic uint64_t ticket;
-  ek_share_fn work;
+  /* Watched by the workers. `work` and `context` are stable for whoever has claimed a worker. */
+  _Alignas(LINE) _Atomic uint64_t epoch;
+  ek_worker_fn work;
   void *context;
 
   /* Written only on the way to sleep and back. The last two are futexes. */
   _Alignas(LINE) _Atomic uint32_t sleepers; /* a bit for each group in which a worker may be asleep */
   _Atomic uint32_t wakes;   /* workers sleep on this, since a neighbour may set a cleared bit again unseen */
-  _Atomic uint32_t awaited; /* the share that the caller sleeps on, or 0 */
+  _Atomic uint32_t awaited; /* the worker that the caller sleeps on, or 0 */
 } pool = {.size = 1, .holder = CLOSED};
 
-static int shares_of(uint64_t ticket) { return (int)(ticket & MAX_THREADS); }
+static int workers_of(uint64_t epoch) { return (int)(epoch & MAX_THREADS); }
 
 /* Workers sleep in groups of 1, 2, 4, ..., so that a narrow run leaves most of a wide pool asleep. */
-static uint32_t group_of(int share) { return UINT32_C(1) << (31 - __builtin_clz((unsigned)share)); }
+static uint32_t group_of(int worker) { return UINT32_C(1) << (31 - __builtin_clz((unsigned)worker)); }
 
-static bool claim(seat *place, uint64_t ticket) {
+static bool claim(slot *place, uint64_t epoch) {
   uint64_t last = atomic_load_explicit(&place->claimed, memory_order_relaxed);
-  return last < ticket && atomic_compare_exchange_strong(&place->claimed, &last, ticket);
+  return last < epoch && atomic_compare_exchange_strong(&place->claimed, &last, epoch);
 }
 
-static bool is_for(uint64_t ticket, uint64_t seen, int share) { return ticket != seen && share < shares_of(ticket); }
+static bool is_for(uint64_t epoch, uint64_t seen, int worker) { return epoch != seen && worker < workers_of(epoch); }
 
-static uint64_t await_ticket(uint64_t seen, int share) {
-  const uint32_t group = group_of(share);
+static uint64_t await_epoch(uint64_t seen, int worker) {
+  const uint32_t group = group_of(worker);
   ek_spin spin = {.limit_ns = pool.spin_ns, .yield_ns = YIELD_NS};
   for (;;) {
-    const uint64_t ticket = atomic_load_explicit(&pool.ticket, memory_order_acquire);
-    if (is_for(ticket, seen, share)) return ticket;
+    const uint64_t epoch = atomic_load_explicit(&pool.epoch, memory_order_acquire);
+    if (is_for(epoch, seen, worker)) return epoch;
     if (ek_spin_again(&spin)) continue;
-    /* Either this sees the next ticket, or its caller sees this bit. */
+    /* Either this sees the next epoch, or its caller sees this bit. */
     const uint32_t wakes = atomic_load(&pool.wakes);
     atomic_fetch_or(&pool.sleepers, group);
-    if (!is_for(atomic_load(&pool.ticket), seen, share)) ek_futex_wait(&pool.wakes, wakes, group);
+    if (!is_for(atomic_load(&pool.epoch), seen, worker)) ek_futex_wait(&pool.wakes, wakes, group);
   }
 }
 
 static void *serve(void *argument) {
-  seat *const mine = argument;
-  const int share = (int)(mine - pool.seats);
-  for (uint64_t ticket = await_ticket(0, share); ticket != STOP; ticket = await_ticket(ticket, share)) {
-    if (!claim(mine, ticket)) continue;
-    pool.work(pool.context, share, shares_of(ticket));
-    atomic_store(&mine->done, ticket);
-    if (atomic_load(&pool.awaited) == (uint32_t)share && atomic_exchange(&pool.awaited, 0))
+  slot *const mine = argument;
+  const int worker = (int)(mine - pool.slots);
+  for (uint64_t epoch = await_epoch(0, worker); epoch != STOP; epoch = await_epoch(epoch, worker)) {
+    if (!claim(mine, epoch)) continue;
+    pool.work(pool.context, worker, workers_of(epoch));
+    atomic_store(&mine->done, epoch);
+    if (atomic_load(&pool.awaited) == (uint32_t)worker && atomic_exchange(&pool.awaited, 0))
       ek_futex_wake(&pool.awaited, UINT32_MAX);
   }
   return NULL;
 }
 
 /* Returns whether a worker had to be woken. */
-static bool post(uint64_t ticket) {
-  const uint32_t groups = 2 * group_of(shares_of(ticket) - 1) - 1;
-  atomic_store(&pool.ticket, ticket);
+static bool post(uint64_t epoch) {
+  const uint32_t groups = 2 * group_of(workers_of(epoch) - 1) - 1;
+  atomic_store(&pool.epoch, epoch);
   if (!(atomic_load(&pool.sleepers) & groups)) return false;
   atomic_fetch_and(&pool.sleepers, ~groups);
   atomic_fetch_add(&pool.wakes, 1);
@@ -104,52 +104,52 @@ static bool post(uint64_t ticket) {
 }
 
 /* No branch depends on an answer, so the cache misses overlap. */
-static bool all_done(uint64_t ticket) {
-  const seat *const seats = pool.seats;
+static bool all_done(uint64_t epoch) {
+  const slot *const slots = pool.slots;
   uint64_t differences = 0;
-  for (int share = 1; share < shares_of(ticket); share++)
-    differences |= atomic_load_explicit(&seats[share].done, memory_order_acquire) ^ ticket;
+  for (int worker = 1; worker < workers_of(epoch); worker++)
+    differences |= atomic_load_explicit(&slots[worker].done, memory_order_acquire) ^ epoch;
   return differences == 0;
 }
 
-/* Does the shares that no worker has begun, and returns whether there were any. */
-static bool take_over(ek_share_fn work, void *context, uint64_t ticket) {
+/* Does the workers that no worker has begun, and returns whether there were any. */
+static bool take_over(ek_worker_fn work, void *context, uint64_t epoch) {
   bool any = false;
-  for (int share = shares_of(ticket) - 1; share > 0; share--) {
-    seat *const place = &pool.seats[share];
-    if (atomic_load_explicit(&place->done, memory_order_relaxed) == ticket || !claim(place, ticket)) continue;
-    work(context, share, shares_of(ticket));
-    atomic_store_explicit(&place->done, ticket, memory_order_relaxed);
+  for (int worker = workers_of(epoch) - 1; worker > 0; worker--) {
+    slot *const place = &pool.slots[worker];
+    if (atomic_load_explicit(&place->done, memory_order_relaxed) == epoch || !claim(place, epoch)) continue;
+    work(context, worker, workers_of(epoch));
+    atomic_store_explicit(&place->done, epoch, memory_order_relaxed);
     any = true;
   }
   return any;
 }
 
-static void sleep_until_done(uint64_t ticket) {
-  for (int share = 1; share < shares_of(ticket); share++)
+static void sleep_until_done(uint64_t epoch) {
+  for (int worker = 1; worker < workers_of(epoch); worker++)
     for (;;) {
-      atomic_store(&pool.awaited, (uint32_t)share);
-      if (atomic_load(&pool.seats[share].done) == ticket) break;
-      ek_futex_wait(&pool.awaited, (uint32_t)share, UINT32_MAX);
+      atomic_store(&pool.awaited, (uint32_t)worker);
+      if (atomic_load(&pool.slots[worker].done) == epoch) break;
+      ek_futex_wait(&pool.awaited, (uint32_t)worker, UINT32_MAX);
     }
   atomic_store(&pool.awaited, 0);
 }
 
-static void run_together(ek_share_fn work, void *context, int shares) {
-  const uint64_t ticket = ++pool.runs << SHARE_BITS | (uint64_t)shares;
+static void run_together(ek_worker_fn work, void *context, int workers) {
+  const uint64_t epoch = ++pool.runs << WORKER_BITS | (uint64_t)workers;
   pool.work = work;
   pool.context = context;
-  const bool late = post(ticket) || pool.workers_late;
-  work(context, 0, shares);
+  const bool late = post(epoch) || pool.workers_late;
+  work(context, 0, workers);
 
   for (int looks = late ? 0 : PATIENCE; looks > 0; looks--) {
-    if (all_done(ticket)) return;
+    if (all_done(epoch)) return;
     ek_spin_pause();
   }
-  pool.workers_late = take_over(work, context, ticket);
+  pool.workers_late = take_over(work, context, epoch);
   ek_spin spin = {.limit_ns = pool.spin_ns};
-  while (!all_done(ticket))
-    if (!ek_spin_again(&spin)) sleep_until_done(ticket);
+  while (!all_done(epoch))
+    if (!ek_spin_again(&spin)) sleep_until_done(epoch);
 }
 
 static bool try_hold(void) {
@@ -158,12 +158,12 @@ static bool try_hold(void) {
          atomic_compare_exchange_strong(&pool.holder, &nobody, (uintptr_t)pthread_self());
 }
 
-void ek_pool_run(ek_share_fn work, void *context, int shares) {
-  if (shares > 1 && shares <= ek_pool_size() && try_hold()) {
-    run_together(work, context, shares);
+void ek_pool_run(ek_worker_fn work, void *context, int workers) {
+  if (workers > 1 && workers <= ek_pool_size() && try_hold()) {
+    run_together(work, context, workers);
     atomic_store_explicit(&pool.holder, 0, memory_order_release);
   } else {
-    for (int share = 0; share < shares; share++) work(context, share, shares);
+    for (int worker = 0; worker < workers; worker++) work(context, worker, workers);
   }
 }
 
@@ -187,7 +187,7 @@ static int create_workers(int threads) {
   pthread_sigmask(SIG_SETMASK, &blocked, &previous);
   int error = 0;
   for (pool.running = 1; pool.running < threads; pool.running++) {
-    seat *const place = &pool.seats[pool.running];
+    slot *const place = &pool.slots[pool.running];
     error = pthread_create(&place->thread, NULL, serve, place);
     if (error) break;
     pthread_setname_np(place->thread, "einkorn-worker");
@@ -200,19 +200,19 @@ static int create_workers(int threads) {
 static void place_workers(bool bind) {
   ek_topology topology;
   ek_topology_load(&topology, bind);
-  for (int share = 1; share < pool.running; share++) {
+  for (int worker = 1; worker < pool.running; worker++) {
     ek_processor_set place;
-    ek_topology_place(&place, &topology, share, pool.running);
-    pthread_setaffinity_np(pool.seats[share].thread, sizeof place, place.sets);
+    ek_topology_place(&place, &topology, worker, pool.running);
+    pthread_setaffinity_np(pool.slots[worker].thread, sizeof place, place.sets);
   }
   ek_topology_free(&topology);
 }
 
 static void dismiss_workers(void) {
   post(STOP);
-  for (int share = 1; share < pool.running; share++) pthread_join(pool.seats[share].thread, NULL);
-  free(pool.seats);
-  pool.seats = NULL;
+  for (int worker = 1; worker < pool.running; worker++) pthread_join(pool.slots[worker].thread, NULL);
+  free(pool.slots);
+  pool.slots = NULL;
   pool.running = 0;
   pool.size = 1;
 }
@@ -222,17 +222,17 @@ ek_status ek_pool_start(int threads, bool bind) {
     return ek_error_set(EK_ERROR_ARGUMENT,
                         "a pool cannot have %d threads. Ask for 1 to %d, or 0 for one on each processor.", threads,
                         MAX_THREADS);
-  if (pool.seats) return ek_error_set(EK_ERROR_STATE, "the worker pool is already running.");
+  if (pool.slots) return ek_error_set(EK_ERROR_STATE, "the worker pool is already running.");
   const int usable = ek_usable_processors();
   if (threads == 0) threads = usable;
   if (threads == 1) return EK_OK;
 
-  const size_t bytes = (size_t)threads * sizeof(seat);
-  pool.seats = aligned_alloc(LINE, bytes);
-  if (!pool.seats) return ek_error_set(EK_ERROR_MEMORY, "there is no host memory left for %d threads.", threads);
-  memset(pool.seats, 0, bytes);
+  const size_t bytes = (size_t)threads * sizeof(slot);
+  pool.slots = aligned_alloc(LINE, bytes);
+  if (!pool.slots) return ek_error_set(EK_ERROR_MEMORY, "there is no host memory left for %d threads.", threads);
+  memset(pool.slots, 0, bytes);
   pool.spin_ns = threads > usable ? CROWDED_NS : SPIN_NS;
-  pool.ticket = 0;
+  pool.epoch = 0;
   pool.awaited = 0;
   const int error = create_workers(threads);
   if (error) {
@@ -250,13 +250,13 @@ ek_status ek_pool_start(int threads, bool bind) {
 }
 
 static bool inside_run(void) {
-  for (int share = 1; share < pool.running; share++)
-    if (pthread_equal(pool.seats[share].thread, pthread_self())) return true;
+  for (int worker = 1; worker < pool.running; worker++)
+    if (pthread_equal(pool.slots[worker].thread, pthread_self())) return true;
   return pool.holder == (uintptr_t)pthread_self();
 }
 
 void ek_pool_stop(void) {
-  if (inside_run()) return; /* a share has called exit, and its run will never end */
+  if (inside_run()) return; /* a worker has called exit, and its run will never end */
   while (pool.running && !try_hold()) sched_yield();
   pool.holder = CLOSED;
   dismiss_workers();

@@ -10,8 +10,8 @@ ek_status ek_pool_start(int threads, bool bind);
 void ek_pool_stop(void);
 int ek_pool_size(void);
 
-/* Calls `work` once for each share below `shares`, which is at most ek_pool_size(), and returns when all are done.
- * Share k goes to the same worker every time unless that worker is slow to come. Works in the child of a fork. */
-void ek_pool_run(ek_share_fn work, void *context, int shares);
+/* Calls `work` once for each worker below `workers`, which is at most ek_pool_size(), and returns when all are done.
+ * Worker k goes to the same worker every time unless that worker is slow to come. Works in the child of a fork. */
+void ek_pool_run(ek_worker_fn work, void *context, int workers);
 
 #endif

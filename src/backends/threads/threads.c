@@ -6,8 +6,8 @@
 
 static ek_status start(int *device_count) {
   *device_count = 1;
-  const int share = ek_usable_processors() / (ek_config.sharing.sharers ? ek_config.sharing.sharers : 1);
-  return ek_pool_start(ek_config.threads ? (int)ek_config.threads : share + !share, ek_config.bind);
+  const int usable = ek_usable_processors() / (ek_config.sharing.sharers ? ek_config.sharing.sharers : 1);
+  return ek_pool_start(ek_config.threads ? (int)ek_config.threads : usable + !usable, ek_config.bind);
 }
 
 static void describe(ek_text *text, int ordinal) {

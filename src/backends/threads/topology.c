@@ -111,27 +111,27 @@ static bool open_hwloc(ek_hwloc *hwloc) {
 #undef FIND
 }
 
-static const ek_hwloc_object *core_of(const ek_hwloc_object *unit) {
-  for (const ek_hwloc_object *above = unit; above; above = above->parent)
+static const ek_hwloc_object *core_of(const ek_hwloc_object *pu) {
+  for (const ek_hwloc_object *above = pu; above; above = above->parent)
     if (above->type == EK_HWLOC_OBJ_CORE) return above;
-  return unit;
+  return pu;
 }
 
 static void list_processors(ek_topology *topology, const ek_hwloc *hwloc, void *machine) {
   const int room = count_of(&topology->mask), current = sched_getcpu();
   topology->processors = calloc((size_t)room, sizeof *topology->processors);
   if (!topology->processors) return;
-  const ek_hwloc_object *unit = hwloc->get_obj_by_depth(machine, hwloc->get_type_depth(machine, EK_HWLOC_OBJ_PU), 0);
+  const ek_hwloc_object *pu = hwloc->get_obj_by_depth(machine, hwloc->get_type_depth(machine, EK_HWLOC_OBJ_PU), 0);
   const ek_hwloc_object *last_core = NULL;
-  for (int sibling = 0; unit && topology->count < room; unit = unit->next_cousin) {
-    if (!CPU_ISSET_S(unit->os_index, sizeof topology->mask, topology->mask.sets)) continue;
-    if (core_of(unit) != last_core) {
-      last_core = core_of(unit);
+  for (int sibling = 0; pu && topology->count < room; pu = pu->next_cousin) {
+    if (!CPU_ISSET_S(pu->os_index, sizeof topology->mask, topology->mask.sets)) continue;
+    if (core_of(pu) != last_core) {
+      last_core = core_of(pu);
       topology->cores++;
       sibling = 0;
     }
-    if ((int)unit->os_index == current) topology->home = topology->cores - 1;
-    topology->processors[topology->count++] = (ek_processor){(int)unit->os_index, topology->cores - 1, sibling++};
+    if ((int)pu->os_index == current) topology->caller_core = topology->cores - 1;
+    topology->processors[topology->count++] = (ek_processor){(int)pu->os_index, topology->cores - 1, sibling++};
   }
 }
 
@@ -152,25 +152,26 @@ void ek_topology_free(ek_topology *topology) {
   *topology = (ek_topology){0};
 }
 
-/* Deals shares to the cores, from home onwards, in one round for each sibling. */
-static int dealt_core(const ek_topology *topology, int share) {
+/* Assigns workers to cores, from the caller's onwards, in one round for each sibling. */
+static int round_robin_core(const ek_topology *topology, int worker) {
   int start = 0;
-  while (topology->processors[start].core != topology->home) start++;
+  while (topology->processors[start].core != topology->caller_core) start++;
   for (int round = 0;; round++)
     for (int i = 0; i < topology->count; i++) {
       const ek_processor *processor = &topology->processors[(start + i) % topology->count];
-      if (processor->sibling == round && share-- == 0) return processor->core;
+      if (processor->sibling == round && worker-- == 0) return processor->core;
     }
 }
 
-void ek_topology_place(ek_processor_set *place, const ek_topology *topology, int share, int shares) {
-  if (shares > topology->count) {
+void ek_topology_place(ek_processor_set *place, const ek_topology *topology, int worker, int workers) {
+  if (workers > topology->count) {
     *place = topology->mask;
     return;
   }
-  /* The ranges are cut the same way in every process; only their order starts from home. */
-  const int cores = topology->cores, ranges = smaller(shares, cores);
-  const int range = shares > cores ? dealt_core(topology, share) : (topology->home * ranges / cores + share) % ranges;
+  /* The ranges are cut the same way in every process; only their order starts from the caller's core. */
+  const int cores = topology->cores, ranges = smaller(workers, cores);
+  const int range =
+      workers > cores ? round_robin_core(topology, worker) : (topology->caller_core * ranges / cores + worker) % ranges;
   *place = (ek_processor_set){0};
   for (int i = 0; i < topology->count; i++)
     if (topology->processors[i].core * ranges / cores == range) add(place, topology->processors[i].number);

@@ -28,17 +28,17 @@ typedef struct ek_topology {
   ek_processor_set mask;
   ek_processor *processors; /* those of the mask, by core; none where hwloc is missing or not wanted */
   int count, cores;
-  int home; /* the core that the caller is on */
+  int caller_core; /* the core that the caller is on */
 } ek_topology;
 
 void ek_topology_load(ek_topology *topology, bool with_cores);
 void ek_topology_free(ek_topology *topology);
 
-/* Where share `share` of `shares` may run; share 0 gets the home core.
- *   - With cores to spare, each share has a range of them to itself. The system chooses within the range, so processes
+/* Where worker `worker` of `workers` may run; worker 0 gets the caller's core.
+ *   - With cores to spare, each worker has a range of them to itself. The system chooses within the range, so processes
  *     that have the same mask spread out without knowing of each other.
- *   - Beyond that, each has one core, and a core gets a second share only when all have one.
- *   - With more shares than processors, or no known cores, each has the whole mask. */
-void ek_topology_place(ek_processor_set *place, const ek_topology *topology, int share, int shares);
+ *   - Beyond that, each has one core, and a core gets a second worker only when all have one.
+ *   - With more workers than processors, or no known cores, each has the whole mask. */
+void ek_topology_place(ek_processor_set *place, const ek_topology *topology, int worker, int workers);
 
 #endif

@@ -1,6 +1,6 @@
 /* Every queue, and how far each has got. A closed queue's struct is kept for reuse and never freed, so a pointer that
  * outlives its queue is refused and does not dangle. */
-#include "runtime/list.h"
+#include "runtime/queue.h"
 
 #include "base/error.h"
 #include "runtime/backend.h"

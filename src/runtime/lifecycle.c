@@ -1,18 +1,18 @@
 /* A thread that sees the library running also sees its two queues. Reading either takes no lock. */
-#include "runtime/run.h"
+#include "runtime/lifecycle.h"
 
 #include "base/error.h"
 
 static _Atomic enum { NEVER_STARTED, RUNNING, FINALIZED } state;
 static ek_exec *default_exec, *host_exec;
 
-void ek_run_begin(ek_exec *chosen, ek_exec *host) {
+void ek_mark_initialized(ek_exec *chosen, ek_exec *host) {
   default_exec = chosen;
   host_exec = host;
   state = RUNNING;
 }
 
-void ek_run_end(void) { state = FINALIZED; }
+void ek_mark_finalized(void) { state = FINALIZED; }
 
 bool ek_is_initialized(void) { return state == RUNNING; }
 

@@ -1,5 +1,5 @@
 /* The handler of SIGSEGV. It takes no lock and allocates nothing. */
-#include "backends/sim/trespass.h"
+#include "backends/sim/segfault.h"
 
 #include "backends/sim/memory.h"
 #include "memory/block.h"
@@ -12,10 +12,10 @@
 
 static struct sigaction previous;
 
-/* Writes the pieces up to a NULL. */
-static void say(const char *const *pieces) {
-  for (; *pieces; pieces++)
-    if (write(STDERR_FILENO, *pieces, strlen(*pieces)) < 0) return;
+/* Writes the strings up to a NULL. */
+static void say(const char *const *strings) {
+  for (; *strings; strings++)
+    if (write(STDERR_FILENO, *strings, strlen(*strings)) < 0) return;
 }
 #define SAY(...) say((const char *const[]){__VA_ARGS__, NULL})
 
@@ -55,13 +55,13 @@ static void on_fault(int number, siginfo_t *info, void *context) {
     next.sa_handler(number);
 }
 
-void ek_sim_watch_start(void) {
+void ek_sim_segfault_start(void) {
   struct sigaction ours = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK}, found;
   sigemptyset(&ours.sa_mask);
   if (!sigaction(SIGSEGV, &ours, &found) && found.sa_sigaction != on_fault) previous = found;
 }
 
-void ek_sim_watch_stop(void) {
+void ek_sim_segfault_stop(void) {
   struct sigaction found;
   if (!sigaction(SIGSEGV, NULL, &found) && found.sa_sigaction == on_fault) (void)sigaction(SIGSEGV, &previous, NULL);
 }

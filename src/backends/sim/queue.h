@@ -1,7 +1,7 @@
 /* Queues that put their work off until somebody waits for it, and then run no more than was waited for. So whatever a
  * program does not wait for has not happened. These are the functions of backend.h. */
-#ifndef EK_SIM_BACKLOG_H
-#define EK_SIM_BACKLOG_H
+#ifndef EK_SIM_QUEUE_H
+#define EK_SIM_QUEUE_H
 
 #include "runtime/backend.h"
 

@@ -1,6 +1,6 @@
 /* The two halves of a wait: a spin that is bounded in time, and a sleep on a word. */
-#ifndef EK_BACKENDS_THREADS_WAITING_H
-#define EK_BACKENDS_THREADS_WAITING_H
+#ifndef EK_BASE_WAITING_H
+#define EK_BASE_WAITING_H
 
 #include <limits.h>
 #include <linux/futex.h>

@@ -1,11 +1,7 @@
-/* Where a launch's results and scratch go. No size that passes here can overflow, and only the job and its own copy
- * of the arguments change. */
+/* The results of reductions and scans: ek_into and ek_into_array, and where each result lies in an accumulator. */
 #include "launch/arguments.h"
 
 #include "base/error.h"
-
-/* No processor has this much, and sums of such sizes cannot overflow. */
-static const ek_index most_bytes = (ek_index)1 << 44;
 
 /* A result parameter is a T *, so ek_into cannot pass a view itself. It parks the view here and passes the address of
  * its slot, which the launch recognises. */
@@ -43,12 +39,12 @@ static const char *result_problem(const parked *given, const ek_leaf *leaf, bool
     return result->length == 1 ? NULL : "must have exactly one element. Slice it with EK_INDEX";
   if (!was_parked) return "has no length. Pass ek_into(view) or ek_into_array(pointer, length)";
   if (given->rank != 1) return "must be a view of rank 1";
-  if (result->length < 0 || result->length > most_bytes / (ek_index)leaf->element_size)
+  if (result->length < 0 || result->length > EK_MOST_BYTES / (ek_index)leaf->element_size)
     return "has a length that is negative, or more than any memory holds";
   return result->length && !result->to ? "is NULL" : NULL;
 }
 
-static ek_status lay_out_result(ek_job *job, int k, const ek_exec *exec) {
+ek_status ek_result_lay_out(ek_job *job, int k, const ek_exec *exec) {
   const ek_leaf *const leaf = &job->plan->leaves[k];
   ek_result_ *const result = ek_leaf_in(job->args, leaf);
   const bool was_parked = ek_result_is_parked(result->to);
@@ -70,36 +66,4 @@ static ek_status lay_out_result(ek_job *job, int k, const ek_exec *exec) {
     job->record_size = ek_round_up(offset + (size_t)result->length * leaf->element_size, 64);
   }
   return EK_OK;
-}
-
-static ek_status lay_out_scratch(ek_job *job, const ek_leaf *leaf) {
-  ek_packed_view *const view = ek_leaf_in(job->args, leaf);
-  ek_index count = 1;
-  for (int d = leaf->rank - 1; d >= 0; d--) {
-    const ek_index extent = ek_packed_extents(view)[d];
-    ek_packed_strides(view, leaf->rank)[d] = count;
-    if (extent < 0 || __builtin_mul_overflow(count, extent, &count) ||
-        count > most_bytes / (ek_index)leaf->element_size)
-      return ek_error_set(EK_ERROR_ARGUMENT,
-                          "scratch %s of kernel '%s' has an impossible size: extent %d is %ld. Check its ek_shape.",
-                          leaf->name, job->plan->site.name, d, extent);
-  }
-  size_t *const part = view->handle ? &job->thread_scratch : &job->team_scratch;
-  view->data = (char *)*part; /* NOLINT(performance-no-int-to-ptr): an offset until it is bound */
-  *part += ek_round_up((size_t)count * leaf->element_size, EK_SCRATCH_ALIGNMENT);
-  return EK_OK;
-}
-
-ek_status ek_arguments_lay_out(ek_job *job, const ek_exec *exec) {
-  job->record_size = job->plan->kernel->acc_size;
-  ek_status status = EK_OK;
-  for (int k = 0; k < job->plan->leaf_count && !status; k++) {
-    const ek_leaf *const leaf = &job->plan->leaves[k];
-    if (ek_leaf_is_result(leaf))
-      status = lay_out_result(job, k, exec);
-    else if (leaf->kind == EK_PARAM_SCRATCH_)
-      status = lay_out_scratch(job, leaf);
-  }
-  job->returns = job->host_results != 0;
-  return status;
 }

@@ -1,7 +1,7 @@
 /* The sanitizers' hooks. They are weak, and so NULL without a sanitizer, because a program may be built with one while
  * the library is not. */
-#ifndef EK_SIM_SANITIZERS_H
-#define EK_SIM_SANITIZERS_H
+#ifndef EK_BASE_SANITIZERS_H
+#define EK_BASE_SANITIZERS_H
 
 #include <stddef.h>
 

@@ -1,7 +1,7 @@
 /* Running a job on the calling thread, in an order that a GPU might choose and a CPU never would. The order depends on
  * the job alone. */
-#ifndef EK_SIM_RUN_H
-#define EK_SIM_RUN_H
+#ifndef EK_SIM_LAUNCH_H
+#define EK_SIM_LAUNCH_H
 
 #include "runtime/job.h"
 

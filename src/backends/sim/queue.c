@@ -1,8 +1,8 @@
 /* One lock covers every queue, and the thread that holds it does the work. */
-#include "backends/sim/backlog.h"
+#include "backends/sim/queue.h"
 
+#include "backends/sim/launch.h"
 #include "backends/sim/memory.h"
-#include "backends/sim/run.h"
 #include "base/error.h"
 
 #include <pthread.h>

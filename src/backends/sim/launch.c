@@ -1,7 +1,7 @@
-/* A job is cut into pieces: single items or teams, or runs of items when there are very many. Workers stand for a GPU's
- * threads or blocks. They run in a scrambled order, and each strides upwards through the pieces with an accumulator of
+/* A job is cut into chunks: single items or teams, or runs of items when there are very many. Workers stand for a GPU's
+ * threads or blocks. They run in a scrambled order, and each strides upwards through the chunks with an accumulator of
  * its own. */
-#include "backends/sim/run.h"
+#include "backends/sim/launch.h"
 
 #include "backends/sim/audit.h"
 #include "backends/sim/team.h"
@@ -11,7 +11,7 @@
 #include <string.h>
 
 enum {
-  MOST_PIECES = 1 << 16,
+  MOST_CHUNKS = 1 << 16,
   MOST_ACCUMULATORS = 1 << 12,
   MOST_ACCUMULATED_BYTES = 1 << 20, /* bounds the time spent starting and joining large accumulators */
   WORKERS_IN_A_BLOCK = 64,
@@ -20,9 +20,9 @@ enum {
 
 typedef struct run {
   const ek_job *job;
-  ek_index pieces, grain;
+  ek_index chunks, grain;
   int threads, lanes;
-  ek_group *group; /* NULL unless the pieces are teams */
+  ek_group *group; /* NULL unless the chunks are teams */
   char *total, *spare, *records;
 } run;
 
@@ -79,17 +79,17 @@ static ek_task_ task_of(const run *self) {
   return (ek_task_){.args = job->args, .left = job->left, .records = self->records, .record_size = job->record_size};
 }
 
-static void run_piece(const run *self, ek_task_ *task, ek_index piece) {
-  const ek_index first = piece * self->grain;
+static void run_chunk(const run *self, ek_task_ *task, ek_index chunk) {
+  const ek_index first = chunk * self->grain;
   run_items(self->job, task, first, ek_min_index(self->grain, self->job->count - first));
 }
 
-/* A reduction's workers take two pieces or more, so that a body which overwrites its accumulator shows. */
+/* A reduction's workers take two chunks or more, so that a body which overwrites its accumulator shows. */
 static ek_index count_workers(const run *self) {
   const size_t bytes = self->job->record_size * (size_t)(self->threads * self->lanes);
-  if (!bytes) return self->pieces;
+  if (!bytes) return self->chunks;
   const ek_index affordable = ek_min_index(MOST_ACCUMULATORS, 2 + (ek_index)(MOST_ACCUMULATED_BYTES / bytes));
-  return ek_min_index(ek_divide_up(self->pieces, 2), affordable);
+  return ek_min_index(ek_divide_up(self->chunks, 2), affordable);
 }
 
 /* Workers join into their block's record, and blocks into the total. Only a thread's first lane counts. */
@@ -102,9 +102,9 @@ static ek_status run_workers(const run *self) {
     init_records(job, self->spare, 1);
     for (int k = 0; k < WORKERS_IN_A_BLOCK && left > 0; k++, left--) {
       init_records(job, self->records, (ek_index)self->threads * self->lanes);
-      for (ek_index piece = scramble_next(&order); piece < self->pieces; piece += workers) {
-        if (!self->group) run_piece(self, &task, piece);
-        const ek_status status = self->group ? ek_sim_group_run(self->group, piece) : EK_OK;
+      for (ek_index chunk = scramble_next(&order); chunk < self->chunks; chunk += workers) {
+        if (!self->group) run_chunk(self, &task, chunk);
+        const ek_status status = self->group ? ek_sim_group_run(self->group, chunk) : EK_OK;
         if (status) return status;
       }
       join_records(job, self->spare, self->records, self->threads, job->record_size * (size_t)self->lanes);
@@ -115,22 +115,22 @@ static ek_status run_workers(const run *self) {
 }
 
 static void scan_pass(const run *self, bool final) {
-  scramble order = scramble_of(self->pieces);
+  scramble order = scramble_of(self->chunks);
   ek_task_ task = task_of(self);
   task.final = final;
-  for (ek_index k = 0; k < self->pieces; k++) {
-    const ek_index piece = scramble_next(&order);
-    task.records = self->records + (size_t)piece * self->job->record_size;
-    run_piece(self, &task, piece);
+  for (ek_index k = 0; k < self->chunks; k++) {
+    const ek_index chunk = scramble_next(&order);
+    task.records = self->records + (size_t)chunk * self->job->record_size;
+    run_chunk(self, &task, chunk);
   }
 }
 
-/* Runs an item of each piece, not final, for nothing but what it should not write. */
+/* Runs an item of each chunk, not final, for nothing but what it should not write. */
 static void rehearse_scan(const run *self) {
   ek_task_ task = task_of(self);
-  for (ek_index piece = 0; piece < self->pieces; piece++) {
+  for (ek_index chunk = 0; chunk < self->chunks; chunk++) {
     init_records(self->job, self->records, 1);
-    run_items(self->job, &task, piece * self->grain, 1);
+    run_items(self->job, &task, chunk * self->grain, 1);
   }
 }
 
@@ -139,10 +139,10 @@ static void run_scan(const run *self) {
   const ek_job *const job = self->job;
   const bool in_place = ek_audit_may_read_its_writes(job);
   if (in_place) rehearse_scan(self);
-  init_records(job, self->records, self->pieces);
+  init_records(job, self->records, self->chunks);
   scan_pass(self, false);
-  for (ek_index piece = 0; piece < self->pieces; piece++) {
-    char *const record = self->records + (size_t)piece * job->record_size;
+  for (ek_index chunk = 0; chunk < self->chunks; chunk++) {
+    char *const record = self->records + (size_t)chunk * job->record_size;
     memcpy(self->spare, record, job->record_size);
     memcpy(record, self->total, job->record_size);
     join_records(job, self->total, self->spare, 1, 0);
@@ -151,7 +151,7 @@ static void run_scan(const run *self) {
   if (!in_place) rehearse_scan(self);
 }
 
-/* Cuts the job, and returns how many records its pieces work on. */
+/* Cuts the job, and returns how many records its chunks work on. */
 static size_t cut(run *self) {
   const ek_job *const job = self->job;
   const ek_pattern_ pattern = job->plan->kernel->pattern;
@@ -159,12 +159,12 @@ static size_t cut(run *self) {
   if (pattern == EK_TEAM_)
     ek_sim_team_shape(&self->threads, &self->lanes, job);
   else
-    self->grain = ek_divide_up(job->count, pattern == EK_SCAN_ ? MOST_ACCUMULATORS : MOST_PIECES);
-  self->pieces = ek_divide_up(job->count, self->grain);
-  return (size_t)(pattern == EK_SCAN_ ? self->pieces : (ek_index)self->threads * self->lanes);
+    self->grain = ek_divide_up(job->count, pattern == EK_SCAN_ ? MOST_ACCUMULATORS : MOST_CHUNKS);
+  self->chunks = ek_divide_up(job->count, self->grain);
+  return (size_t)(pattern == EK_SCAN_ ? self->chunks : (ek_index)self->threads * self->lanes);
 }
 
-static ek_status run_pieces(run *self) {
+static ek_status run_chunks(run *self) {
   switch (self->job->plan->kernel->pattern) {
   case EK_FLAT_: return run_workers(self);
   case EK_SCAN_: run_scan(self); return EK_OK;
@@ -196,7 +196,7 @@ ek_status ek_sim_run(ek_job *job, const ek_exec *exec) {
   ek_now_running = (ek_running){job, exec};
   ek_job_swap_globals(job);
   init_records(job, self.total, 1);
-  ek_status status = self.pieces ? run_pieces(&self) : EK_OK;
+  ek_status status = self.chunks ? run_chunks(&self) : EK_OK;
   ek_job_swap_globals(job);
   ek_now_running = outer;
 
