@@ -1,16 +1,17 @@
-/* Launches, copies and sets, as the tools see them. Only a Kokkos tool makes a queue wait: a device times its own work
- * and reports later. */
+/* Reports launches, copies and memsets to the active tools. Only a Kokkos tool adds fences. Otherwise a device times
+ * its own work and delivers the result later, so profiling keeps launches asynchronous. */
 #include "memory/block.h"
 #include "profile/kokkos.h"
 #include "profile/nvtx.h"
-#include "profile/regions.h"
+#include "profile/ranges.h"
 #include "profile/tools.h"
 #include "profile/trace.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-/* As if the kernel touched each element of each view once for each way in which it may use it. */
+/* Estimates a kernel's memory traffic: every element of every view argument once, or twice if it is read and written.
+ */
 static double estimate_bytes(const ek_job *job) {
   double total = 0;
   for (int k = 0; k < job->plan->leaf_count; k++) {
@@ -24,6 +25,7 @@ static double estimate_bytes(const ek_job *job) {
   return total;
 }
 
+/* The block that holds one end of a copy. Memory with no live handle gets a placeholder label. */
 static ek_block_info identify(ek_bytes bytes) {
   ek_block_info block;
   if (ek_handle_lookup(&block, bytes.handle)) return block;
@@ -35,7 +37,7 @@ static const char *brief_name(ek_place place) {
   return place.space == EK_HOST ? "host" : place.space == EK_PINNED ? "pinned" : "shared";
 }
 
-/* A command in words. */
+/* The name and location under which a command is reported. */
 typedef struct subject {
   const char *name;
   char where[64];
@@ -58,6 +60,7 @@ static subject describe(const ek_exec *exec, const ek_command *command) {
   return what;
 }
 
+/* A timing that the back end has yet to deliver. `finish` frees it; an `end` of 0 means that the command failed. */
 typedef struct pending {
   ek_timer timer;
   ek_timing timing;
@@ -66,7 +69,7 @@ typedef struct pending {
 static void finish(ek_timer *timer, double begin, double end) {
   pending *const self = (pending *)timer;
   self->timing.begin = begin, self->timing.end = end;
-  if (end > 0) ek_tally_add(&self->timing);
+  if (end > 0) ek_totals_add(&self->timing);
   free(self);
 }
 
@@ -74,11 +77,12 @@ static ek_status submit_timed(ek_exec *exec, const ek_command *command, const su
   const ek_backend *const backend = exec->backend;
   pending *const self = malloc(sizeof *self);
   if (!self) return backend->submit(exec, command);
-  *self = (pending){{finish},
-                    {.row = ek_tally_row(command->job ? EK_ROW_KERNEL : EK_ROW_TRANSFER, NULL, what->name, what->where),
-                     .region = ek_now_running.job ? NULL : ek_region_innermost(),
-                     .track = ek_trace_track(backend->submit_timed ? exec : NULL),
-                     .bytes = command->job ? estimate_bytes(command->job) : (double)command->size}};
+  *self =
+      (pending){{finish},
+                {.row = ek_totals_row(command->job ? EK_ROW_KERNEL : EK_ROW_TRANSFER, NULL, what->name, what->where),
+                 .range = ek_now_running.job ? NULL : ek_profile_innermost_range(),
+                 .track = ek_trace_track(backend->submit_timed ? exec : NULL),
+                 .bytes = command->job ? estimate_bytes(command->job) : (double)command->size}};
   if (backend->submit_timed) return backend->submit_timed(exec, command, &self->timer);
   const double begin = ek_seconds();
   const ek_status status = backend->submit(exec, command);
@@ -89,14 +93,14 @@ static ek_status submit_timed(ek_exec *exec, const ek_command *command, const su
 ek_status ek_tools_submit(ek_exec *exec, const ek_command *command) {
   const subject what = describe(exec, command);
   ek_kokkos_call call = {0};
-  const bool tells_kokkos = ek_tools & EK_TOOL_KOKKOS && !ek_now_running.job;
-  const bool fences = tells_kokkos && ek_kokkos_wants_fences();
+  const bool to_kokkos = ek_tools & EK_TOOL_KOKKOS && !ek_now_running.job;
+  const bool fences = to_kokkos && ek_kokkos_wants_fences();
   ek_status status = fences ? ek_queue_wait(exec) : EK_OK;
   if (status) return status;
 
-  if (tells_kokkos && command->kind == EK_COMMAND_COPY)
+  if (to_kokkos && command->kind == EK_COMMAND_COPY)
     call = ek_kokkos_begin_copy(command, &what.to, &what.from);
-  else if (tells_kokkos)
+  else if (to_kokkos)
     call = ek_kokkos_begin_kernel(exec, command->job);
   if (ek_tools & EK_TOOL_NVTX) ek_nvtx_push(command->job ? what.name : what.where);
 

@@ -76,7 +76,7 @@ void ek_kokkos_start(void) {
 }
 
 void ek_kokkos_stop(void) {
-  while (depth) ek_kokkos_pop_region(); /* another thread left them open */
+  while (depth) ek_kokkos_pop_range(); /* another thread left them open */
   if (tool.finalize_library) tool.finalize_library();
 }
 
@@ -146,7 +146,7 @@ void ek_kokkos_end(ek_kokkos_call call) {
   pthread_mutex_unlock(&lock);
 }
 
-bool ek_kokkos_push_region(const char *name) {
+bool ek_kokkos_push_range(const char *name) {
   if (!tool.push_profile_region || ek_now_running.job || !open_range()) return false;
   tool.push_profile_region(name);
   pthread_mutex_unlock(&lock);
@@ -158,7 +158,7 @@ static void end_region(uint64_t id) {
   if (tool.pop_profile_region) tool.pop_profile_region();
 }
 
-void ek_kokkos_pop_region(void) { ek_kokkos_end((ek_kokkos_call){.end = end_region}); }
+void ek_kokkos_pop_range(void) { ek_kokkos_end((ek_kokkos_call){.end = end_region}); }
 
 void ek_kokkos_memory(bool allocated, ek_space space, const char *label, const void *data, size_t size) {
   memory_fn *const tell = allocated ? tool.allocate_data : tool.deallocate_data;

@@ -26,8 +26,8 @@ ek_kokkos_call ek_kokkos_begin_copy(const ek_command *copy, const ek_block_info 
 void ek_kokkos_end(ek_kokkos_call call);
 
 /* Pop only if the push returned true. */
-bool ek_kokkos_push_region(const char *name);
-void ek_kokkos_pop_region(void);
+bool ek_kokkos_push_range(const char *name);
+void ek_kokkos_pop_range(void);
 
 void ek_kokkos_memory(bool allocated, ek_space space, const char *label, const void *data, size_t size);
 

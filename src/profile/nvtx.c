@@ -1,6 +1,6 @@
-/* The client's side of NVTX 3's injection protocol, which needs no library of NVIDIA's. A tool names its own library in
- * a variable; that asks us for tables of function pointers and fills in those that it implements. A test plays the tool
- * with the real header's types. */
+/* The client's side of NVTX 3's injection protocol, which needs no library of NVIDIA's. A tool such as Nsight names its
+ * injection library in an environment variable. That library asks us for tables of function pointers, and fills in the
+ * entries that it implements. tests/profile/nvtx_tool.c checks these layouts against the real header. */
 #include "profile/nvtx.h"
 
 #include "base/error.h"
@@ -12,22 +12,22 @@
 
 enum { NVTX_VERSION = 3 };
 enum { CALLBACKS_TABLE = 1, VERSION_TABLE = 3 };
-enum { CORE_MODULE = 1, MODULES = 7, MOST_FUNCTIONS = 16 };
+enum { CORE_MODULE = 1, MODULES = 7, MAX_FUNCTIONS = 16 };
 enum { RANGE_PUSH_A = 9, RANGE_POP = 11 }; /* within the core module */
 
 typedef void (*function)(void);
 
-/* A tool may insist on every module, so each has its places though only two are ever called. */
+/* A tool may require every module's table, so all exist, although only two functions are ever called. */
 static const unsigned module_sizes[MODULES] = {0, 16, 9, 15, 7, 16, 7};
-static function functions[MODULES][MOST_FUNCTIONS];
+static function functions[MODULES][MAX_FUNCTIONS];
 static bool attached;
 
 /* Function 0 of a module does not exist, and a NULL follows its last. */
 static int get_module(unsigned module, function ***table, unsigned *size) {
-  static function *places[MODULES][MOST_FUNCTIONS + 1];
+  static function *slots[MODULES][MAX_FUNCTIONS + 1];
   if (!module || module >= MODULES) return 0;
-  for (unsigned k = 1; k < module_sizes[module]; k++) places[module][k] = &functions[module][k];
-  if (table) *table = places[module];
+  for (unsigned k = 1; k < module_sizes[module]; k++) slots[module][k] = &functions[module][k];
+  if (table) *table = slots[module];
   if (size) *size = module_sizes[module];
   return 1;
 }

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-/* Whether the program runs under a tool that takes ranges. Only then may the other two be called. */
+/* Whether the program runs under an NVTX tool. Only then may the other two be called. */
 bool ek_nvtx_attach(void);
 
 void ek_nvtx_push(const char *name);

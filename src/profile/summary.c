@@ -1,8 +1,9 @@
-/* A row is one line whatever its name holds, and the report is one write, so that those of several ranks do not mix. */
+/* Formats the profile. Control characters in names are replaced, so each row is one line. The report goes out in a
+ * single write, so the reports of several MPI ranks do not interleave. */
 #include "profile/summary.h"
 
 #include "base/text.h"
-#include "profile/tally.h"
+#include "profile/totals.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -38,20 +39,21 @@ static void print_compilations(const ek_row *const *rows, size_t count, void *te
   }
 }
 
-static void print_within(ek_text *text, const ek_row *const *rows, size_t count, const ek_row *parent, int depth) {
+/* Prints the ranges directly inside `parent`, each followed by its own children, indented. */
+static void print_children(ek_text *text, const ek_row *const *rows, size_t count, const ek_row *parent, int depth) {
   for (size_t k = 0; k < count; k++) {
     const ek_row *const row = rows[k];
     if (row->parent != parent) continue;
     ek_text_printf(text, "%10" PRIu64 " %12.3f %12.3f  %*s", row->calls, 1e3 * row->seconds, 1e3 * row->work, 2 * depth,
                    "");
     end_with_name(text, row);
-    print_within(text, rows, count, row, depth + 1);
+    print_children(text, rows, count, row, depth + 1);
   }
 }
 
-static void print_regions(const ek_row *const *rows, size_t count, void *text) {
+static void print_ranges(const ek_row *const *rows, size_t count, void *text) {
   ek_text_printf(text, "\n%10s %12s %12s  %s\n", "calls", "host ms", "work ms", "region");
-  print_within(text, rows, count, NULL, 0);
+  print_children(text, rows, count, NULL, 0);
 }
 
 static void print_peaks(const ek_row *const *rows, size_t count, void *text) {
@@ -66,11 +68,11 @@ static void print_peaks(const ek_row *const *rows, size_t count, void *text) {
 void ek_summary_print(double seconds) {
   ek_text text = {0};
   ek_text_printf(&text, "einkorn: profile of process %d, over %.3f s\n", (int)getpid(), seconds);
-  ek_tally_read(EK_ROW_KERNEL, print_commands, &text);
-  ek_tally_read(EK_ROW_TRANSFER, print_commands, &text);
-  ek_tally_read(EK_ROW_COMPILATION, print_compilations, &text);
-  ek_tally_read(EK_ROW_REGION, print_regions, &text);
-  ek_tally_read(EK_ROW_MEMORY, print_peaks, &text);
+  ek_totals_read(EK_ROW_KERNEL, print_commands, &text);
+  ek_totals_read(EK_ROW_TRANSFER, print_commands, &text);
+  ek_totals_read(EK_ROW_COMPILATION, print_compilations, &text);
+  ek_totals_read(EK_ROW_RANGE, print_ranges, &text);
+  ek_totals_read(EK_ROW_MEMORY, print_peaks, &text);
   (void)fflush(stdout);
   (void)fputs(ek_text_string(&text), stderr);
   ek_text_free(&text);

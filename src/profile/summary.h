@@ -2,7 +2,7 @@
 #ifndef EK_PROFILE_SUMMARY_H
 #define EK_PROFILE_SUMMARY_H
 
-/* Prints the tally to stderr, for a run that has lasted `seconds`. */
+/* Prints the totals to stderr, for a run that has lasted `seconds`. */
 void ek_summary_print(double seconds);
 
 #endif

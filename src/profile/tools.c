@@ -1,11 +1,11 @@
-/* Starting and stopping the tools. A program that exits without ek_finalize still gets its profile and a whole trace,
- * of the work whose time is known by then. */
+/* Starting and stopping the tools. A program that exits without ek_finalize still gets its profile and a valid trace,
+ * covering the work that had been timed by then. */
 #include "profile/tools.h"
 
 #include "base/settings.h"
 #include "profile/kokkos.h"
 #include "profile/nvtx.h"
-#include "profile/regions.h"
+#include "profile/ranges.h"
 #include "profile/summary.h"
 #include "profile/trace.h"
 #include "runtime/observer.h"
@@ -30,10 +30,10 @@ static void write_results(void) {
   ek_trace_close();
 }
 
-/* It waits for no queue, since the exit may come from inside a kernel. */
+/* This must not wait for a queue, because exit may have been called from inside a kernel. */
 static void at_exit(void) {
   if (!(ek_tools & EK_TOOL_TIMES)) return;
-  ek_tally_peaks();
+  ek_totals_peaks();
   write_results();
 }
 
@@ -60,13 +60,13 @@ ek_status ek_tools_start(void) {
 }
 
 void ek_tools_wind_down(void) {
-  ek_regions_stop();
-  if (ek_tools & EK_TOOL_TIMES) ek_tally_peaks();
+  ek_profile_close_ranges();
+  if (ek_tools & EK_TOOL_TIMES) ek_totals_peaks();
 }
 
 void ek_tools_stop(void) {
   write_results();
-  if (ek_tools & EK_TOOL_TIMES) ek_tally_clear();
+  if (ek_tools & EK_TOOL_TIMES) ek_totals_clear();
   if (ek_tools & EK_TOOL_KOKKOS) ek_kokkos_stop();
   set_tools(0);
 }
@@ -74,9 +74,9 @@ void ek_tools_stop(void) {
 void ek_tools_compiled(const char *kernel, bool from_cache, double began) {
   if (!(ek_tools & EK_TOOL_TIMES)) return;
   const ek_timing timing = {.row =
-                                ek_tally_row(EK_ROW_COMPILATION, NULL, kernel, from_cache ? "from disk" : "compiled"),
+                                ek_totals_row(EK_ROW_COMPILATION, NULL, kernel, from_cache ? "from disk" : "compiled"),
                             .track = ek_trace_track(NULL),
                             .begin = began,
                             .end = ek_seconds()};
-  ek_tally_add(&timing);
+  ek_totals_add(&timing);
 }

@@ -1,5 +1,5 @@
-/* Events go to the file in whole batches, so memory is bounded, and what a crash leaves lacks only the last batch and
- * the closing bracket, which viewers do not need. The text is valid JSON for any name and in any locale. */
+/* Events are buffered and written in batches, so memory is bounded. A crash loses only the last batch and the closing
+ * bracket, which viewers do not need. The text is valid JSON for any name and in any locale. */
 #include "profile/trace.h"
 
 #include "base/error.h"
@@ -15,7 +15,7 @@
 
 enum {
   BATCH_BYTES = 64 << 10,
-  MOST_QUEUES = 256,           /* later ones share the last track */
+  MAX_QUEUES = 256,            /* later ones share the last track */
   FIRST_QUEUE_TRACK = 1 << 23, /* above every thread's id */
 };
 
@@ -29,7 +29,7 @@ static struct trace {
   struct queue {
     const ek_exec *exec;
     const ek_device *device;
-  } queues[MOST_QUEUES];
+  } queues[MAX_QUEUES];
 } trace;
 
 /* The length of the well-formed UTF-8 sequence of two bytes or more that starts here, or 0. */
@@ -84,13 +84,13 @@ static void put_track_name(const char *kind, int track, const char *name) {
   ek_text_printf(&trace.batch, "}}");
 }
 
-static void shut(void) {
+static void close_file(void) {
   if (trace.open) close(trace.file);
   ek_text_free(&trace.path), ek_text_free(&trace.batch);
   trace = (struct trace){0};
 }
 
-/* A trace that cannot be written ends there, and the program goes on. */
+/* Writes the batch. If that fails the trace ends with a warning, and the program goes on. */
 static void flush(void) {
   int error = trace.batch.failed ? ENOMEM : 0;
   for (size_t done = 0; done < trace.batch.length && !error;) {
@@ -103,11 +103,11 @@ static void flush(void) {
   ek_text_free(&trace.batch);
   if (!error) return;
   ek_warn("the trace \"%s\" is cut short: %s.", ek_text_string(&trace.path), strerror(error));
-  shut();
+  close_file();
 }
 
 ek_status ek_trace_open(const char *path, double origin) {
-  shut(); /* the child of a fork has its parent's */
+  close_file(); /* the child of a fork inherits its parent's trace */
   if (!*path) return EK_OK;
   trace.process = getpid();
   trace.origin = origin;
@@ -118,7 +118,7 @@ ek_status ek_trace_open(const char *path, double origin) {
   trace.open = !trace.path.failed && trace.file >= 0;
   if (!trace.open) {
     ek_error_set(EK_ERROR_IO, "cannot create \"%s\", which the setting 'trace' names: %s.", path, strerror(errno));
-    shut();
+    close_file();
     return EK_ERROR_IO;
   }
   ek_text_printf(&trace.batch, "[");
@@ -134,7 +134,7 @@ int ek_trace_track(const ek_exec *exec) {
   pthread_mutex_lock(&lock);
   int k = 0;
   while (k < trace.queue_count && (trace.queues[k].exec != exec || trace.queues[k].device != exec->device)) k++;
-  if (trace.open && k == trace.queue_count && k < MOST_QUEUES) {
+  if (trace.open && k == trace.queue_count && k < MAX_QUEUES) {
     trace.queues[trace.queue_count++] = (struct queue){exec, exec->device};
     ek_text_printf(&trace.batch, ",\n");
     put_track_name("thread_name", FIRST_QUEUE_TRACK + k, exec->device->name);
@@ -166,7 +166,7 @@ void ek_trace_close(void) {
   if (trace.open) {
     ek_text_printf(&trace.batch, "]\n");
     flush();
-    shut();
+    close_file();
   }
   pthread_mutex_unlock(&lock);
 }

@@ -2,14 +2,14 @@
 #ifndef EK_PROFILE_TRACE_H
 #define EK_PROFILE_TRACE_H
 
-#include "profile/tally.h"
+#include "profile/totals.h"
 #include "runtime/queue.h"
 
 /* Creates the file, with the process id for a "%p" in its path; "" is no trace. Its times count from `origin`. The
  * error is set, not raised. */
 ek_status ek_trace_open(const char *path, double origin);
 
-/* The track of a device's queue, or with NULL of this thread. */
+/* The timeline track of a device's queue, or of the calling thread if `exec` is NULL. */
 int ek_trace_track(const ek_exec *exec);
 
 /* These do nothing unless the trace is open. */

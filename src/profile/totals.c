@@ -1,5 +1,6 @@
-/* One lock covers all rows, and no other is taken while it is held. */
-#include "profile/tally.h"
+/* The rows live in a hash table, and in a list for each kind. One lock covers them all, and no other lock is taken
+ * while it is held. */
+#include "profile/totals.h"
 
 #include "memory/block.h"
 #include "profile/trace.h"
@@ -8,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_ROWS = 4096 };
+enum { MAX_ROWS = 4096 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static ek_table table;
@@ -36,15 +37,15 @@ static ek_row *find(ek_row_kind kind, ek_row *parent, const char *name, const ch
   return row;
 }
 
-ek_row *ek_tally_row(ek_row_kind kind, ek_row *parent, const char *name, const char *where) {
+ek_row *ek_totals_row(ek_row_kind kind, ek_row *parent, const char *name, const char *where) {
   pthread_mutex_lock(&lock);
-  ek_row *row = find(kind, parent, name, where, kinds[kind].count < MOST_ROWS);
+  ek_row *row = find(kind, parent, name, where, kinds[kind].count < MAX_ROWS);
   if (!row) row = find(kind, NULL, "(other names)", where, true);
   pthread_mutex_unlock(&lock);
   return row;
 }
 
-void ek_tally_add(const ek_timing *timing) {
+void ek_totals_add(const ek_timing *timing) {
   ek_row *const row = timing->row;
   if (!row) return;
   const double seconds = timing->end - timing->begin;
@@ -52,20 +53,20 @@ void ek_tally_add(const ek_timing *timing) {
   row->calls++;
   row->seconds += seconds;
   row->bytes += timing->bytes;
-  for (ek_row *region = timing->region; region; region = region->parent) region->work += seconds;
+  for (ek_row *range = timing->range; range; range = range->parent) range->work += seconds;
   pthread_mutex_unlock(&lock);
   ek_trace_write(timing);
 }
 
 static void note_peak(const char *label, size_t bytes, void *context) {
   (void)context;
-  ek_row *const row = ek_tally_row(EK_ROW_MEMORY, NULL, label, "");
+  ek_row *const row = ek_totals_row(EK_ROW_MEMORY, NULL, label, "");
   pthread_mutex_lock(&lock);
   if (row && (double)bytes > row->bytes) row->bytes = (double)bytes;
   pthread_mutex_unlock(&lock);
 }
 
-void ek_tally_peaks(void) { ek_memory_peaks(note_peak, NULL); }
+void ek_totals_peaks(void) { ek_memory_peaks(note_peak, NULL); }
 
 static int largest_first(const void *left, const void *right) {
   const ek_row *const a = *(const ek_row *const *)left, *const b = *(const ek_row *const *)right;
@@ -74,8 +75,8 @@ static int largest_first(const void *left, const void *right) {
   return strcmp(a->name, b->name);
 }
 
-void ek_tally_read(ek_row_kind kind, void (*reader)(const ek_row *const *rows, size_t count, void *context),
-                   void *context) {
+void ek_totals_read(ek_row_kind kind, void (*reader)(const ek_row *const *rows, size_t count, void *context),
+                    void *context) {
   pthread_mutex_lock(&lock);
   const ek_row **const rows = kinds[kind].count ? calloc(kinds[kind].count, sizeof(ek_row *)) : NULL;
   if (rows) {
@@ -88,7 +89,7 @@ void ek_tally_read(ek_row_kind kind, void (*reader)(const ek_row *const *rows, s
   free(rows);
 }
 
-void ek_tally_clear(void) {
+void ek_totals_clear(void) {
   pthread_mutex_lock(&lock);
   for (int kind = 0; kind < EK_ROW_KINDS; kind++)
     for (ek_row *row = kinds[kind].first, *next; row; row = next) {
