@@ -38,6 +38,19 @@ LISTED_UNDER = {
     "einkorn/kernel/language.h": "einkorn/regions.h",
     "einkorn/kernel/map_table.h": "einkorn/kernel/map.h",
 }
+# The page's sections, in order. A header is named by its stem, so `view` is view.h and then kernel/view.h.
+TOPICS = {
+    "Starting, queues and errors": "init exec graph error status api",
+    "Views": "view slice view_types types any_view dual",
+    "Kernels": "regions define params range reducers team",
+    "Memory": "memory",
+    "Containers": "map map_types scatter bitset growable tokens",
+    "Algorithms": "algorithm sort random split",
+    "Numerics": "atomic bits half complex exact",
+    "Files": "npy series",
+    "Profiling": "profile",
+    "MPI and other libraries": "mpi dlpack fortran",
+}
 TOOL_COMMENT = re.compile(r"/\* (clang-format|Device:|NOLINT)|// clang-format")
 
 
@@ -128,7 +141,7 @@ def parse_header(name: str, text: str) -> Header:
 
 def place(header: Header, seen: set[str]) -> list[str]:
     """Keeps one declaration of each name, beside its description. Gives the names that have none."""
-    homes: dict[str, Group] = {}
+    placed: dict[str, Group] = {}
     waiting: list[tuple[Group, Declaration]] = []
     for group in header.groups:
         declarations, group.declarations = group.declarations, []
@@ -142,16 +155,16 @@ def place(header: Header, seen: set[str]) -> list[str]:
             continue
         seen.update(declaration.names)
         naming = [other for other in header.groups if name in NAME.findall(other.comment)]
-        twin = homes.get(name[: -len("_any")]) if name.endswith("_any") else None
+        twin = placed.get(name[: -len("_any")]) if name.endswith("_any") else None
         if group.comment or "/*" in declaration.text:
-            home = group
+            section = group
         elif twin or naming:
-            home = twin or naming[0]
+            section = twin or naming[0]
         else:
             lacking.append(f"{header.name}: {name}")
             continue
-        homes[name] = home
-        home.declarations.append(declaration)
+        placed[name] = section
+        section.declarations.append(declaration)
     return lacking
 
 
@@ -178,7 +191,22 @@ def render(header: Header, declared: set[str]) -> str:
         code = "\n".join(declaration.text for declaration in group.declarations)
         sections += [f"```c\n{code}\n```"] if code else []
         sections += [prose(group.comment)] if group.comment else []
-    return "\n\n".join([f"## {header.name}", prose(header.summary), *sections]) if sections else ""
+    return "\n\n".join([f"### {header.name}", prose(header.summary), *sections]) if sections else ""
+
+
+def by_topic(names: list[str]) -> dict[str, list[str]]:
+    """Sorts the headers into TOPICS. One that belongs to no topic is an error."""
+    topics = {
+        topic: [name for stem in stems.split() for name in names if Path(name).stem == stem]
+        for topic, stems in TOPICS.items()
+    }
+    if unplaced := set(names).difference(*topics.values()):
+        sys.exit("Add each of these to TOPICS in scripts/reference.py: " + ", ".join(sorted(unplaced)))
+    return topics
+
+
+def link(text: str, heading: str) -> str:
+    return f"[{text}](#{re.sub('[/.,]', '', heading).replace(' ', '-').lower()})"
 
 
 def generate() -> str:
@@ -189,11 +217,15 @@ def generate() -> str:
     if lacking := [name for header in headers for name in place(header, declared)]:
         sys.exit("Describe each of these in a comment, or end its name with an underscore:\n" + "\n".join(lacking))
     named = {header.name: header for header in headers}
-    for machinery, home in LISTED_UNDER.items():
-        named[home].groups += named.pop(machinery).groups
+    for machinery, section in LISTED_UNDER.items():
+        named[section].groups += named.pop(machinery).groups
     pages = {header.name: text for header in named.values() if (text := render(header, declared))}
-    contents = "\n".join(f"- [{name}](#{re.sub('[/.]', '', name)})" for name in pages)
-    return "\n\n".join([INTRODUCTION.rstrip(), contents, *pages.values()]) + "\n"
+    contents, sections = ["| Topic | Headers in `einkorn/` |", "|---|---|"], []
+    for topic, names in by_topic(list(pages)).items():
+        links = ", ".join(link(name.partition("/")[2], name) for name in names)
+        contents.append(f"| {link(topic, topic)} | {links} |")
+        sections += [f"## {topic}", *(pages[name] for name in names)]
+    return "\n\n".join([INTRODUCTION.rstrip(), "\n".join(contents), *sections]) + "\n"
 
 
 if __name__ == "__main__":

@@ -31,6 +31,11 @@ class Reference(unittest.TestCase):
         header = reference.parse_header("x.h", text + "#define ek_hidden_ 4\n\nEK_API int ek_mute(void);\n")
         self.assertEqual(reference.place(header, set()), ["x.h: ek_bare", "x.h: ek_mute"])
 
+    def test_notices_a_header_with_no_topic(self):
+        self.assertEqual(reference.by_topic(["dual.h", "view.h"])["Views"], ["view.h", "dual.h"])
+        with self.assertRaisesRegex(SystemExit, "TOPICS.*novel.h"):
+            reference.by_topic(["view.h", "novel.h"])
+
 
 if __name__ == "__main__":
     unittest.main()
