@@ -61,18 +61,18 @@ static ek_status run(ek_call *call, operation op, void *result, ek_column output
 }
 
 static ek_status reduce(ek_call call, operation op, void *result, ek_any_view view) {
-  const ek_column input = ek_call_take(&call, "the view", view, 0);
+  const ek_column input = ek_call_argument(&call, "the view", view, 0);
   return run(&call, op, result, input, input);
 }
 
 /* An item reads its element before it writes, so a scan of a view into itself needs no clone. */
 static ek_status scan(ek_call call, operation op, void *total, ek_any_view to, ek_any_view from) {
-  const ek_column output = ek_call_take(&call, "to", to, EK_NEED_WRITABLE);
-  const ek_column input = ek_call_take(&call, "from", from, 0);
+  const ek_column output = ek_call_argument(&call, "to", to, EK_NEED_WRITABLE);
+  const ek_column input = ek_call_argument(&call, "from", from, 0);
   ek_call_require_same_type(&call, output, input);
   ek_call_require_same_length(&call, "to and from", output, input);
   const bool in_place = to.data == from.data && to.stride[0] == from.stride[0];
-  return run(&call, op, total, output, in_place ? input : ek_call_apart(&call, input, output));
+  return run(&call, op, total, output, in_place ? input : ek_call_unaliased(&call, input, output));
 }
 
 ek_status ek_reduce_sum_any(ek_exec *exec, void *total, ek_any_view view) {

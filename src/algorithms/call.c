@@ -1,5 +1,6 @@
 /* A call runs the handler once, for its first failure, and leaves no temporary behind. */
 #include "algorithms/call.h"
+#include "base/describe.h"
 #include "base/shape.h"
 
 #include <assert.h>
@@ -18,7 +19,7 @@ EK_FOR(ek_gather_cells, (i), ek_struct(ek_column, to), ek_struct_in(ek_column, f
   ek_move_cell(to, i, from, ek_integer_at(order, i) - first);
 }
 
-EK_FOR(ek_number_cells, (i), ek_struct(ek_column, to), ek_value(ek_index, first)) {
+EK_FOR(ek_iota_cells, (i), ek_struct(ek_column, to), ek_value(ek_index, first)) {
   ek_put_word(to, i, (uint64_t)(first + i));
 }
 
@@ -73,7 +74,7 @@ static void check_memory(ek_call *call, const char *role, const ek_any_view *vie
                     ek_last_label_(view->handle));
 }
 
-ek_column ek_call_take(ek_call *call, const char *role, ek_any_view view, unsigned needs) {
+ek_column ek_call_argument(ek_call *call, const char *role, ek_any_view view, unsigned needs) {
   const ek_status bad = EK_ERROR_ARGUMENT;
   const bool builtin = view.type != EK_TYPE_OTHER;
   ek_call_require(call, view.rank == 1 || (needs & EK_NEED_ANY_RANK && view.rank >= 0 && view.rank <= EK_MAX_RANK), bad,
@@ -100,8 +101,8 @@ ek_column ek_call_take(ek_call *call, const char *role, ek_any_view view, unsign
 void ek_call_require_same_type(ek_call *call, ek_column a, ek_column b) {
   if (a.type == b.type && a.size == b.size) return;
   ek_call_require(call, false, EK_ERROR_ARGUMENT, "the two views have different element types, %s and %s. Convert one.",
-                  ek_type_words((ek_type)a.type, (size_t)a.size).text,
-                  ek_type_words((ek_type)b.type, (size_t)b.size).text);
+                  ek_describe_type((ek_type)a.type, (size_t)a.size).text,
+                  ek_describe_type((ek_type)b.type, (size_t)b.size).text);
 }
 
 void ek_call_require_same_length(ek_call *call, const char *roles, ek_column a, ek_column b) {
@@ -148,7 +149,7 @@ ek_column ek_call_clone(ek_call *call, ek_column column) {
   return clone;
 }
 
-ek_column ek_call_apart(ek_call *call, ek_column from, ek_column to) {
+ek_column ek_call_unaliased(ek_call *call, ek_column from, ek_column to) {
   return ek_columns_may_overlap(from, to) ? ek_call_clone(call, from) : from;
 }
 
@@ -162,7 +163,7 @@ static ek_any_view view_of(ek_column column, ek_type type) {
                        .stride = {column.size ? column.bytes.stride[0] / column.size : 0}};
 }
 
-void ek_call_bring(ek_call *call, ek_column *column) {
+void ek_call_sync(ek_call *call, ek_column *column) {
   if (!ek_is_dual(column->bytes)) return;
   ek_any_view view = view_of(*column, (ek_type)column->type);
   EK_THEN(call, ek_access_(&view, call->exec, EK_READ | EK_WRITE));
@@ -174,7 +175,7 @@ void ek_call_view(ek_call *call, ek_view_ref_ variable, ek_column column) {
   EK_THEN(call, ek_view_store_(variable, view_of(column, variable.type)));
 }
 
-ek_any_view ek_call_hand_over(ek_call *call, ek_column temporary) {
+ek_any_view ek_call_detach(ek_call *call, ek_column temporary) {
   call->temporary_count = 0;
   return view_of(temporary, (ek_type)temporary.type);
 }
@@ -187,8 +188,8 @@ void ek_call_gather(ek_call *call, ek_column to, ek_column from, ek_column order
   EK_THEN(call, ek_gather_cells(ek_range(call->exec, 0, ek_length(to)), to, from, order, first));
 }
 
-void ek_call_number(ek_call *call, ek_column to, ek_index first) {
-  EK_THEN(call, ek_number_cells(ek_range(call->exec, 0, ek_length(to)), to, first));
+void ek_call_iota(ek_call *call, ek_column to, ek_index first) {
+  EK_THEN(call, ek_iota_cells(ek_range(call->exec, 0, ek_length(to)), to, first));
 }
 
 /* The first byte of the column's lowest element, and the byte after its highest. */

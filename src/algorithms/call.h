@@ -36,7 +36,7 @@ void ek_call_require(ek_call *call, bool holds, ek_status status, const char *fo
     __attribute__((format(printf, 4, 5)));
 
 /* Checks the argument that the manual calls `role`. Gives its column, or after a failure none. */
-ek_column ek_call_take(ek_call *call, const char *role, ek_any_view view, unsigned needs);
+ek_column ek_call_argument(ek_call *call, const char *role, ek_any_view view, unsigned needs);
 
 void ek_call_require_same_type(ek_call *call, ek_column a, ek_column b);
 void ek_call_require_same_length(ek_call *call, const char *roles, ek_column a, ek_column b);
@@ -52,23 +52,23 @@ ek_column ek_call_temporary(ek_call *call, ek_type type, size_t size, ek_index l
 ek_column ek_call_temporary_like(ek_call *call, ek_column model);
 
 /* The view of the call's only temporary, which is now the caller's to give to ek_end_with_. */
-ek_any_view ek_call_hand_over(ek_call *call, ek_column temporary);
+ek_any_view ek_call_detach(ek_call *call, ek_column temporary);
 
 /* A contiguous temporary that holds the same elements. */
 ek_column ek_call_clone(ek_call *call, ek_column column);
 
 /* `from`, or a clone of it if writing to `to` could change it. */
-ek_column ek_call_apart(ek_call *call, ek_column from, ek_column to);
+ek_column ek_call_unaliased(ek_call *call, ek_column from, ek_column to);
 
 /* Points a column of a dual view at its side on the call's queue, brought up to date and marked as written. */
-void ek_call_bring(ek_call *call, ek_column *column);
+void ek_call_sync(ek_call *call, ek_column *column);
 
 /* Sets a typed rank-1 view variable to a column whose elements are of its size. */
 void ek_call_view(ek_call *call, ek_view_ref_ variable, ek_column column);
 
 /* Queue to[i] = from[order[i] - first], and to[i] = first + i. */
 void ek_call_gather(ek_call *call, ek_column to, ek_column from, ek_column order, ek_index first);
-void ek_call_number(ek_call *call, ek_column to, ek_index first);
+void ek_call_iota(ek_call *call, ek_column to, ek_index first);
 
 /* False only if the two share no byte. Exact for columns of one stride. */
 bool ek_columns_may_overlap(ek_column a, ek_column b);

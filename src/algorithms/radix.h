@@ -20,9 +20,9 @@ typedef struct ek_records {
 } ek_records;
 
 EK_INLINE_ ek_records ek_records_in(ek_sorting sorting, bool spare) {
-  const ek_records side = {spare ? sorting.spare_keys.bytes.data : sorting.keys.bytes.data,
-                           spare ? sorting.spare_values.bytes.data : sorting.values.bytes.data};
-  return side;
+  const ek_records buffer = {spare ? sorting.spare_keys.bytes.data : sorting.keys.bytes.data,
+                             spare ? sorting.spare_values.bytes.data : sorting.values.bytes.data};
+  return buffer;
 }
 
 EK_KERNELS_END

@@ -22,13 +22,13 @@ static const tuning tunings[] = {{4, 12, 20, 3}, {8, 12, 12, 3}, {12, 8, 14, 3},
 EK_KERNELS_BEGIN
 
 enum {
-  MOST_ITEMS = 24,   /* of any tuning, and the most warps */
-  SURVEY_ITEMS = 16, /* keys that a lane of the counting kernel reads at once */
-  SURVEY_WARPS = 8,  /* in a team of that kernel */
-  LOOK_BACK = 4      /* earlier tiles whose reports are read at once */
+  MOST_ITEMS = 24,      /* of any tuning, and the most warps */
+  HISTOGRAM_ITEMS = 16, /* keys that a lane of the counting kernel reads at once */
+  HISTOGRAM_WARPS = 8,  /* in a team of that kernel */
+  LOOK_BACK = 4         /* earlier tiles whose reports are read at once */
 };
 
-/* The ledger starts as zeros. It holds a bit for each pass that is needed; for each pass, the tiles taken so far and
+/* The state starts as zeros. It holds a bit for each pass that is needed; for each pass, the tiles taken so far and
  * the count of each digit; and a row of reports for each tile, after one for the imaginary tile before the first. */
 enum { NEEDED = 0, TICKETS = 8, TOTALS = 16, REPORTS = TOTALS + 8 * EK_RADIX };
 
@@ -74,21 +74,21 @@ EK_INLINE_ bool in_spare(uint64_t needed, int pass) { return ek_popcount32((uint
 EK_INLINE_ int members_of(ek_team team) { return team.team_size * team.vector_size; }
 EK_INLINE_ int member_of(ek_team team) { return team.team_rank * team.vector_size + team.vector_rank; }
 
-EK_FOR(ek_sweep_clear, (i), ek_out(uint64_t, 1, ledger)) { ek_at(ledger, i) = 0; }
+EK_FOR(ek_sweep_clear, (i), ek_out(uint64_t, 1, state)) { ek_at(state, i) = 0; }
 
 /* Counts each digit of a key, and gives the bits in which it differs from `model`. */
-EK_INLINE_ uint64_t survey(uint32_t *counts, uint64_t key, uint64_t model, int size) {
+EK_INLINE_ uint64_t count_digits(uint32_t *counts, uint64_t key, uint64_t model, int size) {
   EK_UNROLLED_
   for (int pass = 0; pass < 8; pass++)
     if (pass < size) ek_atomic_inc(counts + pass * EK_RADIX + digit_of(key, pass, size));
   return key ^ model;
 }
 
-EK_TEAM_FOR(ek_sweep_survey, team, ek_inout(uint64_t, 1, ledger), ek_struct_in(ek_column, keys),
+EK_TEAM_FOR(ek_sweep_histogram, team, ek_inout(uint64_t, 1, state), ek_struct_in(ek_column, keys),
             ek_scratch(uint32_t, 1, counts)) {
   const ek_format format = ek_format_of(keys.type, keys.size);
   const int members = members_of(team), size = keys.size;
-  const ek_index length = ek_length(keys), tile = members * SURVEY_ITEMS, whole = length - length % tile;
+  const ek_index length = ek_length(keys), tile = members * HISTOGRAM_ITEMS, whole = length - length % tile;
   const uint64_t model = ek_encode(ek_word_at(keys, 0), format);
   uint64_t varying = 0;
   EK_SPREAD_FOR(team, k, 0, size * EK_RADIX) ek_at(counts, k) = 0;
@@ -96,35 +96,36 @@ EK_TEAM_FOR(ek_sweep_survey, team, ek_inout(uint64_t, 1, ledger), ek_struct_in(e
 
   for (ek_index first = team.league_rank * tile + member_of(team); first < whole; first += team.league_size * tile) {
     const char *const mine = keys.bytes.data + first * size;
-    uint64_t key[SURVEY_ITEMS];
+    uint64_t key[HISTOGRAM_ITEMS];
     EK_UNROLLED_
-    for (int k = 0; k < SURVEY_ITEMS; k++) key[k] = ek_load_word(mine + k * members * size, size);
+    for (int k = 0; k < HISTOGRAM_ITEMS; k++) key[k] = ek_load_word(mine + k * members * size, size);
     EK_UNROLLED_
-    for (int k = 0; k < SURVEY_ITEMS; k++) varying |= survey(counts.data, ek_encode(key[k], format), model, size);
+    for (int k = 0; k < HISTOGRAM_ITEMS; k++)
+      varying |= count_digits(counts.data, ek_encode(key[k], format), model, size);
   }
   for (ek_index i = whole + team.league_rank * members + member_of(team); i < length; i += team.league_size * members)
-    varying |= survey(counts.data, ek_encode(ek_word_at(keys, i), format), model, size);
+    varying |= count_digits(counts.data, ek_encode(ek_word_at(keys, i), format), model, size);
 
   uint32_t needed;
   EK_SPREAD_REDUCE(team, member, 0, members, bor, needed)
     for (int pass = 0; pass < size; pass++) needed |= (uint32_t)(digit_of(varying, pass, size) != 0) << pass;
-  EK_SINGLE(team) ek_atomic_or(&ek_at(ledger, NEEDED), needed);
+  EK_SINGLE(team) ek_atomic_or(&ek_at(state, NEEDED), needed);
   ek_barrier(team);
   EK_SPREAD_FOR(team, k, 0, size * EK_RADIX)
-    if (ek_at(counts, k)) ek_atomic_add(&ek_at(ledger, TOTALS + k), ek_at(counts, k));
+    if (ek_at(counts, k)) ek_atomic_add(&ek_at(state, TOTALS + k), ek_at(counts, k));
 }
 
 /* A team's scratch. */
-typedef struct workspace {
+typedef struct tile_scratch {
   ek_index tile;
   int pass; /* read back, so that the compiler finds each digit again and keeps no registers for them */
   ek_index offset[EK_RADIX]; /* from a digit's places in the sorted tile to its places in the output */
   uint32_t count[EK_RADIX];  /* in the tile */
-} workspace;
-EK_VIEW_TYPES(workspace)
+} tile_scratch;
+EK_VIEW_TYPES(tile_scratch)
 
 /* Reports the tile's counts, and turns each warp's counts in `next` into its places in the sorted tile. */
-EK_INLINE_ void place_in_tile(ek_team team, workspace *work, uint32_t *next, uint64_t *reports, int pass) {
+EK_INLINE_ void place_in_tile(ek_team team, tile_scratch *work, uint32_t *next, uint64_t *reports, int pass) {
   uint32_t start;
   EK_SPREAD_SCAN(team, d, 0, EK_RADIX, sum, start, final) {
     if (final) work->offset[d] = -(ek_index)start;
@@ -176,7 +177,7 @@ EK_INLINE_ void read_items(uint64_t *key, uint64_t *value, ek_records from, int 
 
 /* Writes the record `place` after a lane's first in the sorted tile. Neighbours with one digit go to neighbouring
  * places. */
-EK_INLINE_ void write_item(ek_records to, ek_records staged, const workspace *work, int place, sweep s) {
+EK_INLINE_ void write_item(ek_records to, ek_records staged, const tile_scratch *work, int place, sweep s) {
   const ek_records item = records_from(staged, place, s);
   const uint64_t key = ek_load_word(item.keys, s.key_size);
   to = records_from(records_from(to, work->offset[digit_of(key, s.pass, s.key_size)], s), place, s);
@@ -184,20 +185,20 @@ EK_INLINE_ void write_item(ek_records to, ek_records staged, const workspace *wo
   if (s.value_size) ek_store_word(to.values, s.value_size, ek_load_word(item.values, s.value_size));
 }
 
-EK_TEAM_FOR(ek_sweep_pass, team, ek_struct(ek_sorting, all), ek_inout(uint64_t, 1, ledger), ek_value(int, pass),
-            ek_constant(int, items), ek_scratch(workspace, 1, workspaces), ek_scratch(uint32_t, 1, next),
+EK_TEAM_FOR(ek_sweep_pass, team, ek_struct(ek_sorting, all), ek_inout(uint64_t, 1, state), ek_value(int, pass),
+            ek_constant(int, items), ek_scratch(tile_scratch, 1, scratch), ek_scratch(uint32_t, 1, next),
             ek_scratch(uint64_t, 1, stage)) {
   const sweep s = {pass, items, all.keys.size, all.values.size, ek_format_of(all.keys.type, all.keys.size)};
   const int lanes = team.vector_size, members = members_of(team), capacity = members * items;
-  const uint64_t needed = ek_at(ledger, NEEDED);
+  const uint64_t needed = ek_at(state, NEEDED);
   if (!(needed >> pass & 1)) return;
-  workspace *const work = workspaces.data;
+  tile_scratch *const work = scratch.data;
   uint32_t *const next_of_warp = next.data + team.team_rank * EK_RADIX;
-  uint64_t *const reports = &ek_at(ledger, REPORTS);
+  uint64_t *const reports = &ek_at(state, REPORTS);
   const ek_records staged = {(char *)stage.data, (char *)(stage.data + (capacity * s.key_size + 7) / 8)};
 
   EK_SINGLE(team) {
-    work->tile = (ek_index)ek_atomic_fetch_add(&ek_at(ledger, TICKETS + pass), 1);
+    work->tile = (ek_index)ek_atomic_fetch_add(&ek_at(state, TICKETS + pass), 1);
     work->pass = pass;
   }
   EK_VECTOR_FOR(team, d, 0, EK_RADIX) next_of_warp[d] = 0;
@@ -205,7 +206,7 @@ EK_TEAM_FOR(ek_sweep_pass, team, ek_struct(ek_sorting, all), ek_inout(uint64_t, 
   const ek_index tile = work->tile, rest = ek_length(all.keys) - tile * capacity;
   const int filled = (int)(rest < capacity ? rest : capacity);
 
-  /* Each warp reads a stretch of the tile, and counts it. Counting before ranking gives later tiles the report early.
+  /* Each warp reads a segment of the tile, and counts it. Counting before ranking gives later tiles the report early.
    */
   uint64_t key[MOST_ITEMS] = {0}, value[MOST_ITEMS] = {0};
   const int mine = team.team_rank * lanes * items + team.vector_rank;
@@ -222,7 +223,7 @@ EK_TEAM_FOR(ek_sweep_pass, team, ek_struct(ek_sorting, all), ek_inout(uint64_t, 
     ek_index start;
     EK_SPREAD_SCAN(team, d, 0, EK_RADIX, sum, start, final) {
       if (final) report(reports + d, pass, END_PLACE, start);
-      start += (ek_index)ek_at(ledger, TOTALS + pass * EK_RADIX + d);
+      start += (ek_index)ek_at(state, TOTALS + pass * EK_RADIX + d);
     }
   }
   ek_barrier(team);
@@ -249,8 +250,8 @@ EK_TEAM_FOR(ek_sweep_pass, team, ek_struct(ek_sorting, all), ek_inout(uint64_t, 
     for (int place = 0; place < filled - member_of(team); place += members) write_item(to, sorted, work, place, s);
 }
 
-EK_TEAM_FOR(ek_sweep_return, team, ek_struct(ek_sorting, s), ek_in(uint64_t, 1, ledger)) {
-  if (!in_spare(ek_at(ledger, NEEDED), s.keys.size)) return;
+EK_TEAM_FOR(ek_sweep_return, team, ek_struct(ek_sorting, s), ek_in(uint64_t, 1, state)) {
+  if (!in_spare(ek_at(state, NEEDED), s.keys.size)) return;
   const ek_index members = members_of(team);
   for (ek_index i = team.league_rank * members + member_of(team); i < ek_length(s.keys);
        i += team.league_size * members) {
@@ -273,19 +274,19 @@ void ek_radix_sort_gpu(ek_call *call, ek_sorting sorting) {
   const ek_index stage = ek_divide_up(capacity * keys.size, 8) + ek_divide_up(capacity * sorting.values.size, 8);
 
   /* Enough teams to fill the device once, and to keep their counts within 32 bits. */
-  const int few_warps = (int)ek_min_index(SURVEY_WARPS, warps);
+  const int few_warps = (int)ek_min_index(HISTOGRAM_WARPS, warps);
   const ek_index fill = ek_divide_up(ek_exec_concurrency(exec), few_warps * lanes) + (ek_length(keys) >> 31);
   const ek_team_policy few = ek_teams(exec, ek_min_index(fill, tiles), few_warps, lanes);
   const ek_team_policy all =
       ek_with(ek_teams(exec, tiles, warps, lanes), .max_threads = members, .min_blocks = tuned->resident);
 
-  ek_view(uint64_t, 1) ledger;
+  ek_view(uint64_t, 1) state;
   const ek_index words = REPORTS + (tiles + 1) * EK_RADIX;
-  ek_call_view(call, EK_REF_(&ledger), ek_call_temporary(call, EK_TYPE_UINT64, sizeof(uint64_t), words));
-  EK_THEN(call, ek_sweep_clear(ek_range(exec, 0, words), ledger));
-  EK_THEN(call, ek_sweep_survey(few, ledger, keys, ek_shape(keys.size * EK_RADIX)));
+  ek_call_view(call, EK_REF_(&state), ek_call_temporary(call, EK_TYPE_UINT64, sizeof(uint64_t), words));
+  EK_THEN(call, ek_sweep_clear(ek_range(exec, 0, words), state));
+  EK_THEN(call, ek_sweep_histogram(few, state, keys, ek_shape(keys.size * EK_RADIX)));
   for (int pass = 0; pass < keys.size; pass++)
-    EK_THEN(call, ek_sweep_pass(all, sorting, ledger, pass, tuned->items, ek_shape(1), ek_shape(warps * EK_RADIX),
+    EK_THEN(call, ek_sweep_pass(all, sorting, state, pass, tuned->items, ek_shape(1), ek_shape(warps * EK_RADIX),
                                 ek_shape(stage)));
-  EK_THEN(call, ek_sweep_return(few, sorting, ledger));
+  EK_THEN(call, ek_sweep_return(few, sorting, state));
 }

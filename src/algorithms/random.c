@@ -88,7 +88,8 @@ EK_KERNELS_END
 
 /* Sorts the dimensions by stride, and leaves out those of one element. */
 static target target_of(ek_call *call, ek_any_view view, uint64_t seed) {
-  const ek_column first = ek_call_take(call, "the view", view, EK_NEED_WRITABLE | EK_NEED_BUILTIN | EK_NEED_ANY_RANK);
+  const ek_column first =
+      ek_call_argument(call, "the view", view, EK_NEED_WRITABLE | EK_NEED_BUILTIN | EK_NEED_ANY_RANK);
   target t = {.span = {.data = view.data, .handle = view.handle}, .type = first.type, .size = first.size, .seed = seed};
   geometry *const g = &t.shape;
   if (call->status || !ek_product_(view.extent, view.rank)) return t;

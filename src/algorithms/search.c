@@ -67,7 +67,7 @@ ek_index ek_first_chosen(ek_call *call, ek_column mask) {
 }
 
 static ek_column take_with_value(ek_call *call, sought *x, ek_any_view view, const void *value) {
-  const ek_column column = ek_call_take(call, "the view", view, EK_NEED_BUILTIN);
+  const ek_column column = ek_call_argument(call, "the view", view, EK_NEED_BUILTIN);
   ek_call_require(call, value, EK_ERROR_ARGUMENT, "the value is NULL.");
   const int part = part_size(column);
   *x = (sought){.format = format_of(column)};
@@ -96,7 +96,7 @@ ek_status ek_find_any(ek_exec *exec, ek_index *index, ek_any_view view, const vo
 ek_status ek_equal_any(ek_exec *exec, bool *same, ek_any_view a, ek_any_view b) {
   ek_call call = ek_call_begin("ek_equal", exec);
   ek_call_require_variable(&call, "same", same);
-  const ek_column left = ek_call_take(&call, "a", a, 0), right = ek_call_take(&call, "b", b, 0);
+  const ek_column left = ek_call_argument(&call, "a", a, 0), right = ek_call_argument(&call, "b", b, 0);
   ek_call_require_same_type(&call, left, right);
   int differ = ek_length(left) != ek_length(right);
   if (!differ)
@@ -116,7 +116,7 @@ static uint64_t identity_of(ek_column column, bool lowest) {
 static ek_status extreme(ek_call call, void *value, ek_index *index, ek_any_view view, bool greatest) {
   ek_call_require_variable(&call, "value", value);
   ek_call_require_variable(&call, "index", index);
-  const ek_column column = ek_call_take(&call, "the view", view, EK_NEED_ORDERED);
+  const ek_column column = ek_call_argument(&call, "the view", view, EK_NEED_ORDERED);
   ek_loc(uint64_t) best = {0, -1};
   EK_THEN(&call, BY_SIZE(ek_find_least, size_for(column, column))(all_of(&call, column), &best, column,
                                                                   format_of(column), greatest ? UINT64_MAX : 0));

@@ -37,7 +37,7 @@ EK_KERNELS_END
 
 ek_status ek_reverse_any(ek_exec *exec, ek_any_view view) {
   ek_call call = ek_call_begin("ek_reverse", exec);
-  const ek_column column = ek_call_take(&call, "the view", view, EK_NEED_WRITABLE);
+  const ek_column column = ek_call_argument(&call, "the view", view, EK_NEED_WRITABLE);
   EK_THEN(&call, ek_reverse_cells(ek_range(exec, 0, ek_length(column) / 2), column));
   return ek_call_end(&call);
 }
@@ -48,8 +48,8 @@ static ek_status compact(ek_call *call, ek_index *count, ek_column to, ek_column
   ek_call_require(call, chosen <= ek_length(to), EK_ERROR_BOUNDS,
                   "%" PRId64 " elements were chosen, but the output holds only %" PRId64 ". Make it longer.", chosen,
                   ek_length(to));
-  from = ek_call_apart(call, from, to);
-  mask = ek_call_apart(call, mask, to);
+  from = ek_call_unaliased(call, from, to);
+  mask = ek_call_unaliased(call, mask, to);
   EK_THEN(call, BY_SIZE(ek_select_cells, mask.size == 1 ? size_for(to, from) : 0)(
                     all_of(call, from), count ? &chosen : NULL, to, from, mask, false, 0));
   return end_with_result(call, count, chosen);
@@ -58,9 +58,9 @@ static ek_status compact(ek_call *call, ek_index *count, ek_column to, ek_column
 ek_status ek_compact_any(ek_exec *exec, ek_index *count, ek_any_view to, ek_any_view from, ek_any_view mask) {
   ek_call call = ek_call_begin("ek_compact", exec);
   ek_call_require_variable(&call, "count", count);
-  const ek_column output = ek_call_take(&call, "to", to, EK_NEED_WRITABLE);
-  const ek_column input = ek_call_take(&call, "from", from, 0);
-  const ek_column flags = ek_call_take(&call, "mask", mask, EK_NEED_INTEGER);
+  const ek_column output = ek_call_argument(&call, "to", to, EK_NEED_WRITABLE);
+  const ek_column input = ek_call_argument(&call, "from", from, 0);
+  const ek_column flags = ek_call_argument(&call, "mask", mask, EK_NEED_INTEGER);
   ek_call_require_same_type(&call, output, input);
   ek_call_require_same_length(&call, "from and mask", input, flags);
   return compact(&call, count, output, input, flags);
@@ -69,7 +69,7 @@ ek_status ek_compact_any(ek_exec *exec, ek_index *count, ek_any_view to, ek_any_
 ek_status ek_unique_any(ek_exec *exec, ek_index *count, ek_any_view view) {
   ek_call call = ek_call_begin("ek_unique", exec);
   ek_call_require_variable(&call, "count", count);
-  const ek_column column = ek_call_take(&call, "the view", view, EK_NEED_WRITABLE);
+  const ek_column column = ek_call_argument(&call, "the view", view, EK_NEED_WRITABLE);
   const ek_column mask = ek_call_temporary(&call, EK_TYPE_BOOL, 1, ek_length(column));
   EK_THEN(&call, BY_SIZE(ek_mark_run_starts, size_for(column, column))(all_of(&call, column), mask, column,
                                                                        format_of(column)));
@@ -84,20 +84,20 @@ static ek_call begin_selection(const ek_selection_ *selection) {
 ek_status ek_selection_begin_(ek_selection_ *selection) {
   ek_call call = begin_selection(selection);
   ek_call_require_variable(&call, "the result", selection->result);
-  const ek_column from = ek_call_take(&call, "the view", selection->from, 0);
-  selection->verdicts = ek_call_hand_over(&call, ek_call_temporary(&call, EK_TYPE_BOOL, 1, ek_length(from)));
+  const ek_column from = ek_call_argument(&call, "the view", selection->from, 0);
+  selection->verdicts = ek_call_detach(&call, ek_call_temporary(&call, EK_TYPE_BOOL, 1, ek_length(from)));
   return call.status;
 }
 
 static ek_status use_verdicts(const ek_selection_ *selection) {
   ek_call call = begin_selection(selection);
-  const ek_column mask = ek_call_take(&call, "the verdicts", selection->verdicts, 0);
+  const ek_column mask = ek_call_argument(&call, "the verdicts", selection->verdicts, 0);
   if (selection->kind == EK_COUNT_IF_) return end_with_result(&call, selection->result, ek_count_chosen(&call, mask));
   if (selection->kind == EK_FIND_IF_)
     return end_with_result(&call, selection->result, selection->from.begin[0] + ek_first_chosen(&call, mask));
 
-  const ek_column to = ek_call_take(&call, "the output", selection->to, EK_NEED_WRITABLE);
-  const ek_column from = ek_call_take(&call, "the view", selection->from, 0);
+  const ek_column to = ek_call_argument(&call, "the output", selection->to, EK_NEED_WRITABLE);
+  const ek_column from = ek_call_argument(&call, "the view", selection->from, 0);
   if (selection->kind == EK_COPY_IF_) return compact(&call, selection->result, to, from, mask);
   const ek_index chosen = ek_count_chosen(&call, mask);
   const ek_column clone = ek_call_clone(&call, from);

@@ -45,12 +45,12 @@ EK_FOR(ek_put_bins, (i), ek_struct(ek_column, starts), ek_struct(ek_column, memb
   ek_put_word(starts, i, (uint64_t)(first + below));
 }
 
-/* With `waiting`, the sorted values are positions in that. */
+/* With `payload`, the sorted values are positions in that. */
 EK_FOR(ek_put_records, (i), ek_struct(ek_column, keys), ek_struct(ek_column, values), ek_struct_in(ek_sorting, sorted),
-       ek_struct_in(ek_column, waiting)) {
+       ek_struct_in(ek_column, payload)) {
   ek_put_word(keys, i, ek_word_at(sorted.keys, i));
-  if (waiting.size)
-    ek_move_cell(values, i, waiting, (ek_index)ek_word_at(sorted.values, i));
+  if (payload.size)
+    ek_move_cell(values, i, payload, (ek_index)ek_word_at(sorted.values, i));
   else if (values.size)
     ek_put_word(values, i, ek_word_at(sorted.values, i));
 }
@@ -76,15 +76,15 @@ static void sort_columns(ek_call *call, ek_column keys, ek_column values) {
   }
 
   ek_sorting s = {.keys = ek_call_clone(call, keys)};
-  ek_column waiting = {0};
-  if (values.size) *(words ? &s.values : &waiting) = ek_call_clone(call, values);
+  ek_column payload = {0};
+  if (values.size) *(words ? &s.values : &payload) = ek_call_clone(call, values);
   if (!words) {
     const bool wide = length > UINT32_MAX;
     s.values = ek_call_temporary(call, wide ? EK_TYPE_UINT64 : EK_TYPE_UINT32, wide ? 8 : 4, length);
-    ek_call_number(call, s.values, 0);
+    ek_call_iota(call, s.values, 0);
   }
   sort_in_place(call, &s);
-  EK_THEN(call, ek_put_records(ek_range(call->exec, 0, length), keys, values, s, waiting));
+  EK_THEN(call, ek_put_records(ek_range(call->exec, 0, length), keys, values, s, payload));
 }
 
 static void require_apart(ek_call *call, const char *roles, ek_column a, ek_column b) {
@@ -94,14 +94,14 @@ static void require_apart(ek_call *call, const char *roles, ek_column a, ek_colu
 
 ek_status ek_sort_any(ek_exec *exec, ek_any_view keys) {
   ek_call call = ek_call_begin("ek_sort", exec);
-  sort_columns(&call, ek_call_take(&call, "keys", keys, EK_NEED_WRITABLE | EK_NEED_ORDERED), (ek_column){0});
+  sort_columns(&call, ek_call_argument(&call, "keys", keys, EK_NEED_WRITABLE | EK_NEED_ORDERED), (ek_column){0});
   return ek_call_end(&call);
 }
 
 ek_status ek_sort_by_key_any(ek_exec *exec, ek_any_view keys, ek_any_view values) {
   ek_call call = ek_call_begin("ek_sort_by_key", exec);
-  const ek_column by = ek_call_take(&call, "keys", keys, EK_NEED_WRITABLE | EK_NEED_ORDERED);
-  const ek_column with = ek_call_take(&call, "values", values, EK_NEED_WRITABLE);
+  const ek_column by = ek_call_argument(&call, "keys", keys, EK_NEED_WRITABLE | EK_NEED_ORDERED);
+  const ek_column with = ek_call_argument(&call, "values", values, EK_NEED_WRITABLE);
   ek_call_require_same_length(&call, "keys and values", by, with);
   require_apart(&call, "keys and values", by, with);
   sort_columns(&call, by, with);
@@ -111,7 +111,7 @@ ek_status ek_sort_by_key_any(ek_exec *exec, ek_any_view keys, ek_any_view values
 /* Waits, and fails unless all the integers of a view are from `lo` up to `hi`. */
 static void require_within(ek_call *call, const char *role, ek_any_view view, ek_index lo, ek_index hi,
                            const char *what) {
-  const ek_column numbers = ek_call_take(call, role, view, EK_NEED_INTEGER);
+  const ek_column numbers = ek_call_argument(call, role, view, EK_NEED_INTEGER);
   ek_index first = 0;
   EK_THEN(call, ek_find_outside(ek_range(call->exec, 0, ek_length(numbers)), &first, numbers, lo, hi));
   if (call->status || first >= ek_length(numbers)) return;
@@ -127,9 +127,9 @@ static void require_within(ek_call *call, const char *role, ek_any_view view, ek
 
 ek_status ek_bin_any(ek_exec *exec, ek_any_view offsets, ek_any_view order, ek_any_view keys) {
   ek_call call = ek_call_begin("ek_bin", exec);
-  const ek_column starts = ek_call_take(&call, "offsets", offsets, EK_NEED_WRITABLE | EK_NEED_INTEGER);
-  const ek_column members = ek_call_take(&call, "order", order, EK_NEED_WRITABLE | EK_NEED_INTEGER);
-  const ek_column bins = ek_call_take(&call, "keys", keys, EK_NEED_INTEGER);
+  const ek_column starts = ek_call_argument(&call, "offsets", offsets, EK_NEED_WRITABLE | EK_NEED_INTEGER);
+  const ek_column members = ek_call_argument(&call, "order", order, EK_NEED_WRITABLE | EK_NEED_INTEGER);
+  const ek_column bins = ek_call_argument(&call, "keys", keys, EK_NEED_INTEGER);
   const ek_index length = ek_length(bins);
   ek_call_require(&call, ek_length(starts) > 0, EK_ERROR_ARGUMENT,
                   "offsets is empty. It needs an element for each bin, and one more.");
@@ -141,7 +141,7 @@ ek_status ek_bin_any(ek_exec *exec, ek_any_view offsets, ek_any_view order, ek_a
                  "the bins of offsets");
 
   const ek_column sorted = ek_call_clone(&call, bins), indices = ek_call_temporary_like(&call, members);
-  ek_call_number(&call, indices, keys.begin[0]);
+  ek_call_iota(&call, indices, keys.begin[0]);
   sort_columns(&call, sorted, indices);
   EK_THEN(&call, ek_put_bins(ek_range(exec, 0, ek_max_index(ek_length(starts), length)), starts, members, sorted,
                              indices, offsets.begin[0], order.begin[0]));
@@ -150,27 +150,27 @@ ek_status ek_bin_any(ek_exec *exec, ek_any_view offsets, ek_any_view order, ek_a
 
 ek_status ek_gather_any(ek_exec *exec, ek_any_view to, ek_any_view from, ek_any_view order) {
   ek_call call = ek_call_begin("ek_gather", exec);
-  const ek_column output = ek_call_take(&call, "to", to, EK_NEED_WRITABLE);
-  ek_column input = ek_call_take(&call, "from", from, 0);
-  ek_column indices = ek_call_take(&call, "order", order, EK_NEED_INTEGER);
+  const ek_column output = ek_call_argument(&call, "to", to, EK_NEED_WRITABLE);
+  ek_column input = ek_call_argument(&call, "from", from, 0);
+  ek_column indices = ek_call_argument(&call, "order", order, EK_NEED_INTEGER);
   ek_call_require_same_type(&call, output, input);
   ek_call_require_same_length(&call, "to and order", output, indices);
   require_within(&call, "order", order, from.begin[0], from.begin[0] + ek_length(input), "the indices of from");
-  input = ek_call_apart(&call, input, output);
-  indices = ek_call_apart(&call, indices, output);
+  input = ek_call_unaliased(&call, input, output);
+  indices = ek_call_unaliased(&call, indices, output);
   ek_call_gather(&call, output, input, indices, from.begin[0]);
   return ek_call_end(&call);
 }
 
 static ek_status search(ek_call call, ek_any_view positions, ek_any_view sorted, ek_any_view values, bool upper) {
-  const ek_column found = ek_call_take(&call, "positions", positions, EK_NEED_WRITABLE | EK_NEED_INTEGER);
-  ek_column among = ek_call_take(&call, "sorted", sorted, EK_NEED_ORDERED);
-  ek_column sought = ek_call_take(&call, "values", values, EK_NEED_ORDERED);
+  const ek_column found = ek_call_argument(&call, "positions", positions, EK_NEED_WRITABLE | EK_NEED_INTEGER);
+  ek_column among = ek_call_argument(&call, "sorted", sorted, EK_NEED_ORDERED);
+  ek_column sought = ek_call_argument(&call, "values", values, EK_NEED_ORDERED);
   ek_call_require_same_type(&call, among, sought);
   ek_call_require_same_length(&call, "positions and values", found, sought);
   ek_call_require_range(&call, "positions", found, sorted.begin[0], sorted.begin[0] + ek_length(among));
-  among = ek_call_apart(&call, among, found);
-  sought = ek_call_apart(&call, sought, found);
+  among = ek_call_unaliased(&call, among, found);
+  sought = ek_call_unaliased(&call, sought, found);
   EK_THEN(&call,
           ek_search_cells(ek_range(call.exec, 0, ek_length(found)), found, among, sought, sorted.begin[0], upper));
   return ek_call_end(&call);
@@ -184,15 +184,15 @@ ek_status ek_upper_bound_each_any(ek_exec *exec, ek_any_view positions, ek_any_v
   return search(ek_call_begin("ek_upper_bound_each", exec), positions, sorted, values, true);
 }
 
-/* The runs are made in place, so an even number of merges brings them home again. */
+/* The runs are made in place, so an even number of merges brings them column again. */
 ek_status ek_merging_begin_(ek_merging_ *merging, ek_exec *exec, ek_any_view view) {
   ek_call call = ek_call_begin("ek_sort_with", exec);
-  const ek_column home = ek_call_take(&call, "the view", view, EK_NEED_WRITABLE);
+  const ek_column column = ek_call_argument(&call, "the view", view, EK_NEED_WRITABLE);
   *merging = (ek_merging_){.side = {view, view}, .run = 8};
   int merges = 0;
-  while (merging->run << merges < ek_length(home)) merges++;
+  while (merging->run << merges < ek_length(column)) merges++;
   merging->run <<= merges % 2;
-  if (merges > 1) merging->side[1] = ek_call_hand_over(&call, ek_call_temporary_like(&call, home));
+  if (merges > 1) merging->side[1] = ek_call_detach(&call, ek_call_temporary_like(&call, column));
   if (call.status) return call.status;
   merging->side[0].begin[0] = merging->side[1].begin[0] = 0;
   merging->spare = merges > 1 ? merging->side[1].handle : 0;

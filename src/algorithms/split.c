@@ -42,7 +42,7 @@ static bool fits_at(const ek_split *split, double time, ek_index total) {
 
 /* Finds the last time by which the parts have done no more than the total, by bisecting its bits. What is left then
  * goes to the parts that would finish another item first. */
-static void share(ek_split *split, ek_index total, bool weighted) {
+static void divide(ek_split *split, ek_index total, bool weighted) {
   double heaviest = 0;
   for (int p = 0; p < split->count; p++) heaviest = fmax(heaviest, split->parts[p].weight);
   for (member *part = split->parts; part < split->parts + split->count; part++)
@@ -94,7 +94,7 @@ static ek_status check_end(const ek_split *split, ek_index hi, const char *call)
                  call, total, total < least ? "minimum" : "maximum", split->count, total < least ? least : most);
 }
 
-static ek_status admit(member *to, ek_part from, int number) {
+static ek_status init_part(member *to, ek_part from, int number) {
   *to = (member){.weight = from.weight == 0 ? 1 : from.weight, .min = from.min, .max = from.max ? from.max : INT64_MAX};
   if (!(to->weight > 0 && isfinite(to->weight)))
     return ek_fail(EK_ERROR_ARGUMENT, "ek_split_create: part %d has the weight %g. Give a positive, finite one.",
@@ -114,12 +114,12 @@ ek_status ek_split_create(ek_split **split, ek_index lo, ek_index hi, int count,
   made->lo = lo;
   made->count = count;
   ek_status status = EK_OK;
-  for (int p = 0; p < count && !status; p++) status = admit(&made->parts[p], parts ? parts[p] : (ek_part){0}, p);
+  for (int p = 0; p < count && !status; p++) status = init_part(&made->parts[p], parts ? parts[p] : (ek_part){0}, p);
   if (!status) status = check_end(made, hi, "ek_split_create");
   if (status) {
     free(made);
   } else {
-    share(made, hi - lo, true);
+    divide(made, hi - lo, true);
     *split = made;
   }
   return status;
@@ -156,12 +156,12 @@ int ek_split_owner(const ek_split *split, ek_index index) {
 }
 
 ek_status ek_split_by_weight(ek_split *split) {
-  if (split) share(split, total_of(split), true);
+  if (split) divide(split, total_of(split), true);
   return check_split(split, "ek_split_by_weight");
 }
 
 ek_status ek_split_evenly(ek_split *split) {
-  if (split) share(split, total_of(split), false);
+  if (split) divide(split, total_of(split), false);
   return check_split(split, "ek_split_evenly");
 }
 
@@ -209,6 +209,6 @@ ek_status ek_split_rebalance(ek_split *split, const double *seconds) {
     *weight = size_of(split, p) ? (double)size_of(split, p) / seconds[p]
                                 : fmin(fmax(*weight / weights * speeds, DBL_MIN), DBL_MAX);
   }
-  share(split, total_of(split), true);
+  divide(split, total_of(split), true);
   return EK_OK;
 }

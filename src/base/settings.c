@@ -2,8 +2,8 @@
  * every string, so the program may change argv and its environment afterwards. */
 #include "base/settings.h"
 
+#include "base/arithmetic.h"
 #include "base/error.h"
-#include "base/spelling.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -134,11 +134,56 @@ static bool is_backend(const char *text) {
   return false;
 }
 
+enum { LONGEST_SUGGESTION = 32 };
+
+static int fold(char letter) {
+  if (letter >= 'A' && letter <= 'Z') return letter - 'A' + 'a';
+  return letter == '_' ? '-' : letter;
+}
+
+/* The number of letters inserted, removed, replaced or swapped with a neighbour. It ignores case, and takes '-' and
+ * '_' as one letter. */
+static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length) {
+  size_t cost[LONGEST_SUGGESTION + 1]
+             [LONGEST_SUGGESTION + 1]; /* between the first i letters of a and the first j of b */
+  for (size_t i = 0; i <= a_length; i++)
+    for (size_t j = 0; j <= b_length; j++) {
+      size_t best = i + j;
+      if (i > 0 && j > 0)
+        best = ek_min_size(ek_min_size(cost[i - 1][j], cost[i][j - 1]) + 1,
+                           cost[i - 1][j - 1] + (fold(a[i - 1]) != fold(b[j - 1])));
+      if (i > 1 && j > 1 && fold(a[i - 1]) == fold(b[j - 2]) && fold(a[i - 2]) == fold(b[j - 1]))
+        best = ek_min_size(best, cost[i - 2][j - 2] + 1);
+      cost[i][j] = best;
+    }
+  return cost[a_length][b_length];
+}
+
+/* The search for the name that a mistyped word was meant to be. */
+typedef struct suggestion {
+  const char *word;
+  size_t length;
+  const char *nearest; /* NULL while no name is near enough to suggest */
+  size_t distance;
+} suggestion;
+
+/* Of two equally near names, the earlier stays. */
+static void consider_name(suggestion *best, const char *name) {
+  const size_t length = strlen(name);
+  if (length > LONGEST_SUGGESTION || best->length > LONGEST_SUGGESTION) return;
+  const size_t distance = edit_distance(best->word, best->length, name, length);
+  const bool plausible = 2 * distance <= ek_max_size(length, best->length);
+  if (plausible && (!best->nearest || distance < best->distance)) {
+    best->nearest = name;
+    best->distance = distance;
+  }
+}
+
 static ek_status refuse_value(const char *name, const char *text, const char *takes, const char *const *words) {
-  ek_spelling spelling = {.word = text, .length = strlen(text)};
-  for (; words && *words; words++) ek_spelling_consider(&spelling, *words);
+  suggestion best = {.word = text, .length = strlen(text)};
+  for (; words && *words; words++) consider_name(&best, *words);
   ek_error_set(EK_ERROR_ARGUMENT, "%s is \"%.200s\", but it takes %s.", name, text, takes);
-  if (spelling.nearest) ek_error_set(EK_ERROR_ARGUMENT, "%s Did you mean %s?", ek_last_error(), spelling.nearest);
+  if (best.nearest) ek_error_set(EK_ERROR_ARGUMENT, "%s Did you mean %s?", ek_last_error(), best.nearest);
   return EK_ERROR_ARGUMENT;
 }
 
@@ -165,11 +210,11 @@ static void forget(choices *chosen) {
 /* An unknown variable only warns: it may be meant for another version. */
 static ek_status refuse_name(const char *entry, origin origin) {
   const size_t length = strcspn(entry, "="), prefix = strlen(spell("", origin).text);
-  ek_spelling spelling = {.word = entry + prefix, .length = length - prefix};
-  for (int i = 0; i < SETTINGS; i++) ek_spelling_consider(&spelling, table[i].name);
-  if (origin == FROM_FLAG) ek_spelling_consider(&spelling, "help");
+  suggestion best = {.word = entry + prefix, .length = length - prefix};
+  for (int i = 0; i < SETTINGS; i++) consider_name(&best, table[i].name);
+  if (origin == FROM_FLAG) consider_name(&best, "help");
   char hint[2 * NAME_SIZE] = HELP_FLAG " lists them.", message[4 * NAME_SIZE];
-  if (spelling.nearest) snprintf(hint, sizeof hint, "Did you mean %s?", spell(spelling.nearest, origin).text);
+  if (best.nearest) snprintf(hint, sizeof hint, "Did you mean %s?", spell(best.nearest, origin).text);
   snprintf(message, sizeof message, "%.*s is not a setting. %s", length < NAME_SIZE ? (int)length : NAME_SIZE, entry,
            hint);
   if (origin == FROM_FLAG) return ek_error_set(EK_ERROR_ARGUMENT, "%s", message);

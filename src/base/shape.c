@@ -1,10 +1,10 @@
 /* Shapes and layouts. No product of extents or strides that passes these checks can overflow. */
 #include "base/shape.h"
+#include "base/describe.h"
 
 #include "base/error.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 enum { CACHE_LINE = 64 };
@@ -67,8 +67,8 @@ ek_status ek_lay_out(ek_any_view *view, size_t *bytes, ek_order order, bool pad,
   if (overflow || __builtin_mul_overflow(span, view->element_size, &size))
     return ek_error_set(EK_ERROR_ARGUMENT,
                         "%s: extents %s of %zu-byte elements from lower bounds %s overflow 64-bit offsets. Check them.",
-                        call, ek_tuple_words(view->extent, view->rank).text, view->element_size,
-                        ek_tuple_words(view->begin, view->rank).text);
+                        call, ek_describe_tuple(view->extent, view->rank).text, view->element_size,
+                        ek_describe_tuple(view->begin, view->rank).text);
   if (bytes) *bytes = empty ? 0 : (size_t)size;
   return EK_OK;
 }
@@ -94,32 +94,10 @@ ek_status ek_check_shape(const ek_any_view *view, const char *call) {
     ek_index end = 0;
     if (view->extent[d] < 0)
       return ek_error_set(EK_ERROR_ARGUMENT, "%s: extent %d of %s is negative. Each must be 0 or more.", call, d,
-                          ek_tuple_words(view->extent, view->rank).text);
+                          ek_describe_tuple(view->extent, view->rank).text);
     if (__builtin_add_overflow(view->begin[d], view->extent[d], &end))
       return ek_error_set(EK_ERROR_ARGUMENT, "%s: lower bound %" PRId64 " and extent %" PRId64 " overflow an ek_index.",
                           call, view->begin[d], view->extent[d]);
   }
   return EK_OK;
-}
-
-ek_words ek_tuple_words(const ek_index *numbers, int count) {
-  ek_words words = {"("};
-  size_t used = 1;
-  for (int d = 0; d < count; d++)
-    used += (size_t)snprintf(words.text + used, sizeof words.text - used, "%s%" PRId64, d ? ", " : "", numbers[d]);
-  words.text[used] = ')';
-  return words;
-}
-
-ek_words ek_type_words(ek_type type, size_t element_size) {
-  static const char *const names[] = {
-      NULL,    "bool",   "int8",    "uint8",    "int16",   "uint16",  "int32",     "uint32",
-      "int64", "uint64", "float16", "bfloat16", "float32", "float64", "complex64", "complex128",
-  };
-  ek_words words;
-  if (type > EK_TYPE_OTHER && type <= EK_TYPE_COMPLEX_DOUBLE)
-    snprintf(words.text, sizeof words.text, "%s", names[type]);
-  else
-    snprintf(words.text, sizeof words.text, "%zu-byte struct", element_size);
-  return words;
 }

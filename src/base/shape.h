@@ -27,11 +27,4 @@ static inline ek_index ek_count_of(const ek_any_view *view) { return ek_product_
 /* Refuses an impossible rank or element size, a negative extent, and an upper bound that overflows. */
 ek_status ek_check_shape(const ek_any_view *view, const char *call);
 
-/* Text for messages, such as "(3, 4)" and "float64". */
-typedef struct ek_words {
-  char text[200];
-} ek_words;
-ek_words ek_tuple_words(const ek_index *numbers, int count);
-ek_words ek_type_words(ek_type type, size_t element_size);
-
 #endif

@@ -28,17 +28,17 @@ ek_status ek_bitset_clear(ek_bitset bits) { return ek_container_clear_(&bits); }
 ek_status ek_bitset_clear_on(ek_exec *exec, ek_bitset bits) { return ek_container_clear_on_(&bits, exec); }
 
 ek_status ek_bitset_fill(ek_bitset bits) {
-  ek_container_home home;
-  ek_status status = ek_container_wait(&home, bits.words, "ek_bitset_fill");
-  if (!status) status = ek_bits_fill(ek_range(home.options.exec, 0, bits.words.extent[0]), bits);
-  return status ? status : ek_fence(home.options.exec);
+  ek_container_location where;
+  ek_status status = ek_container_wait(&where, bits.words, "ek_bitset_fill");
+  if (!status) status = ek_bits_fill(ek_range(where.options.exec, 0, bits.words.extent[0]), bits);
+  return status ? status : ek_fence(where.options.exec);
 }
 
 ek_index ek_bitset_count_(ek_const_bitset bits) {
-  ek_container_home home;
+  ek_container_location where;
   ek_index count = 0;
-  ek_status status = ek_container_wait(&home, bits.words, "ek_bitset_count");
-  if (!status) status = ek_bits_count(ek_range(home.options.exec, 0, bits.words.extent[0]), &count, bits);
+  ek_status status = ek_container_wait(&where, bits.words, "ek_bitset_count");
+  if (!status) status = ek_bits_count(ek_range(where.options.exec, 0, bits.words.extent[0]), &count, bits);
   return status ? -1 : count;
 }
 

@@ -19,10 +19,10 @@ static ek_status refuse_missing(ek_word_view words, const char *call) {
                  call, ek_last_label_(words.handle));
 }
 
-ek_status ek_container_wait(ek_container_home *home, ek_word_view words, const char *call) {
-  *home = (ek_container_home){{.space = ek_space_of(words)}, ek_label(words)};
-  if (!home->options.space) return refuse_missing(words, call);
-  home->options.exec = ek_home_exec_(words.handle);
+ek_status ek_container_wait(ek_container_location *where, ek_word_view words, const char *call) {
+  *where = (ek_container_location){{.space = ek_space_of(words)}, ek_label(words)};
+  if (!where->options.space) return refuse_missing(words, call);
+  where->options.exec = ek_home_exec_(words.handle);
   return ek_access_(NULL, NULL, EK_READ);
 }
 

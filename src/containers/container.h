@@ -8,13 +8,13 @@
 typedef ek_view(uint64_t, 1) ek_word_view;
 
 /* Where a container's memory is, in the terms that allocate more there. `options.exec` reaches it. */
-typedef struct ek_container_home {
+typedef struct ek_container_location {
   ek_options options;
   const char *label;
-} ek_container_home;
+} ek_container_location;
 
 /* Refuses a container that is stale or was never allocated, naming `call`, and then waits for every queue. */
-ek_status ek_container_wait(ek_container_home *home, ek_word_view words, const char *call);
+ek_status ek_container_wait(ek_container_location *where, ek_word_view words, const char *call);
 
 /* Refuses a NULL output, and a count that is negative or above `most`. `what` is "capacity" or the like. */
 ek_status ek_container_check_request(const void *output, const char *call, const char *what, ek_index count,

@@ -44,7 +44,7 @@ static any_map load(const void *map) {
   return loaded;
 }
 
-static ek_status create(any_map *map, ek_container_home home, ek_index capacity, ek_slot_shape_ shape) {
+static ek_status create(any_map *map, ek_container_location where, ek_index capacity, ek_slot_shape_ shape) {
   /* Packed slots are small enough to be generous with. */
   const uint32_t groups = (uint32_t)((capacity + (shape.packed ? capacity : capacity / 2)) / EK_GROUP_SLOTS_ + 1);
   const ek_table_ table = ek_table_at_(NULL, groups, shape, false);
@@ -52,24 +52,25 @@ static ek_status create(any_map *map, ek_container_home home, ek_index capacity,
     return ek_fail(EK_ERROR_ARGUMENT, "a map of %ld entries of %zu bytes is too large to address.", capacity,
                    shape.size);
   map->ek_capacity_ = capacity, map->ek_slots_ = ek_table_slots_(table), map->ek_groups_ = groups;
-  return ek_alloc_with(&map->words, home.label, home.options, ek_table_failed_word_(table) + 1);
+  return ek_alloc_with(&map->words, where.label, where.options, ek_table_failed_word_(table) + 1);
 }
 
-static ek_status count(ek_index *size, ek_container_home *home, any_map map, ek_slot_shape_ shape, const char *call) {
-  const ek_status status = ek_container_wait(home, map.words, call);
+static ek_status count(ek_index *size, ek_container_location *where, any_map map, ek_slot_shape_ shape,
+                       const char *call) {
+  const ek_status status = ek_container_wait(where, map.words, call);
   if (status) return status;
-  return ek_map_count(ek_range(home->options.exec, 0, map.ek_slots_), size, map.words, map.ek_groups_, shape);
+  return ek_map_count(ek_range(where->options.exec, 0, map.ek_slots_), size, map.words, map.ek_groups_, shape);
 }
 
-/* A new map at `home` with the entries of `from`, which is within reach of it and has no more than `capacity`. */
-static ek_status rebuild(any_map *fresh, ek_container_home home, ek_index capacity, any_map from,
+/* A new map at `where` with the entries of `from`, which is within reach of it and has no more than `capacity`. */
+static ek_status rebuild(any_map *fresh, ek_container_location where, ek_index capacity, any_map from,
                          ek_slot_shape_ shape) {
   *fresh = from;
-  ek_status status = create(fresh, home, capacity, shape);
+  ek_status status = create(fresh, where, capacity, shape);
   if (status) return status;
-  status = ek_map_move(ek_range(home.options.exec, 0, from.ek_slots_), fresh->words, fresh->ek_groups_, from.words,
+  status = ek_map_move(ek_range(where.options.exec, 0, from.ek_slots_), fresh->words, fresh->ek_groups_, from.words,
                        from.ek_groups_, shape);
-  if (!status) status = ek_fence(home.options.exec);
+  if (!status) status = ek_fence(where.options.exec);
   if (status) ek_release(fresh->words);
   return status;
 }
@@ -83,22 +84,22 @@ ek_status ek_map_alloc_(void *map, const char *label, ek_exec *exec, ek_index ca
                    label ? label : "", shape.key_size);
   any_map made = {.ek_rules_ = rules};
   ek_status status = ek_container_check_request(map, "ek_map_alloc", "capacity", capacity, MOST_CAPACITY);
-  if (!status) status = create(&made, (ek_container_home){{.exec = exec}, label}, capacity, shape);
+  if (!status) status = create(&made, (ek_container_location){{.exec = exec}, label}, capacity, shape);
   if (!status) memcpy(map, &made, sizeof made);
   return status;
 }
 
 ek_index ek_map_size_(const void *map, ek_slot_shape_ shape) {
-  ek_container_home home;
+  ek_container_location where;
   ek_index size = 0;
-  return count(&size, &home, load(map), shape, "ek_map_size") ? -1 : size;
+  return count(&size, &where, load(map), shape, "ek_map_size") ? -1 : size;
 }
 
 bool ek_map_failed_(const void *map, ek_slot_shape_ shape) {
   const any_map self = load(map);
-  ek_container_home home;
+  ek_container_location where;
   uint64_t failed = 0;
-  return ek_container_wait(&home, self.words, "ek_map_failed") ||
+  return ek_container_wait(&where, self.words, "ek_map_failed") ||
          ek_get(&failed, self.words, ek_table_failed_word_(ek_table_at_(NULL, self.ek_groups_, shape, false))) ||
          failed;
 }
@@ -107,11 +108,11 @@ ek_status ek_map_rehash_(void *map, ek_slot_shape_ shape, ek_index capacity) {
   ek_status status = ek_container_check_request(map, "ek_map_rehash", "capacity", capacity, MOST_CAPACITY);
   if (status) return status;
   const any_map old = load(map);
-  ek_container_home home;
+  ek_container_location where;
   ek_index size = 0;
   any_map fresh;
-  status = count(&size, &home, old, shape, "ek_map_rehash");
-  if (!status) status = rebuild(&fresh, home, capacity > size ? capacity : size, old, shape);
+  status = count(&size, &where, old, shape, "ek_map_rehash");
+  if (!status) status = rebuild(&fresh, where, capacity > size ? capacity : size, old, shape);
   if (!status) status = ek_container_replace(old.words, fresh.words);
   if (!status) memcpy(map, &fresh, sizeof fresh);
   return status;
@@ -119,20 +120,20 @@ ek_status ek_map_rehash_(void *map, ek_slot_shape_ shape, ek_index capacity) {
 
 ek_status ek_map_copy_(const void *to, const void *from, ek_slot_shape_ shape) {
   const any_map target = load(to), source = load(from);
-  ek_container_home home, source_home;
-  ek_status status = ek_container_wait(&home, target.words, "ek_map_copy");
+  ek_container_location where, source_where;
+  ek_status status = ek_container_wait(&where, target.words, "ek_map_copy");
   if (status) return status;
   if (target.ek_groups_ == source.ek_groups_) return ek_copy(target.words, source.words);
 
   ek_index size = 0;
-  if ((status = count(&size, &source_home, source, shape, "ek_map_copy"))) return status;
+  if ((status = count(&size, &source_where, source, shape, "ek_map_copy"))) return status;
   if (size > target.ek_capacity_)
     return ek_fail(EK_ERROR_ARGUMENT,
                    "ek_map_copy: map \"%s\" has %ld entries, but the capacity of \"%s\" is %ld.\n"
                    "Make room with ek_map_rehash.",
-                   source_home.label, size, home.label, target.ek_capacity_);
+                   source_where.label, size, where.label, target.ek_capacity_);
   any_map staged;
-  if ((status = rebuild(&staged, source_home, target.ek_capacity_, source, shape))) return status;
+  if ((status = rebuild(&staged, source_where, target.ek_capacity_, source, shape))) return status;
   status = ek_copy(target.words, staged.words);
   ek_release(staged.words);
   return status;

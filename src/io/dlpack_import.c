@@ -1,6 +1,7 @@
 /* From a DLPack tensor to a view. Adopting the memory is the last step, so a refused tensor stays its caller's. */
 #include "io/dlpack_abi.h"
 
+#include "base/describe.h"
 #include "base/error.h"
 #include "base/shape.h"
 #include "base/span.h"
@@ -35,11 +36,11 @@ static ek_status match(const ek_any_view *shape, const ek_any_view *expected, co
   const bool typed = expected->element_size != 0;
   if (typed && shape->type != expected->type)
     return ek_error_set(EK_ERROR_ARGUMENT, "%s: the tensor holds %s, and the view %s.", call,
-                        ek_type_words(shape->type, shape->element_size).text,
-                        ek_type_words(expected->type, expected->element_size).text);
+                        ek_describe_type(shape->type, shape->element_size).text,
+                        ek_describe_type(expected->type, expected->element_size).text);
   if (expected->rank >= 0 && shape->rank != expected->rank)
     return ek_error_set(EK_ERROR_ARGUMENT, "%s: the tensor has the shape %s, and the view has rank %d.", call,
-                        ek_tuple_words(shape->extent, shape->rank).text, expected->rank);
+                        ek_describe_tuple(shape->extent, shape->rank).text, expected->rank);
   if (typed && shape->read_only && !expected->read_only)
     return ek_error_set(EK_ERROR_ARGUMENT, "%s: the tensor is read-only. Take it as an ek_const_view.", call);
   return EK_OK;

@@ -2,6 +2,7 @@
  * given, allocates nothing and does not recurse. */
 #include "io/npy_header.h"
 
+#include "base/describe.h"
 #include "base/error.h"
 #include "base/shape.h"
 
@@ -185,7 +186,7 @@ ek_status ek_npy_parse(ek_npy_header *header, const unsigned char *bytes, size_t
   if (status) return status;
   if (ek_lay_out(&found.shape, &found.data_size, ek_order_for(found.layout, found.shape.rank), false, ""))
     return ek_error_set(EK_ERROR_FORMAT, "its header claims the shape %s of %zu-byte elements, which no file can hold.",
-                        ek_tuple_words(found.shape.extent, found.shape.rank).text, found.shape.element_size);
+                        ek_describe_tuple(found.shape.extent, found.shape.rank).text, found.shape.element_size);
   found.size = (size_t)(c.end - bytes);
   *header = found;
   return EK_OK;
@@ -200,7 +201,7 @@ char ek_npy_kind(ek_type type) {
 size_t ek_npy_format(char text[EK_NPY_WRITTEN_HEADER], const ek_any_view *shape, ek_layout layout) {
   enum { START = MAGIC_SIZE + VERSION_SIZE + 2, ALIGNMENT = 64 };
   const char kind = ek_npy_kind(shape->type);
-  ek_words extents = ek_tuple_words(shape->extent, shape->rank);
+  ek_description extents = ek_describe_tuple(shape->extent, shape->rank);
   if (shape->rank == 1) snprintf(extents.text, sizeof extents.text, "(%" PRId64 ",)", shape->extent[0]);
 
   const size_t used = START + (size_t)snprintf(text + START, EK_NPY_WRITTEN_HEADER - START,

@@ -1,4 +1,5 @@
 /* Loading a .npy file. Nothing is allocated until the header has been held against the view and the file's size. */
+#include "base/describe.h"
 #include "base/error.h"
 #include "base/shape.h"
 #include "io/npy_header.h"
@@ -31,7 +32,7 @@ static ek_status read_header(ek_npy_header *header, int file) {
   if (!status) status = ek_npy_parse(header, start, count);
   if (status || header->data_size <= size - header->size) return status;
   return ek_error_set(EK_ERROR_FORMAT, "it is truncated: its shape %s needs %zu bytes of elements, and it has %zu.",
-                      ek_tuple_words(header->shape.extent, header->shape.rank).text, header->data_size,
+                      ek_describe_tuple(header->shape.extent, header->shape.rank).text, header->data_size,
                       size - header->size);
 }
 
@@ -41,11 +42,11 @@ static ek_status match(ek_any_view *found, const ek_any_view *expected) {
     found->type = EK_TYPE_BFLOAT16;
   if (expected->element_size && (found->type != expected->type || found->element_size != expected->element_size))
     return ek_error_set(EK_ERROR_FORMAT, "it holds %s elements, but the view has %s. Convert it with NumPy's astype.",
-                        ek_type_words(found->type, found->element_size).text,
-                        ek_type_words(expected->type, expected->element_size).text);
+                        ek_describe_type(found->type, found->element_size).text,
+                        ek_describe_type(expected->type, expected->element_size).text);
   if (expected->rank >= 0 && found->rank != expected->rank)
     return ek_error_set(EK_ERROR_FORMAT, "it has rank %d, with shape %s, but the view has rank %d.", found->rank,
-                        ek_tuple_words(found->extent, found->rank).text, expected->rank);
+                        ek_describe_tuple(found->extent, found->rank).text, expected->rank);
   return EK_OK;
 }
 

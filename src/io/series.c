@@ -1,5 +1,6 @@
 /* The public calls on a series. An append is a merge of one snapshot: both check everything against the index on disk,
  * write the new files under numbers that it does not have yet, and only then replace it. */
+#include "base/describe.h"
 #include "base/error.h"
 #include "base/shape.h"
 #include "io/npy_header.h"
@@ -34,8 +35,8 @@ static ek_status match_form(const ek_snapshot_form *stored, const ek_snapshot_fo
                             ek_status failure) {
   if (!memcmp(stored, other, sizeof *stored)) return EK_OK;
   return ek_error_set(failure, "the index has the shape %s of %s, but %s has %s of %s. A series holds one shape.",
-                      ek_tuple_words(stored->extent, (int)stored->rank).text, stored->dtype, what,
-                      ek_tuple_words(other->extent, (int)other->rank).text, other->dtype);
+                      ek_describe_tuple(stored->extent, (int)stored->rank).text, stored->dtype, what,
+                      ek_describe_tuple(other->extent, (int)other->rank).text, other->dtype);
 }
 
 /* The caller releases *view, even after a failure. */

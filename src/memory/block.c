@@ -44,8 +44,8 @@ void ek_memory_stop(void) {
     for (uint32_t slot = 0; slot < ek_slot_count(); slot++) {
       ek_block *const block = ek_slot_at(slot);
       if (!block || (pass == 0 && !block->contents.finalizer)) continue;
-      ek_collector_condemn(block);
-      ek_collector_work(&(size_t){SIZE_MAX}, EK_BURY);
+      ek_collector_kill(block);
+      ek_collector_work(&(size_t){SIZE_MAX}, EK_FREE_DEAD);
     }
   ek_collector_work(&(size_t){SIZE_MAX}, EK_COLLECT_CYCLES);
   ek_scopes_free();
@@ -62,37 +62,38 @@ static ek_status full_or_faulted(ek_device *device) {
   return fault ? fault : EK_ERROR_MEMORY;
 }
 
-static ek_status take_piece(ek_piece **piece, ek_place place, const ek_block_request *request) {
-  const ek_piece_request wanted = {.place = place,
-                                   .size = request->size,
-                                   .exec = request->exec,
-                                   .key = request->key,
-                                   .no_cache = request->no_cache,
-                                   .small_pages = request->small_pages && !place.device};
+static ek_status acquire_buffer(ek_buffer **buffer, ek_place place, const ek_block_request *request) {
+  const ek_buffer_request wanted = {.place = place,
+                                    .size = request->size,
+                                    .exec = request->exec,
+                                    .key = request->key,
+                                    .no_cache = request->no_cache,
+                                    .small_pages = request->small_pages && !place.device};
   ek_status status = EK_ERROR_MEMORY;
   if (ek_storage_could_fit(place, request->size)) {
-    status = ek_piece_take(piece, &wanted);
-    if (status == EK_ERROR_MEMORY && (status = ek_memory_collect()) == EK_OK) status = ek_piece_take(piece, &wanted);
+    status = ek_buffer_acquire(buffer, &wanted);
+    if (status == EK_ERROR_MEMORY && (status = ek_memory_collect()) == EK_OK)
+      status = ek_buffer_acquire(buffer, &wanted);
     if (status == EK_ERROR_MEMORY && place.device) status = full_or_faulted(place.device);
   }
   if (status == EK_ERROR_MEMORY) ek_report_full(label_or_default(request->label), place, request->size);
   return status;
 }
 
-/* Gives the piece its first contents. On return any queue may use it, and the host too where it reaches. */
-static ek_status prepare(const ek_piece *piece, const ek_block_request *request) {
-  const ek_place place = piece->place;
+/* Gives the buffer its first contents. On return any queue may use it, and the host too where it reaches. */
+static ek_status prepare(const ek_buffer *buffer, const ek_block_request *request) {
+  const ek_place place = buffer->place;
   const bool on_device = place.space == EK_DEVICE || place.space == EK_SHARED;
   const bool sets =
-      piece->size > 0 && !piece->revived && (!request->no_zero || (place.device && place.device->backend->poisons));
-  if (!sets && !piece->busy) return EK_OK;
+      buffer->size > 0 && !buffer->revived && (!request->no_zero || (place.device && place.device->backend->poisons));
+  if (!sets && !buffer->busy) return EK_OK;
 
   ek_exec *exec = request->exec;
   if (on_device ? exec->device != place.device : exec->backend->discrete) exec = ek_place_exec(place);
 
   ek_recording_pause();
   ek_status status = EK_OK;
-  if (sets) status = ek_queue_set(exec, (ek_bytes){piece->data, 0}, request->no_zero ? 0xff : 0, piece->size);
+  if (sets) status = ek_queue_set(exec, (ek_bytes){buffer->data, 0}, request->no_zero ? 0xff : 0, buffer->size);
   if (status == EK_OK && on_device && (place.space == EK_SHARED || request->raw || !ek_queue_is_alone(exec)))
     status = ek_queue_wait(exec);
   ek_recording_resume();
@@ -130,24 +131,24 @@ ek_status ek_block_create(ek_bytes *block, const ek_block_request *request) {
       .place = ek_place_for(request->exec, request->space), .size = request->size, .raw = request->raw};
   uint64_t owner = 0;
 
-  ek_status status = take_piece(&contents.piece, contents.place, request);
-  if (status == EK_OK) status = prepare(contents.piece, request);
+  ek_status status = acquire_buffer(&contents.buffer, contents.place, request);
+  if (status == EK_OK) status = prepare(contents.buffer, request);
   if (status == EK_OK && request->dual && contents.place.space == EK_DEVICE) {
-    status = take_piece(&contents.host_piece, (ek_place){EK_PINNED, contents.place.device}, request);
-    if (status == EK_OK) status = prepare(contents.host_piece, request);
+    status = acquire_buffer(&contents.host_buffer, (ek_place){EK_PINNED, contents.place.device}, request);
+    if (status == EK_OK) status = prepare(contents.host_buffer, request);
   }
   if (status == EK_OK && request->dual && !(contents.dual = ek_dual_create())) status = out_of_host_memory(label);
   if (status == EK_OK) {
-    contents.data = contents.piece->data;
+    contents.data = contents.buffer->data;
     status = enter(&owner, label, &contents, !request->unscoped);
   }
 
   if (status == EK_OK) {
     *block = (ek_bytes){contents.data, owner};
-    if (request->revived) *request->revived = contents.piece->revived;
+    if (request->revived) *request->revived = contents.buffer->revived;
   } else {
-    if (contents.piece) (contents.piece->revived ? ek_piece_give : ek_piece_abandon)(contents.piece);
-    if (contents.host_piece) ek_piece_abandon(contents.host_piece);
+    if (contents.buffer) (contents.buffer->revived ? ek_buffer_release : ek_buffer_discard)(contents.buffer);
+    if (contents.host_buffer) ek_buffer_discard(contents.host_buffer);
     ek_dual_destroy(contents.dual);
   }
   return status;
@@ -162,37 +163,6 @@ ek_status ek_block_adopt(uint64_t *owner, const ek_adoption *adoption) {
   return enter(owner, label_or_default(adoption->label), &contents, true);
 }
 
-ek_status ek_handle_refuse(const char *call, uint64_t handle) {
-  const ek_status status = ek_require_init(call);
-  if (status != EK_OK) return status;
-  if (handle == 0) return ek_error_set(EK_ERROR_ARGUMENT, "%s: the view was never allocated.", call);
-  if (handle == EK_SCRATCH_HANDLE_)
-    return ek_error_set(EK_ERROR_ARGUMENT, "%s: a scratch view belongs to its team, and ends with it.", call);
-  if (ek_handle_is_wrapped(handle))
-    return ek_error_set(EK_ERROR_ARGUMENT, "%s: wrapped memory belongs to the caller. Hand it over with ek_adopt.",
-                        call);
-
-  char view[160] = "the view";
-  const char *const label = ek_handle_last_label(handle);
-  if (label) snprintf(view, sizeof view, "view \"%s\"", label);
-  ek_slots_lock();
-  const bool live = ek_collector_find(handle) != NULL;
-  ek_slots_unlock();
-  if (!live)
-    return ek_error_set(EK_ERROR_STALE,
-                        "%s: %s is stale: its memory was already released. To keep memory alive, take an owner with "
-                        "ek_retain.",
-                        call, view);
-  if (handle & EK_OWNER_BITS)
-    return ek_error_set(EK_ERROR_STALE,
-                        "%s: this owner of %s was already released. Copying a view makes no new owner; ek_retain does.",
-                        call, view);
-  return ek_error_set(EK_ERROR_ARGUMENT,
-                      "%s: this is a slice or other borrowed copy of %s, and owns nothing. Pass the view that was "
-                      "allocated, or an owner from ek_retain.",
-                      call, view);
-}
-
 ek_status ek_handle_retain(uint64_t *owner, uint64_t handle) {
   if (ek_handle_is_wrapped(handle)) {
     *owner = handle;
@@ -203,7 +173,7 @@ ek_status ek_handle_retain(uint64_t *owner, uint64_t handle) {
   ek_block *const block = ek_collector_find(handle);
   const uint64_t added = block && ek_scope_reserve() ? add_owner(block) : 0;
   if (added)
-    ek_scope_add(*owner = added | (handle & EK_SIDE_BIT));
+    ek_scope_add(*owner = added | (handle & EK_HOST_SIDE_BIT));
   else if (block && block->owners == EK_OWNER_BITS)
     status = ek_error_set(EK_ERROR_STATE,
                           "view \"%.100s\" has 65535 owners, which is the most. Release each mirror and each owner "
@@ -233,7 +203,7 @@ static bool needs_release(uint64_t handle) { return handle != 0 && !ek_handle_is
 static bool can_release(const uint64_t *handles, int index) {
   if (!needs_release(handles[index])) return true;
   for (int i = 0; i < index; i++)
-    if ((handles[i] | EK_SIDE_BIT) == (handles[index] | EK_SIDE_BIT)) return false;
+    if ((handles[i] | EK_HOST_SIDE_BIT) == (handles[index] | EK_HOST_SIDE_BIT)) return false;
   return ek_owner_find(handles[index]) != NULL;
 }
 
@@ -244,7 +214,7 @@ ek_status ek_handles_release(const uint64_t *handles, int count) {
   while (good < count && can_release(handles, good)) good++;
   if (good == count) {
     for (int i = 0; i < count; i++) ek_collector_disown(handles[i]);
-    status = ek_collector_work(&(size_t){SIZE_MAX}, EK_BURY);
+    status = ek_collector_work(&(size_t){SIZE_MAX}, EK_FREE_DEAD);
   }
   ek_slots_unlock();
   if (good == count) return status;

@@ -3,7 +3,7 @@
 #ifndef EK_MEMORY_BLOCK_H
 #define EK_MEMORY_BLOCK_H
 
-#include "runtime/queue.h"
+#include "memory/handle.h"
 
 #include <einkorn/memory.h>
 
@@ -57,33 +57,7 @@ ek_status ek_handle_check_release(const char *call, uint64_t handle);
 /* For a resize: the block of `to` comes to hold all that the block of `from` holds. */
 ek_status ek_block_copy_holds(uint64_t to, uint64_t from);
 
-/* Sets the error that says why `call` cannot take this handle, which is not a live owner. */
-ek_status ek_handle_refuse(const char *call, uint64_t handle);
-
 /* ek_collect. */
 ek_status ek_memory_collect(void);
-
-/* The most bytes that each label has had live at once, over all spaces. `visit` must not call the library. */
-typedef void (*ek_peak_fn)(const char *label, size_t bytes, void *context);
-void ek_memory_peaks(ek_peak_fn visit, void *context);
-
-/* The handle of all memory in `place` that belongs to the caller. It is never stale. */
-uint64_t ek_handle_for_wrapped(ek_place place);
-
-typedef struct ek_block_info {
-  ek_place place;    /* for a dual view, of the side that this handle points into */
-  const char *label; /* never NULL; valid while the block lives */
-  bool wrapped, dual;
-} ek_block_info;
-
-/* False for a stale handle, for 0, and for EK_SCRATCH_HANDLE_. It takes no lock, as every launch calls it. */
-bool ek_handle_lookup(ek_block_info *info, uint64_t handle);
-
-/* The label that a stale handle's block had, while that is still known; else NULL. Valid until this thread's next call.
- */
-const char *ek_handle_last_label(uint64_t handle);
-
-/* The label of the live block that holds `address`, or NULL. Takes no lock, so a signal handler may call it. */
-const char *ek_block_label_at(const void *address);
 
 #endif

@@ -2,7 +2,7 @@
 #include "memory/check.h"
 
 #include "base/error.h"
-#include "memory/block.h"
+#include "memory/handle.h"
 #include "runtime/backend.h"
 
 static void describe_site(ek_text *text, const ek_bad_index *bad) {

@@ -3,19 +3,17 @@
  * block never holds a white one, and what is white when marking ends is unreachable. */
 #include "memory/collector.h"
 
-#include "memory/dual.h"
-
 #include <stdlib.h>
 
 static enum { IDLE, MARKING, SWEEPING } phase;
 static uint64_t cycle;
 static uint32_t cursor;
-static bool suspicious; /* since this cycle began, something was left alive by its holders alone */
+static bool may_have_garbage; /* since this cycle began, something was left alive by its holders alone */
 
 static ek_block *greys, *scanning;
 static size_t unscanned; /* holds are scanned from the last, because removing one moves the last into its place */
 
-static ek_block *first_dying, *last_dying;
+static ek_block *first_dead, *last_dead;
 
 static void shade(ek_block *block) {
   if (block->mark == cycle) return;
@@ -31,11 +29,11 @@ ek_block *ek_collector_find(uint64_t handle) {
   return block && phase == SWEEPING && block->mark != cycle ? NULL : block;
 }
 
-void ek_collector_condemn(ek_block *block) {
+void ek_collector_kill(ek_block *block) {
   ek_slot_kill(block);
   block->next = NULL;
-  *(first_dying ? &last_dying->next : &first_dying) = block;
-  last_dying = block;
+  *(first_dead ? &last_dead->next : &first_dead) = block;
+  last_dead = block;
 }
 
 void ek_collector_owned(ek_block *block) { shade(block); }
@@ -44,9 +42,9 @@ void ek_collector_owned(ek_block *block) { shade(block); }
 static void reconsider(ek_block *block) {
   if (block->owners > 0) return;
   if (block->holders == 0)
-    ek_collector_condemn(block);
+    ek_collector_kill(block);
   else if (block->held_count > 0)
-    suspicious = true;
+    may_have_garbage = true;
 }
 
 void ek_collector_disown(uint64_t handle) {
@@ -112,27 +110,27 @@ static void sweep_one(void) {
     return;
   }
   ek_block *const block = ek_slot_at(cursor++);
-  if (block && block->mark != cycle) ek_collector_condemn(block);
+  if (block && block->mark != cycle) ek_collector_kill(block);
 }
 
 /* Runs with no lock held, so a finalizer may call anything. */
 static ek_status dispose(const ek_contents *contents) {
   const ek_status status = contents->finalizer && contents->place.device ? ek_storage_wait() : EK_OK;
   if (contents->finalizer) contents->finalizer(contents->context);
-  if (contents->piece) ek_piece_give(contents->piece);
-  if (contents->host_piece) ek_piece_give(contents->host_piece);
+  if (contents->buffer) ek_buffer_release(contents->buffer);
+  if (contents->host_buffer) ek_buffer_release(contents->host_buffer);
   ek_dual_destroy(contents->dual);
   return status;
 }
 
-static ek_status bury_one(void) {
-  ek_block *const block = first_dying;
+static ek_status free_one(void) {
+  ek_block *const block = first_dead;
   if (block->held_count > 0) {
     remove_hold(block, block->held_count - 1);
     return EK_OK;
   }
   const ek_contents contents = block->contents;
-  first_dying = block->next;
+  first_dead = block->next;
   free(block->held);
   block->held = NULL;
   block->held_capacity = 0;
@@ -147,16 +145,16 @@ static ek_status bury_one(void) {
 ek_status ek_collector_work(size_t *budget, ek_collector_goal goal) {
   ek_status status = EK_OK;
   for (; *budget > 0; --*budget) {
-    if (first_dying) {
-      const ek_status buried = bury_one();
-      if (buried != EK_OK) status = buried;
-    } else if (goal == EK_BURY || (phase == IDLE && !suspicious)) {
+    if (first_dead) {
+      const ek_status freed = free_one();
+      if (freed != EK_OK) status = freed;
+    } else if (goal == EK_FREE_DEAD || (phase == IDLE && !may_have_garbage)) {
       break;
     } else if (phase == IDLE) {
       phase = MARKING;
       cycle++;
       cursor = 0;
-      suspicious = false;
+      may_have_garbage = false;
     } else if (phase == MARKING) {
       mark_one();
     } else {

@@ -20,10 +20,10 @@ bool ek_collector_hold(ek_block *holder, ek_block *held);
 bool ek_collector_unhold(ek_block *holder, ek_block *held);
 
 /* Ends the block's life whoever owns or holds it. */
-void ek_collector_condemn(ek_block *block);
+void ek_collector_kill(ek_block *block);
 
 typedef enum ek_collector_goal {
-  EK_BURY,          /* free the blocks that have died */
+  EK_FREE_DEAD,     /* free the blocks that have died */
   EK_COLLECT_CYCLES /* and go on until every block that no owner reaches has died */
 } ek_collector_goal;
 

@@ -1,62 +1,45 @@
-/* No byte of a dual view is ever newer on both sides, and a transfer is complete when its call returns. Sides that
+/* No byte of a dual view is ever dirty on both sides, and a transfer is complete when its call returns. Sides that
  * share memory keep the same books and skip only the copy, so a program is refused alike on every back end. */
 #include "memory/dual.h"
 
 #include "base/error.h"
-#include "memory/block.h"
-#include "memory/changes.h"
+#include "memory/dirty.h"
+#include "memory/report.h"
 #include "memory/slots.h"
 #include "runtime/backend.h"
 
 #include <einkorn/dual.h>
 #include <pthread.h>
-#include <stdlib.h>
-
-typedef enum side { HOME, HOST } side; /* HOME is with the queue that it was allocated on */
-
-struct ek_dual {
-  pthread_mutex_t mutex; /* held through a transfer, so that no other thread uses half of one */
-  ek_changes newer[2];
-};
 
 /* Some bytes of one side of a dual view. */
 typedef struct part {
   const ek_block *block;
   ek_dual *dual;
-  ek_interval bytes;
-  side side;
+  ek_byte_range bytes;
+  ek_dual_side side;
 } part;
 
 static _Atomic uint64_t transfers[2], bytes_moved[2]; /* by destination */
 
-ek_dual *ek_dual_create(void) {
-  ek_dual *const dual = calloc(1, sizeof *dual);
-  if (dual) pthread_mutex_init(&dual->mutex, NULL);
-  return dual;
+void ek_transfers_reset(void) {
+  transfers[EK_DEVICE_SIDE] = transfers[EK_HOST_SIDE] = bytes_moved[EK_DEVICE_SIDE] = bytes_moved[EK_HOST_SIDE] = 0;
 }
-
-void ek_dual_destroy(ek_dual *dual) {
-  if (!dual) return;
-  pthread_mutex_destroy(&dual->mutex);
-  free(dual->newer[HOME].items);
-  free(dual->newer[HOST].items);
-  free(dual);
-}
-
-void ek_transfers_reset(void) { transfers[HOME] = transfers[HOST] = bytes_moved[HOME] = bytes_moved[HOST] = 0; }
 
 ek_transfer_counts ek_dual_transfers(void) {
-  return (ek_transfer_counts){transfers[HOME], transfers[HOST], bytes_moved[HOME], bytes_moved[HOST], {0}};
+  return (ek_transfer_counts){
+      transfers[EK_DEVICE_SIDE], transfers[EK_HOST_SIDE], bytes_moved[EK_DEVICE_SIDE], bytes_moved[EK_HOST_SIDE], {0}};
 }
 
-static side other(side s) { return s == HOME ? HOST : HOME; }
-static side side_of_handle(uint64_t handle) { return handle & EK_SIDE_BIT ? HOST : HOME; }
-static bool is_empty(ek_interval bytes) { return bytes.begin == bytes.end; }
+static ek_dual_side other(ek_dual_side s) { return s == EK_DEVICE_SIDE ? EK_HOST_SIDE : EK_DEVICE_SIDE; }
+static ek_dual_side side_of_handle(uint64_t handle) {
+  return handle & EK_HOST_SIDE_BIT ? EK_HOST_SIDE : EK_DEVICE_SIDE;
+}
+static bool is_empty(ek_byte_range bytes) { return bytes.begin == bytes.end; }
 
-static ek_bytes bytes_at(const ek_block *block, side s, size_t offset) {
+static ek_bytes bytes_at(const ek_block *block, ek_dual_side s, size_t offset) {
   const ek_contents *const contents = &block->contents;
-  char *const base = s == HOST && contents->host_piece ? contents->host_piece->data : contents->data;
-  return (ek_bytes){base + offset, block->identity | (s == HOST ? EK_SIDE_BIT : 0)};
+  char *const base = s == EK_HOST_SIDE && contents->host_buffer ? contents->host_buffer->data : contents->data;
+  return (ek_bytes){base + offset, block->identity | (s == EK_HOST_SIDE ? EK_HOST_SIDE_BIT : 0)};
 }
 
 static bool has_gaps(const ek_any_view *view) {
@@ -80,26 +63,27 @@ static ek_status find_part(part *found, const char *call, uint64_t handle, ek_sp
                         "will use it.",
                         call, info.label, exec->device->name, ek_place_name(contents->place));
 
-  ek_interval bytes = {0, span.size == EK_WHOLE_BLOCK.size ? contents->size : 0};
+  ek_byte_range bytes = {0, span.size == EK_WHOLE_BLOCK.size ? contents->size : 0};
   if (span.size > 0 && span.size != EK_WHOLE_BLOCK.size) {
     const size_t begin = (uintptr_t)span.start - (uintptr_t)bytes_at(block, side_of_handle(handle), 0).data;
     if (begin > contents->size || span.size > contents->size - begin)
       return ek_error_set(EK_ERROR_BOUNDS, "%s: the view reaches outside dual view \"%.100s\".", call, info.label);
-    bytes = (ek_interval){begin, begin + span.size};
+    bytes = (ek_byte_range){begin, begin + span.size};
   }
   const bool on_host = !discrete && (!exec || contents->place.device || exec == ek_host_exec());
-  *found = (part){block, contents->dual, bytes, on_host ? HOST : HOME};
+  *found = (part){block, contents->dual, bytes, on_host ? EK_HOST_SIDE : EK_DEVICE_SIDE};
   return EK_OK;
 }
 
-static ek_interval first_missing(const part *p) {
-  return is_empty(p->bytes) ? p->bytes : ek_changes_first(&p->dual->newer[other(p->side)], p->bytes);
+static ek_byte_range first_missing(const part *p) {
+  return is_empty(p->bytes) ? p->bytes : ek_dirty_first(&p->dual->dirty[other(p->side)], p->bytes);
 }
 
 /* Locks the view even if it fails. */
 static ek_status begin_change(const part *p) {
   pthread_mutex_lock(&p->dual->mutex);
-  if (ek_changes_reserve(&p->dual->newer[HOME]) && ek_changes_reserve(&p->dual->newer[HOST])) return EK_OK;
+  if (ek_dirty_reserve(&p->dual->dirty[EK_DEVICE_SIDE]) && ek_dirty_reserve(&p->dual->dirty[EK_HOST_SIDE]))
+    return EK_OK;
   return ek_error_set(EK_ERROR_MEMORY, "cannot keep track of dual view \"%.100s\": the host is out of memory.",
                       p->block->label->text);
 }
@@ -108,7 +92,7 @@ static void end_change(const part *p) { pthread_mutex_unlock(&p->dual->mutex); }
 
 /* Copies what the part lacks, after all work that may be using it. */
 static ek_status transfer(const part *p, ek_exec *exec) {
-  if (p->side == HOST) exec = ek_place_exec(p->block->contents.place);
+  if (p->side == EK_HOST_SIDE) exec = ek_place_exec(p->block->contents.place);
   if (ek_queue_is_recording(exec))
     return ek_error_set(EK_ERROR_STATE,
                         "dual view \"%.100s\" cannot be synced while a graph is recorded on %s. Sync "
@@ -117,7 +101,7 @@ static ek_status transfer(const part *p, ek_exec *exec) {
 
   ek_status status = ek_queues_passed(ek_queues_now(), exec) ? EK_OK : ek_queues_wait();
   part rest = *p;
-  for (ek_interval run; status == EK_OK && !is_empty(run = first_missing(&rest)); rest.bytes.begin = run.end) {
+  for (ek_byte_range run; status == EK_OK && !is_empty(run = first_missing(&rest)); rest.bytes.begin = run.end) {
     status = ek_queue_copy(exec, bytes_at(p->block, p->side, run.begin), bytes_at(p->block, other(p->side), run.begin),
                            run.end - run.begin);
     transfers[p->side]++;
@@ -129,11 +113,11 @@ static ek_status transfer(const part *p, ek_exec *exec) {
 static ek_status use_part(const part *p, ek_exec *exec, int access) {
   if (access == 0 || is_empty(p->bytes)) return EK_OK;
   ek_status status = begin_change(p);
-  if (status == EK_OK && p->block->contents.host_piece && !(access & EK_OVERWRITE) && !is_empty(first_missing(p)))
+  if (status == EK_OK && p->block->contents.host_buffer && !(access & EK_OVERWRITE) && !is_empty(first_missing(p)))
     status = transfer(p, exec);
   if (status == EK_OK && access != EK_OVERWRITE) {
-    ek_changes_remove(&p->dual->newer[other(p->side)], p->bytes);
-    if (access & EK_WRITE) ek_changes_add(&p->dual->newer[p->side], p->bytes);
+    ek_dirty_remove(&p->dual->dirty[other(p->side)], p->bytes);
+    if (access & EK_WRITE) ek_dirty_add(&p->dual->dirty[p->side], p->bytes);
   }
   end_change(p);
   return status;
@@ -174,9 +158,10 @@ ek_status ek_host_access_any(ek_any_view *host, ek_any_view view, int access) {
   if (!host) return ek_fail(EK_ERROR_ARGUMENT, "ek_host_access: the pointer to the host's view is NULL.");
   if (access < EK_READ || access > (EK_READ | EK_WRITE))
     return ek_fail(EK_ERROR_ARGUMENT, "ek_host_access: the access is %d. Use EK_READ, EK_WRITE or both.", access);
+  ek_block_info info;
   if ((access & EK_WRITE) && view.read_only)
     return ek_fail(EK_ERROR_ARGUMENT, "ek_host_access: EK_WRITE needs a writable view, and \"%.100s\" is const here.",
-                   ek_label(view));
+                   ek_handle_lookup(&info, view.handle) ? info.label : "");
   part p = {0};
   ek_status status = find_part(&p, "ek_host_access", view.handle, ek_span_of(&view), NULL);
   if (!p.block) return ek_error_raise(status);
@@ -217,8 +202,9 @@ ek_status ek_modified_any(ek_any_view view, ek_exec *exec) {
     status = ek_error_set(EK_ERROR_CONFLICT,
                           "ek_modified: dual view \"%.100s\" was changed on both sides: the %s has changes that the %s "
                           "never got. Call ek_sync before writing, or ek_discard to drop them.",
-                          p.block->label->text, p.side == HOST ? "device" : "host", p.side == HOST ? "host" : "device");
-  if (status == EK_OK) ek_changes_add(&p.dual->newer[p.side], p.bytes);
+                          p.block->label->text, p.side == EK_HOST_SIDE ? "device" : "host",
+                          p.side == EK_HOST_SIDE ? "host" : "device");
+  if (status == EK_OK) ek_dirty_add(&p.dual->dirty[p.side], p.bytes);
   end_change(&p);
   return ek_error_raise(status);
 }
@@ -235,8 +221,8 @@ ek_status ek_discard_any(ek_any_view view) {
                    p.block->label->text);
   status = begin_change(&p);
   if (status == EK_OK) {
-    ek_changes_remove(&p.dual->newer[HOME], p.bytes);
-    ek_changes_remove(&p.dual->newer[HOST], p.bytes);
+    ek_dirty_remove(&p.dual->dirty[EK_DEVICE_SIDE], p.bytes);
+    ek_dirty_remove(&p.dual->dirty[EK_HOST_SIDE], p.bytes);
   }
   end_change(&p);
   return ek_error_raise(status);

@@ -21,9 +21,7 @@ ek_status ek_dual_use_span(ek_bytes *view, ek_span span, ek_exec *exec, int acce
  * dual. A resize reads the old view and writes the new one with one queue, and leaves the rest to this. */
 ek_status ek_dual_use_view(ek_any_view *view, ek_exec *exec, int access);
 
-/* For block.c. NULL when memory has run out; NULL is ignored. */
-struct ek_dual *ek_dual_create(void);
-void ek_dual_destroy(struct ek_dual *dual);
+/* Zeroes the counts that ek_dual_transfers gives. */
 void ek_transfers_reset(void);
 
 #endif

@@ -45,14 +45,14 @@ void *ek_host_allocate(size_t size, bool small_pages) {
   return start + stagger;
 }
 
-void ek_host_fence_off(void *data, size_t used, size_t size) {
+void ek_host_poison(void *data, size_t used, size_t size) {
   if (!__asan_poison_memory_region) return;
   __asan_poison_memory_region(data, size);
   __asan_unpoison_memory_region(data, used);
 }
 
 void ek_host_deallocate(void *data, size_t size) {
-  ek_host_fence_off(data, size, size);
+  ek_host_poison(data, size, size);
   if (size < MAPPED_FROM) {
     free(data);
   } else {

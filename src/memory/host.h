@@ -13,7 +13,7 @@ bool ek_host_wants_small_pages(size_t lines, size_t pitch);
 void ek_host_deallocate(void *data, size_t size);
 
 /* In a program built with ASan, makes any access to the block beyond its first `used` bytes an error. */
-void ek_host_fence_off(void *data, size_t used, size_t size);
+void ek_host_poison(void *data, size_t used, size_t size);
 
 /* Memory and swap together. The kernel may promise more, and then kills whoever touches it. */
 size_t ek_host_capacity(void);

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "memory/block.h"
 #include "memory/collector.h"
+#include "memory/report.h"
 
 #include <stdarg.h>
 #include <string.h>
@@ -89,7 +90,7 @@ static ek_status change_hold(const char *call, bool adding, uint64_t holder_hand
   ek_block *const holder = ek_collector_find(holder_handle), *const held = ek_collector_find(held_handle);
   if (holder && held) {
     if (adding ? ek_collector_hold(holder, held) : ek_collector_unhold(holder, held))
-      status = ek_collector_work(&(size_t){SIZE_MAX}, EK_BURY);
+      status = ek_collector_work(&(size_t){SIZE_MAX}, EK_FREE_DEAD);
     else if (adding)
       status = ek_error_set(EK_ERROR_MEMORY, "%s: the host is out of memory.", call);
     else

@@ -2,8 +2,7 @@
 #include "memory/report.h"
 
 #include "base/error.h"
-#include "memory/block.h"
-#include "memory/slots.h"
+#include "memory/collector.h"
 
 #include <stdio.h>
 
@@ -32,17 +31,17 @@ typedef struct amount {
   char text[48];
 } amount;
 
-static amount in_words(size_t bytes) {
-  static const char *const units[] = {"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
-  amount words;
-  int unit = -1;
-  for (size_t rest = bytes; rest >= 1024; rest /= 1024) unit++;
-  if (unit < 0)
-    snprintf(words.text, sizeof words.text, "%zu bytes", bytes);
+static amount format_bytes(size_t bytes) {
+  static const char *const suffixes[] = {"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+  amount formatted;
+  int power = -1;
+  for (size_t rest = bytes; rest >= 1024; rest /= 1024) power++;
+  if (power < 0)
+    snprintf(formatted.text, sizeof formatted.text, "%zu bytes", bytes);
   else
-    snprintf(words.text, sizeof words.text, "%.1f %s", (double)bytes / (double)((size_t)1024 << 10 * unit),
-             units[unit]);
-  return words;
+    snprintf(formatted.text, sizeof formatted.text, "%.1f %s", (double)bytes / (double)((size_t)1024 << 10 * power),
+             suffixes[power]);
+  return formatted;
 }
 
 static bool same_place(ek_place a, ek_place b) { return a.space == b.space && a.device == b.device; }
@@ -52,9 +51,9 @@ void ek_report_full(const char *label, ek_place place, size_t size) {
   ek_slots_lock();
   for (uint32_t slot = 0; slot < ek_slot_count(); slot++) {
     const ek_block *const block = ek_slot_at(slot);
-    if (!block || !block->contents.piece) continue;
-    const ek_piece *const host_piece = block->contents.host_piece;
-    if (same_place(block->contents.place, place) || (host_piece && same_place(host_piece->place, place)))
+    if (!block || !block->contents.buffer) continue;
+    const ek_buffer *const host_buffer = block->contents.host_buffer;
+    if (same_place(block->contents.place, place) || (host_buffer && same_place(host_buffer->place, place)))
       offer(&live, block->label->text, block->contents.size, 1);
   }
   ek_slots_unlock();
@@ -64,11 +63,11 @@ void ek_report_full(const char *label, ek_place place, size_t size) {
   for (size_t i = 0; i < live.shown; i++)
     length +=
         (size_t)snprintf(largest + length, sizeof largest - length, "%s\"%.48s\" (%s)",
-                         i ? ", " : ", and the largest are ", live.top[i].label, in_words(live.top[i].bytes).text);
+                         i ? ", " : ", and the largest are ", live.top[i].label, format_bytes(live.top[i].bytes).text);
   ek_error_set(EK_ERROR_MEMORY,
                "cannot allocate %zu bytes (%s) for \"%.100s\": there is no room in %s. Live views there take "
                "%s%s. Release some, or ask for less.",
-               size, in_words(size).text, label, ek_place_name(place), in_words(live.bytes).text, largest);
+               size, format_bytes(size).text, label, ek_place_name(place), format_bytes(live.bytes).text, largest);
 }
 
 static void offer_label(const ek_label_record *label, void *list) {
@@ -83,11 +82,12 @@ void ek_report_leaks(void) {
 
   for (const struct entry *leak = leaks.top; leak < leaks.top + leaks.shown; leak++) {
     ek_warn("\"%s\" leaked: %zu allocation%s, %s, not released before ek_finalize.", leak->label, leak->blocks,
-            leak->blocks == 1 ? "" : "s", in_words(leak->bytes).text);
+            leak->blocks == 1 ? "" : "s", format_bytes(leak->bytes).text);
     leaks.blocks -= leak->blocks;
     leaks.bytes -= leak->bytes;
   }
-  if (leaks.blocks > 0) ek_warn("%zu more leaked under other labels, %s.", leaks.blocks, in_words(leaks.bytes).text);
+  if (leaks.blocks > 0)
+    ek_warn("%zu more leaked under other labels, %s.", leaks.blocks, format_bytes(leaks.bytes).text);
 }
 
 typedef struct peak_visitor {
@@ -104,4 +104,35 @@ void ek_memory_peaks(ek_peak_fn visit, void *context) {
   ek_slots_lock();
   ek_labels_each(visit_peak, &(peak_visitor){visit, context});
   ek_slots_unlock();
+}
+
+ek_status ek_handle_refuse(const char *call, uint64_t handle) {
+  const ek_status status = ek_require_init(call);
+  if (status != EK_OK) return status;
+  if (handle == 0) return ek_error_set(EK_ERROR_ARGUMENT, "%s: the view was never allocated.", call);
+  if (handle == EK_SCRATCH_HANDLE_)
+    return ek_error_set(EK_ERROR_ARGUMENT, "%s: a scratch view belongs to its team, and ends with it.", call);
+  if (ek_handle_is_wrapped(handle))
+    return ek_error_set(EK_ERROR_ARGUMENT, "%s: wrapped memory belongs to the caller. Hand it over with ek_adopt.",
+                        call);
+
+  char view[160] = "the view";
+  const char *const label = ek_handle_last_label(handle);
+  if (label) snprintf(view, sizeof view, "view \"%s\"", label);
+  ek_slots_lock();
+  const bool live = ek_collector_find(handle) != NULL;
+  ek_slots_unlock();
+  if (!live)
+    return ek_error_set(EK_ERROR_STALE,
+                        "%s: %s is stale: its memory was already released. To keep memory alive, take an owner with "
+                        "ek_retain.",
+                        call, view);
+  if (handle & EK_OWNER_BITS)
+    return ek_error_set(EK_ERROR_STALE,
+                        "%s: this owner of %s was already released. Copying a view makes no new owner; ek_retain does.",
+                        call, view);
+  return ek_error_set(EK_ERROR_ARGUMENT,
+                      "%s: this is a slice or other borrowed copy of %s, and owns nothing. Pass the view that was "
+                      "allocated, or an owner from ek_retain.",
+                      call, view);
 }

@@ -3,8 +3,8 @@
 #include "memory/scopes.h"
 
 #include "base/error.h"
-#include "memory/block.h"
 #include "memory/collector.h"
+#include "memory/report.h"
 
 #include <stdlib.h>
 
@@ -57,14 +57,14 @@ bool ek_scope_reserve(void) {
 
 void ek_scope_add(uint64_t owner) {
   scope *const open = *innermost();
-  if (open) open->owners[open->count++] = owner & ~EK_SIDE_BIT;
+  if (open) open->owners[open->count++] = owner & ~EK_HOST_SIDE_BIT;
 }
 
 /* Where a scope of any thread lists this owner, or NULL. */
 static uint64_t *entry_of(uint64_t owner) {
   for (scope *open = scopes; open; open = open->next)
     for (size_t i = open->count; i-- > 0;)
-      if (open->owners[i] == (owner & ~EK_SIDE_BIT)) return &open->owners[i];
+      if (open->owners[i] == (owner & ~EK_HOST_SIDE_BIT)) return &open->owners[i];
   return NULL;
 }
 
@@ -72,7 +72,7 @@ void ek_scope_replace(uint64_t successor, uint64_t predecessor) {
   ek_slots_lock();
   uint64_t *const listed = entry_of(successor), *const inherited = predecessor ? entry_of(predecessor) : NULL;
   if (listed) *listed = 0;
-  if (inherited) *inherited = successor & ~EK_SIDE_BIT;
+  if (inherited) *inherited = successor & ~EK_HOST_SIDE_BIT;
   ek_slots_unlock();
 }
 
@@ -104,7 +104,7 @@ static ek_status end_innermost(void) {
                                         "on the same thread.");
   for (size_t i = (*link)->count; i-- > 0;) ek_collector_disown((*link)->owners[i]);
   close_scope(link);
-  return ek_collector_work(&(size_t){SIZE_MAX}, EK_BURY);
+  return ek_collector_work(&(size_t){SIZE_MAX}, EK_FREE_DEAD);
 }
 
 ek_status ek_scope_end(void) {

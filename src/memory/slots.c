@@ -2,7 +2,6 @@
  * lookup without the lock relies on. */
 #include "memory/slots.h"
 
-#include "memory/block.h"
 #include "runtime/observer.h"
 
 #include <pthread.h>
@@ -14,12 +13,12 @@ enum {
   GENERATION_SHIFT = 41,
   MAX_SLOTS = 1 << (GENERATION_SHIFT - SLOT_SHIFT),
   LAST_GENERATION = (1 << (64 - GENERATION_SHIFT)) - 1,
-  CHUNK = 1024,
-  RESTING_SLOTS = 256 /* free slots left unused, so that a recently released view's label is still known */
+  PAGE_SLOTS = 1024,
+  QUARANTINED_SLOTS = 256 /* free slots left unused, so that a recently released view's label is still known */
 };
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static ek_block *chunks[MAX_SLOTS / CHUNK];
+static ek_block *pages[MAX_SLOTS / PAGE_SLOTS];
 static _Atomic uint32_t slot_count;
 static ek_block *oldest_free, *newest_free;
 static size_t free_count;
@@ -29,7 +28,7 @@ void ek_slots_lock(void) { pthread_mutex_lock(&mutex); }
 void ek_slots_unlock(void) { pthread_mutex_unlock(&mutex); }
 
 static uint32_t slot_of(uint64_t handle) { return (uint32_t)(handle >> SLOT_SHIFT) % MAX_SLOTS; }
-static ek_block *block_in(uint32_t slot) { return &chunks[slot / CHUNK][slot % CHUNK]; }
+static ek_block *block_in(uint32_t slot) { return &pages[slot / PAGE_SLOTS][slot % PAGE_SLOTS]; }
 static uint64_t hash_address(const void *address) { return ek_table_hash(0, &address, sizeof address); }
 
 uint32_t ek_slot_count(void) { return atomic_load_explicit(&slot_count, memory_order_acquire); }
@@ -42,14 +41,14 @@ ek_block *ek_slot_find(uint64_t handle) {
   if (handle >> GENERATION_SHIFT == 0 || slot_of(handle) >= ek_slot_count()) return NULL;
   ek_block *const block = block_in(slot_of(handle));
   const uint64_t identity = atomic_load_explicit(&block->identity, memory_order_acquire);
-  return identity == (handle & ~(EK_SIDE_BIT | EK_OWNER_BITS)) ? block : NULL;
+  return identity == (handle & ~(EK_HOST_SIDE_BIT | EK_OWNER_BITS)) ? block : NULL;
 }
 
 static ek_block *take_slot(void) {
   const uint32_t slot = ek_slot_count();
-  if (free_count <= RESTING_SLOTS && slot < MAX_SLOTS) {
-    if (!chunks[slot / CHUNK]) chunks[slot / CHUNK] = calloc(CHUNK, sizeof(ek_block));
-    if (chunks[slot / CHUNK]) {
+  if (free_count <= QUARANTINED_SLOTS && slot < MAX_SLOTS) {
+    if (!pages[slot / PAGE_SLOTS]) pages[slot / PAGE_SLOTS] = calloc(PAGE_SLOTS, sizeof(ek_block));
+    if (pages[slot / PAGE_SLOTS]) {
       block_in(slot)->slot = slot;
       atomic_store_explicit(&slot_count, slot + 1, memory_order_release);
       return block_in(slot);
@@ -60,11 +59,11 @@ static ek_block *take_slot(void) {
   return block;
 }
 
-static size_t bytes_of(const ek_block *block) { return block->contents.size * (block->contents.host_piece ? 2 : 1); }
+static size_t bytes_of(const ek_block *block) { return block->contents.size * (block->contents.host_buffer ? 2 : 1); }
 
 static void tell_observer(const ek_block *block, bool allocated) {
   const ek_contents *const contents = &block->contents;
-  const ek_piece *const host = contents->host_piece;
+  const ek_buffer *const host = contents->host_buffer;
   ek_observing.memory(allocated, contents->place.space, block->label->text, contents->data, contents->size);
   if (host) ek_observing.memory(allocated, host->place.space, block->label->text, host->data, contents->size);
 }
@@ -160,15 +159,15 @@ uint64_t ek_handle_for_wrapped(ek_place place) {
 
 bool ek_handle_is_wrapped(uint64_t handle) {
   const uint64_t space = (handle >> SLOT_SHIFT) / EK_MAX_DEVICES;
-  return space >= EK_HOST && space <= EK_SHARED && (handle & (EK_SIDE_BIT | EK_OWNER_BITS)) == 0;
+  return space >= EK_HOST && space <= EK_SHARED && (handle & (EK_HOST_SIDE_BIT | EK_OWNER_BITS)) == 0;
 }
 
 bool ek_handle_lookup(ek_block_info *info, uint64_t handle) {
   const ek_block *const block = ek_slot_find(handle);
   if (block) {
     const ek_contents *const contents = &block->contents;
-    const bool on_host_side = (handle & EK_SIDE_BIT) && contents->host_piece;
-    *info = (ek_block_info){.place = on_host_side ? contents->host_piece->place : contents->place,
+    const bool on_host_side = (handle & EK_HOST_SIDE_BIT) && contents->host_buffer;
+    *info = (ek_block_info){.place = on_host_side ? contents->host_buffer->place : contents->place,
                             .label = block->label->text,
                             .dual = contents->dual != NULL};
     return true;
@@ -197,7 +196,7 @@ const char *ek_block_label_at(const void *address) {
     const ek_block *const block = ek_slot_at(slot);
     if (!block) continue;
     const ek_contents *const contents = &block->contents;
-    const void *const host_data = contents->host_piece ? contents->host_piece->data : contents->data;
+    const void *const host_data = contents->host_buffer ? contents->host_buffer->data : contents->data;
     if ((uintptr_t)address - (uintptr_t)contents->data < contents->size ||
         (uintptr_t)address - (uintptr_t)host_data < contents->size)
       return block->label->text;

@@ -7,22 +7,22 @@
 #ifndef EK_MEMORY_SLOTS_H
 #define EK_MEMORY_SLOTS_H
 
+#include "memory/dirty.h"
+#include "memory/handle.h"
 #include "memory/labels.h"
 #include "memory/storage.h"
 
 #define EK_OWNER_BITS ((uint64_t)0xffff)
 #define EK_FIRST_OWNER ((uint64_t)1)
-#define EK_SIDE_BIT ((uint64_t)0x10000) /* set for the host's side of a dual view */
-
-typedef struct ek_dual ek_dual;
+#define EK_HOST_SIDE_BIT ((uint64_t)0x10000) /* set for the host's side of a dual view */
 
 /* What a block is made of. It is constant while the block lives. */
 typedef struct ek_contents {
   ek_place place;
   char *data;
   size_t size;
-  ek_piece *piece;      /* NULL for adopted memory */
-  ek_piece *host_piece; /* of a dual view whose sides are apart */
+  ek_buffer *buffer;      /* NULL for adopted memory */
+  ek_buffer *host_buffer; /* of a dual view whose sides are apart */
   ek_dual *dual;
   ek_finalizer finalizer;
   void *context;
@@ -76,8 +76,5 @@ void ek_owner_remove(ek_block *block, uint64_t handle);
 
 /* The block, if `handle` is one of its owners. */
 ek_block *ek_owner_find(uint64_t handle);
-
-/* Needs no lock. */
-bool ek_handle_is_wrapped(uint64_t handle);
 
 #endif

@@ -1,4 +1,4 @@
-/* A piece is reused only when no queued work can see the change, and is never freed with the lock held. The cache of
+/* A buffer is reused only when no queued work can see the change, and is never freed with the lock held. The cache of
  * each space is within the limit whenever the lock is free. */
 #include "memory/storage.h"
 
@@ -11,69 +11,69 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* An allocation waits for the queues rather than let released pieces pile up past either of these. */
-enum { BACKLOG_PIECES = 256, BACKLOG_BYTES = 64 << 20 };
+/* An allocation waits for the queues rather than let released buffers pile up past either of these. */
+enum { BACKLOG_BUFFERS = 256, BACKLOG_BYTES = 64 << 20 };
 
 enum { SPACES = EK_SHARED + 1 };
 
-typedef struct piece_list {
-  ek_piece *oldest, *newest;
+typedef struct buffer_list {
+  ek_buffer *oldest, *newest;
   size_t count, bytes;
-} piece_list;
+} buffer_list;
 
 typedef struct space_state {
-  piece_list waiting, cached;
+  buffer_list waiting, cached;
   size_t live, peak;
 } space_state;
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static space_state spaces[SPACES];
-static ek_table spare; /* the waiting and cached pieces that may be reused */
-static piece_list doomed;
+static ek_table reusable; /* the waiting and cached buffers that may be reused */
+static buffer_list to_free;
 static size_t limit, host_capacity;
 
-static void append(piece_list *list, ek_piece *piece) {
-  piece->older = list->newest;
-  piece->newer = NULL;
-  *(list->newest ? &list->newest->newer : &list->oldest) = piece;
-  list->newest = piece;
+static void append(buffer_list *list, ek_buffer *buffer) {
+  buffer->older = list->newest;
+  buffer->newer = NULL;
+  *(list->newest ? &list->newest->newer : &list->oldest) = buffer;
+  list->newest = buffer;
   list->count++;
-  list->bytes += piece->capacity;
+  list->bytes += buffer->capacity;
 }
 
-static void detach(piece_list *list, ek_piece *piece) {
-  *(piece->older ? &piece->older->newer : &list->oldest) = piece->newer;
-  *(piece->newer ? &piece->newer->older : &list->newest) = piece->older;
+static void detach(buffer_list *list, ek_buffer *buffer) {
+  *(buffer->older ? &buffer->older->newer : &list->oldest) = buffer->newer;
+  *(buffer->newer ? &buffer->newer->older : &list->newest) = buffer->older;
   list->count--;
-  list->bytes -= piece->capacity;
+  list->bytes -= buffer->capacity;
 }
 
-static void destroy(ek_piece *piece) {
-  ek_device *const device = piece->place.device;
-  if (piece->data && device) device->backend->deallocate(device, piece->place.space, piece->data, piece->capacity);
-  if (piece->data && !device) ek_host_deallocate(piece->data, piece->capacity);
-  free(piece->key);
-  free(piece);
+static void destroy(ek_buffer *buffer) {
+  ek_device *const device = buffer->place.device;
+  if (buffer->data && device) device->backend->deallocate(device, buffer->place.space, buffer->data, buffer->capacity);
+  if (buffer->data && !device) ek_host_deallocate(buffer->data, buffer->capacity);
+  free(buffer->key);
+  free(buffer);
 }
 
 static void lock(void) { pthread_mutex_lock(&mutex); }
 
-/* Also frees what was doomed under the lock, since that can take milliseconds. */
+/* Also frees what was to_free under the lock, since that can take milliseconds. */
 static void unlock(void) {
-  ek_piece *piece = doomed.oldest;
-  doomed = (piece_list){0};
+  ek_buffer *buffer = to_free.oldest;
+  to_free = (buffer_list){0};
   pthread_mutex_unlock(&mutex);
-  for (ek_piece *next; piece; piece = next) {
-    next = piece->newer;
-    destroy(piece);
+  for (ek_buffer *next; buffer; buffer = next) {
+    next = buffer->newer;
+    destroy(buffer);
   }
 }
 
-/* Sizes within 1/64 of each other share a capacity, so that they can share pieces. */
+/* Sizes within 1/64 of each other share a capacity, so that they can share buffers. */
 static size_t capacity_for(size_t size) {
-  size_t unit = 64;
-  while (unit * 128 <= size && unit < 2 << 20) unit *= 2;
-  return size ? ek_round_up(size, unit) : unit;
+  size_t step = 64;
+  while (step * 128 <= size && step < 2 << 20) step *= 2;
+  return size ? ek_round_up(size, step) : step;
 }
 
 static uint64_t hash_of(ek_place place, size_t capacity, const char *key) {
@@ -81,52 +81,52 @@ static uint64_t hash_of(ek_place place, size_t capacity, const char *key) {
   return key ? ek_table_hash(hash, key, strlen(key)) : hash;
 }
 
-/* A cached piece of this kind, or else the one that has waited longest. */
-static ek_piece *find_spare(ek_place place, size_t capacity, bool small_pages, const char *key) {
-  ek_piece *best = NULL;
-  for (ek_link *link = ek_table_chain(&spare, hash_of(place, capacity, key)); link; link = link->next) {
-    ek_piece *const piece = EK_ITEM_OF(link, ek_piece, link);
-    if (piece->capacity != capacity || piece->place.space != place.space || piece->place.device != place.device)
+/* A cached buffer of this kind, or else the one that has waited longest. */
+static ek_buffer *find_reusable(ek_place place, size_t capacity, bool small_pages, const char *key) {
+  ek_buffer *best = NULL;
+  for (ek_link *link = ek_table_chain(&reusable, hash_of(place, capacity, key)); link; link = link->next) {
+    ek_buffer *const buffer = EK_ITEM_OF(link, ek_buffer, link);
+    if (buffer->capacity != capacity || buffer->place.space != place.space || buffer->place.device != place.device)
       continue;
-    if (piece->small_pages != small_pages) continue;
-    if (key && piece->key ? strcmp(key, piece->key) != 0 : key != piece->key) continue;
-    if (!piece->waiting) return piece;
-    if (!best || piece->released < best->released) best = piece;
+    if (buffer->small_pages != small_pages) continue;
+    if (key && buffer->key ? strcmp(key, buffer->key) != 0 : key != buffer->key) continue;
+    if (!buffer->waiting) return buffer;
+    if (!best || buffer->released < best->released) best = buffer;
   }
   return best;
 }
 
-static void withdraw(ek_piece *piece) {
-  space_state *const space = &spaces[piece->place.space];
-  detach(piece->waiting ? &space->waiting : &space->cached, piece);
-  if (!piece->no_cache) ek_table_remove(&spare, &piece->link);
+static void withdraw(ek_buffer *buffer) {
+  space_state *const space = &spaces[buffer->place.space];
+  detach(buffer->waiting ? &space->waiting : &space->cached, buffer);
+  if (!buffer->no_cache) ek_table_remove(&reusable, &buffer->link);
 }
 
-static void evict(ek_piece *piece) {
-  withdraw(piece);
-  append(&doomed, piece);
+static void evict(ek_buffer *buffer) {
+  withdraw(buffer);
+  append(&to_free, buffer);
 }
 
 static void enforce_limit(space_state *space) {
   while (space->cached.bytes > limit) evict(space->cached.oldest);
 }
 
-static void end_wait(space_state *space, ek_piece *piece) {
-  if (piece->no_cache || piece->capacity > limit) {
-    evict(piece);
+static void end_wait(space_state *space, ek_buffer *buffer) {
+  if (buffer->no_cache || buffer->capacity > limit) {
+    evict(buffer);
   } else {
-    detach(&space->waiting, piece);
-    piece->waiting = false;
-    append(&space->cached, piece);
+    detach(&space->waiting, buffer);
+    buffer->waiting = false;
+    append(&space->cached, buffer);
     enforce_limit(space);
   }
 }
 
 /* No queue uses pageable memory after the call that gave it the work has returned. */
-static void ripen(space_state *space) {
-  for (ek_piece *piece; (piece = space->waiting.oldest);) {
-    if (piece->place.device && !ek_queues_passed(piece->released, NULL)) break;
-    end_wait(space, piece);
+static void reclaim_idle(space_state *space) {
+  for (ek_buffer *buffer; (buffer = space->waiting.oldest);) {
+    if (buffer->place.device && !ek_queues_passed(buffer->released, NULL)) break;
+    end_wait(space, buffer);
   }
 }
 
@@ -138,40 +138,40 @@ ek_status ek_storage_wait(void) {
   return status;
 }
 
-static void count_live(ek_piece *piece, size_t size) {
-  space_state *const space = &spaces[piece->place.space];
-  piece->size = size;
+static void count_live(ek_buffer *buffer, size_t size) {
+  space_state *const space = &spaces[buffer->place.space];
+  buffer->size = size;
   space->live += size;
   if (space->live > space->peak) space->peak = space->live;
 }
 
-/* A spare piece, or NULL. Sets *must_wait if the queues should be waited for before any new memory is taken. */
-static ek_piece *reuse(bool *must_wait, const ek_piece_request *request) {
+/* A reusable buffer, or NULL. Sets *must_wait if the queues should be waited for before any new memory is taken. */
+static ek_buffer *reuse(bool *must_wait, const ek_buffer_request *request) {
   const ek_place place = request->place;
   space_state *const space = &spaces[place.space];
   const bool in_order = place.space == EK_DEVICE && request->exec->device == place.device;
-  ek_piece *piece = NULL;
+  ek_buffer *buffer = NULL;
 
   lock();
-  if (space->waiting.count > BACKLOG_PIECES) ripen(space);
-  *must_wait = space->waiting.count > BACKLOG_PIECES;
+  if (space->waiting.count > BACKLOG_BUFFERS) reclaim_idle(space);
+  *must_wait = space->waiting.count > BACKLOG_BUFFERS;
   if (!*must_wait && !request->no_cache)
-    piece = find_spare(place, capacity_for(request->size), request->small_pages, request->key);
-  if (piece && piece->waiting && !ek_queues_passed(piece->released, in_order ? request->exec : NULL)) {
+    buffer = find_reusable(place, capacity_for(request->size), request->small_pages, request->key);
+  if (buffer && buffer->waiting && !ek_queues_passed(buffer->released, in_order ? request->exec : NULL)) {
     *must_wait = request->key != NULL;
-    piece = NULL;
+    buffer = NULL;
   }
-  if (piece) {
-    withdraw(piece);
-    piece->busy = piece->waiting && in_order;
-    piece->revived = request->key != NULL;
-    count_live(piece, request->size);
+  if (buffer) {
+    withdraw(buffer);
+    buffer->busy = buffer->waiting && in_order;
+    buffer->revived = request->key != NULL;
+    count_live(buffer, request->size);
   } else {
-    ripen(space);
+    reclaim_idle(space);
     *must_wait |= space->waiting.bytes > BACKLOG_BYTES;
   }
   unlock();
-  return piece;
+  return buffer;
 }
 
 static bool in_host_memory(ek_place place) { return place.space == EK_HOST || place.space == EK_PINNED; }
@@ -188,31 +188,31 @@ static size_t held_on_host(void) {
   return bytes;
 }
 
-static ek_piece *create(const ek_piece_request *request) {
+static ek_buffer *create(const ek_buffer_request *request) {
   const ek_place place = request->place;
   const size_t capacity = capacity_for(request->size);
   if (in_host_memory(place) && held_on_host() + capacity > host_capacity) return NULL;
 
-  ek_piece *const piece = malloc(sizeof *piece);
-  if (!piece) return NULL;
-  *piece = (ek_piece){
+  ek_buffer *const buffer = malloc(sizeof *buffer);
+  if (!buffer) return NULL;
+  *buffer = (ek_buffer){
       .place = place, .capacity = capacity, .no_cache = request->no_cache, .small_pages = request->small_pages};
-  if (!request->key || (piece->key = strdup(request->key)))
-    piece->data = place.device ? place.device->backend->allocate(place.device, place.space, capacity)
-                               : ek_host_allocate(capacity, request->small_pages);
-  if (!piece->data) {
-    destroy(piece);
+  if (!request->key || (buffer->key = strdup(request->key)))
+    buffer->data = place.device ? place.device->backend->allocate(place.device, place.space, capacity)
+                                : ek_host_allocate(capacity, request->small_pages);
+  if (!buffer->data) {
+    destroy(buffer);
     return NULL;
   }
   lock();
-  count_live(piece, request->size);
+  count_live(buffer, request->size);
   unlock();
-  return piece;
+  return buffer;
 }
 
-ek_status ek_piece_take(ek_piece **piece, const ek_piece_request *request) {
+ek_status ek_buffer_acquire(ek_buffer **buffer, const ek_buffer_request *request) {
   bool must_wait;
-  ek_piece *taken = reuse(&must_wait, request);
+  ek_buffer *taken = reuse(&must_wait, request);
   if (must_wait) {
     const ek_status status = ek_storage_wait();
     if (status != EK_OK) return status;
@@ -220,48 +220,50 @@ ek_status ek_piece_take(ek_piece **piece, const ek_piece_request *request) {
   }
   if (!taken) taken = create(request);
   if (!taken) return EK_ERROR_MEMORY;
-  if (!taken->place.device) ek_host_fence_off(taken->data, taken->size, taken->capacity);
-  *piece = taken;
+  if (!taken->place.device) ek_host_poison(taken->data, taken->size, taken->capacity);
+  *buffer = taken;
   return EK_OK;
 }
 
-/* A key names the piece that was last released under it. */
-static void supersede(const ek_piece *piece) {
-  ek_piece *const earlier = find_spare(piece->place, piece->capacity, piece->small_pages, piece->key);
+/* A key names the buffer that was last released under it. */
+static void supersede(const ek_buffer *buffer) {
+  ek_buffer *const earlier = find_reusable(buffer->place, buffer->capacity, buffer->small_pages, buffer->key);
   if (!earlier) return;
-  ek_table_remove(&spare, &earlier->link);
+  ek_table_remove(&reusable, &earlier->link);
   free(earlier->key);
   earlier->key = NULL;
-  ek_table_insert(&spare, &earlier->link, hash_of(earlier->place, earlier->capacity, NULL));
+  ek_table_insert(&reusable, &earlier->link, hash_of(earlier->place, earlier->capacity, NULL));
 }
 
-void ek_piece_give(ek_piece *piece) {
-  space_state *const space = &spaces[piece->place.space];
-  if (!piece->place.device) ek_host_fence_off(piece->data, 0, piece->capacity);
+void ek_buffer_release(ek_buffer *buffer) {
+  space_state *const space = &spaces[buffer->place.space];
+  if (!buffer->place.device) ek_host_poison(buffer->data, 0, buffer->capacity);
   lock();
-  space->live -= piece->size;
-  piece->waiting = true;
-  piece->released = piece->place.device ? ek_queues_now() : 0;
-  append(&space->waiting, piece);
-  if (piece->key) supersede(piece);
-  if (!piece->no_cache) ek_table_insert(&spare, &piece->link, hash_of(piece->place, piece->capacity, piece->key));
+  space->live -= buffer->size;
+  buffer->waiting = true;
+  buffer->released = buffer->place.device ? ek_queues_now() : 0;
+  append(&space->waiting, buffer);
+  if (buffer->key) supersede(buffer);
+  if (!buffer->no_cache)
+    ek_table_insert(&reusable, &buffer->link, hash_of(buffer->place, buffer->capacity, buffer->key));
 
   /* Asking a device's queues takes microseconds, so ask only if the answer could free memory. */
-  if (!piece->place.device || piece->no_cache || space->waiting.bytes + space->cached.bytes > limit) ripen(space);
+  if (!buffer->place.device || buffer->no_cache || space->waiting.bytes + space->cached.bytes > limit)
+    reclaim_idle(space);
   unlock();
 }
 
-void ek_piece_abandon(ek_piece *piece) {
-  free(piece->key);
-  piece->key = NULL;
-  ek_piece_give(piece);
+void ek_buffer_discard(ek_buffer *buffer) {
+  free(buffer->key);
+  buffer->key = NULL;
+  ek_buffer_release(buffer);
 }
 
 size_t ek_storage_trim(size_t most) {
   size_t freed = 0;
   lock();
   for (space_state *space = spaces; space < spaces + SPACES; space++) {
-    ripen(space);
+    reclaim_idle(space);
     for (; freed < most && space->cached.oldest; freed++) evict(space->cached.oldest);
   }
   unlock();
@@ -278,7 +280,7 @@ void ek_storage_set_limit(size_t bytes) {
 ek_memory_usage ek_storage_usage(ek_space which) {
   space_state *const space = &spaces[which];
   lock();
-  ripen(space);
+  reclaim_idle(space);
   const ek_memory_usage usage = {.live = space->live,
                                  .peak = space->peak,
                                  .waiting = space->waiting.bytes,
@@ -304,6 +306,6 @@ void ek_storage_stop(void) {
     while (space->cached.oldest) evict(space->cached.oldest);
     *space = (space_state){0};
   }
-  ek_table_free(&spare);
+  ek_table_free(&reusable);
   unlock();
 }

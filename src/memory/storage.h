@@ -1,5 +1,5 @@
-/* Pieces of memory in any place. A piece that is given back waits until queued work has passed it, and then stays in a
- * cache, least recently released first out. Errors here are set, not raised. */
+/* Buffers of memory in any place. A buffer that is given back waits until queued work has passed it, and then stays in
+ * a cache, least recently released first out. Errors here are set, not raised. */
 #ifndef EK_MEMORY_STORAGE_H
 #define EK_MEMORY_STORAGE_H
 
@@ -8,7 +8,7 @@
 
 #include <einkorn/memory.h>
 
-typedef struct ek_piece {
+typedef struct ek_buffer {
   void *data;
   ek_place place;
   size_t size, capacity; /* asked for, and held */
@@ -20,36 +20,36 @@ typedef struct ek_piece {
   bool waiting;
   ek_moment released;
   ek_link link;
-  struct ek_piece *older, *newer;
+  struct ek_buffer *older, *newer;
 
   char *key; /* or NULL */
-} ek_piece;
+} ek_buffer;
 
-typedef struct ek_piece_request {
+typedef struct ek_buffer_request {
   ek_place place;
   size_t size;
   const ek_exec *exec; /* the queue that will use it first */
   const char *key;     /* may be NULL */
   bool no_cache, small_pages;
-} ek_piece_request;
+} ek_buffer_request;
 
 void ek_storage_start(void);
-void ek_storage_stop(void); /* every piece has been given back, and every queue is idle */
+void ek_storage_stop(void); /* every buffer has been given back, and every queue is idle */
 
 /* False if no amount of freeing would make room for this. */
 bool ek_storage_could_fit(ek_place place, size_t size);
 
 /* EK_ERROR_MEMORY, with no message, when the place is full. Any other failure is a fault in work that it waited for. */
-ek_status ek_piece_take(ek_piece **piece, const ek_piece_request *request);
-void ek_piece_give(ek_piece *piece);
+ek_status ek_buffer_acquire(ek_buffer **buffer, const ek_buffer_request *request);
+void ek_buffer_release(ek_buffer *buffer);
 
 /* Gives it back as one whose contents no key may revive. */
-void ek_piece_abandon(ek_piece *piece);
+void ek_buffer_discard(ek_buffer *buffer);
 
 /* Waits, if it must, for the work that every queue has now, even while this thread records a graph. */
 ek_status ek_storage_wait(void);
 
-/* Frees up to `most` cached pieces, and returns how many that was. */
+/* Frees up to `most` cached buffers, and returns how many that was. */
 size_t ek_storage_trim(size_t most);
 
 void ek_storage_set_limit(size_t bytes);

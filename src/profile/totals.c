@@ -3,6 +3,7 @@
 #include "profile/totals.h"
 
 #include "memory/block.h"
+#include "memory/report.h"
 #include "profile/trace.h"
 
 #include <pthread.h>

@@ -2,8 +2,8 @@
 #include "view/alloc.h"
 
 #include "base/error.h"
+#include "base/text.h"
 #include "memory/host.h"
-#include "view/copy.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -44,19 +44,6 @@ ek_status ek_view_finish(ek_any_view *out, const ek_any_view *view, ek_status st
   else
     *out = *view;
   return ek_error_raise(status);
-}
-
-ek_status ek_view_move_to(ek_any_view *view, ek_exec *exec, const char *call) {
-  ek_block_info info;
-  ek_status status = ek_check_view(&info, view, call);
-  if (status || info.dual || ek_exec_reaches(exec, info.place)) return status;
-  ek_any_view moved = *view;
-  const ek_block_request request = {.label = info.label, .exec = exec, .no_zero = true};
-  status = ek_view_create(&moved, ek_order_of(view), false, request, call);
-  if (!status) status = ek_view_copy(NULL, moved, *view, call);
-  ek_handle_release(status ? moved.handle : view->handle);
-  if (!status) *view = moved;
-  return status;
 }
 
 static ek_status check_options(ek_options *options, int rank, const char *call) {
@@ -116,33 +103,24 @@ ek_status ek_alloc_like_any(ek_any_view *view, const char *label, ek_exec *exec,
   return ek_view_finish(view, &model, status);
 }
 
-static ek_status check_rows(const void *const *rows, const ek_index *lengths, ek_index count, const char *call) {
-  if (count > 0 && (!rows || !lengths))
-    return ek_error_set(EK_ERROR_ARGUMENT, "%s: the array of %s is NULL, but there are %" PRId64 " rows.", call,
-                        rows ? "lengths" : "rows", count);
-  for (ek_index r = 0; r < count; r++) {
-    if (!rows[r]) return ek_error_set(EK_ERROR_ARGUMENT, "%s: row %" PRId64 " is NULL.", call, r);
-    if (lengths[r] != lengths[0])
-      return ek_error_set(EK_ERROR_ARGUMENT,
-                          "%s: row %" PRId64 " has %" PRId64 " elements, but row 0 has %" PRId64
-                          ". A view is not ragged.",
-                          call, r, lengths[r], lengths[0]);
-  }
-  return EK_OK;
-}
-
-ek_status ek_view_from_rows_any(ek_any_view *view, const char *label, ek_exec *exec, ek_any_view shape,
-                                const void *const *rows, const ek_index *lengths, ek_index count) {
-  static const char call[] = "ek_view_from_rows";
-  ek_status status = check_rows(rows, lengths, count, call);
-  if (!status) status = ek_require_exec(exec, call);
+/* The cache knows a workspace by its key, element type and extents together, so its bytes never come back as another
+ * type or shape. */
+ek_status ek_workspace_any(ek_any_view *view, bool *revived, const char *key, ek_exec *exec, ek_any_view shape) {
+  static const char call[] = "ek_workspace";
+  ek_status status = ek_require_exec(exec, call);
+  if (!status && !key) status = ek_error_set(EK_ERROR_ARGUMENT, "%s: the key is NULL. Use ek_alloc for no key.", call);
+  if (!status && (shape.rank < 0 || shape.rank > EK_MAX_RANK)) status = ek_check_shape(&shape, call);
   if (status) return ek_error_raise(status);
 
-  ek_any_view host = ek_any_shape(shape.type, shape.element_size, 2, (ek_index[]){count, count > 0 ? lengths[0] : 0});
-  status = allocate(&host, label, EK_OPTIONS(.exec = exec, .space = EK_HOST, .no_zero = true), call);
-  const size_t row_size = (size_t)host.extent[1] * host.element_size;
-  for (ek_index r = 0; !status && row_size && r < count; r++)
-    memcpy((char *)host.data + (size_t)r * row_size, rows[r], row_size);
-  if (!status) status = ek_view_move_to(&host, exec, call);
-  return ek_view_finish(view, &host, status);
+  ek_text full_key = {0};
+  ek_text_printf(&full_key, "%d,%zu", (int)shape.type, shape.element_size);
+  for (int d = 0; d < shape.rank; d++) ek_text_printf(&full_key, ",%" PRId64, shape.extent[d]);
+  ek_text_printf(&full_key, ":%s", key);
+
+  const ek_block_request request = {.label = key, .exec = exec, .key = full_key.data, .revived = revived};
+  shape.handle = 0;
+  status = full_key.failed ? ek_error_set(EK_ERROR_MEMORY, "%s: the host is out of memory.", call)
+                           : ek_view_create(&shape, ek_order_for(EK_RIGHT, shape.rank), false, request, call);
+  ek_text_free(&full_key);
+  return ek_view_finish(view, &shape, status);
 }

@@ -2,7 +2,7 @@
 #ifndef EK_VIEW_ALLOC_H
 #define EK_VIEW_ALLOC_H
 
-#include "view/shape.h"
+#include "view/check.h"
 
 /* Gives *view, whose type and bounds are set, strides in `order` and a writable block of its own. The size in `request`
  * is ignored. On failure the view has no new block, but its strides may have changed. */
@@ -16,8 +16,5 @@ ek_block_request ek_request_like(const ek_block_info *model, const char *label);
 
 /* Hands a new view to the caller if `status` is EK_OK, and otherwise releases it and raises the error. */
 ek_status ek_view_finish(ek_any_view *out, const ek_any_view *view, ek_status status);
-
-/* Replaces a view that the caller owns, if `exec` cannot reach it, by a copy in the queue's memory. */
-ek_status ek_view_move_to(ek_any_view *view, ek_exec *exec, const char *call);
 
 #endif

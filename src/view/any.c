@@ -1,6 +1,7 @@
 /* Between typed view variables and ek_any_view. Nothing here needs ek_init. */
+#include "base/describe.h"
 #include "runtime/job.h"
-#include "view/shape.h"
+#include "view/check.h"
 
 #include <einkorn/error.h>
 
@@ -44,8 +45,8 @@ ek_status ek_view_store_(ek_view_ref_ to, ek_any_view view) {
   if (to.type != view.type || to.element_size != view.element_size || to.rank != view.rank)
     return ek_fail(EK_ERROR_ARGUMENT,
                    "ek_view_from_any: view \"%s\" has %s elements and rank %d, but the variable has %s and rank %d.",
-                   ek_label_or_none(view.handle), ek_type_words(view.type, view.element_size).text, view.rank,
-                   ek_type_words(to.type, to.element_size).text, to.rank);
+                   ek_label_or_none(view.handle), ek_describe_type(view.type, view.element_size).text, view.rank,
+                   ek_describe_type(to.type, to.element_size).text, to.rank);
   if (view.read_only && !to.read_only)
     return ek_fail(EK_ERROR_ARGUMENT, "ek_view_from_any: view \"%s\" is read-only. Take it as an ek_const_view.",
                    ek_label_or_none(view.handle));

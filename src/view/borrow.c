@@ -1,6 +1,7 @@
 /* Views of memory that is already there: wrapped, adopted, sliced, reshaped or permuted. None moves an element. */
-#include "view/shape.h"
+#include "view/check.h"
 
+#include "base/describe.h"
 #include "base/error.h"
 #include "base/span.h"
 
@@ -18,7 +19,7 @@ static ek_status locate(ek_place *place, const ek_any_view *view, ek_space space
   }
   if (!view->data)
     return ek_error_set(EK_ERROR_ARGUMENT, "%s: the pointer is NULL, but the extents are %s.", call,
-                        ek_tuple_words(view->extent, view->rank).text);
+                        ek_describe_tuple(view->extent, view->rank).text);
   *place = ek_place_of(view->data);
   const bool agrees =
       space == EK_HOST ? place->space != EK_DEVICE : place->space != EK_HOST || claimed.space == EK_HOST;
@@ -60,7 +61,7 @@ ek_status ek_wrap_strided_any(ek_any_view *view, const void *data, ek_space spac
         __builtin_mul_overflow(stride[d], stride[d] < 0 ? -reach : reach, &reach) ||
         __builtin_mul_overflow(reach, shape.element_size, &reach) || __builtin_add_overflow(span, reach, &span))
       return ek_fail(EK_ERROR_ARGUMENT, "ek_wrap_strided: extents %s with strides %s overflow 64-bit offsets.",
-                     ek_tuple_words(shape.extent, shape.rank).text, ek_tuple_words(stride, shape.rank).text);
+                     ek_describe_tuple(shape.extent, shape.rank).text, ek_describe_tuple(stride, shape.rank).text);
     shape.stride[d] = stride[d];
   }
   *view = shape;
@@ -148,14 +149,14 @@ ek_status ek_reshape_any(ek_any_view *reshaped, ek_any_view view, int rank, cons
   if (status) return ek_error_raise(status);
   if (ek_count_of(&result) != ek_count_of(&view))
     return ek_fail(EK_ERROR_ARGUMENT, "%s: view \"%s\" has %" PRId64 " elements, but extents %s hold %" PRId64 ".",
-                   call, ek_label_or_none(view.handle), ek_count_of(&view), ek_tuple_words(result.extent, rank).text,
+                   call, ek_label_or_none(view.handle), ek_count_of(&view), ek_describe_tuple(result.extent, rank).text,
                    ek_count_of(&result));
   if (!evenly_spaced(&spacing, &view, layout))
     return ek_fail(EK_ERROR_ARGUMENT,
                    "%s: the elements of view \"%s\" are not evenly spaced: its extents are %s and its strides %s. "
                    "Copy it to a view from ek_alloc first.",
-                   call, ek_label_or_none(view.handle), ek_tuple_words(view.extent, view.rank).text,
-                   ek_tuple_words(view.stride, view.rank).text);
+                   call, ek_label_or_none(view.handle), ek_describe_tuple(view.extent, view.rank).text,
+                   ek_describe_tuple(view.stride, view.rank).text);
   for (int d = 0; d < rank; d++) result.stride[d] *= spacing;
   *reshaped = result;
   return EK_OK;
@@ -170,7 +171,7 @@ ek_status ek_permute_any(ek_any_view *permuted, ek_any_view view, const ek_index
     const ek_index axis = axes[d];
     if (axis < 0 || axis >= view.rank || taken[axis])
       return ek_fail(EK_ERROR_ARGUMENT, "ek_permute: axes %s of view \"%s\" must hold each of 0 to %d once.",
-                     ek_tuple_words(axes, view.rank).text, ek_label_or_none(view.handle), view.rank - 1);
+                     ek_describe_tuple(axes, view.rank).text, ek_label_or_none(view.handle), view.rank - 1);
     taken[axis] = true;
     result.extent[d] = view.extent[axis];
     result.stride[d] = view.stride[axis];

@@ -1,7 +1,7 @@
 /* Filling a view with one element. The value travels in the launch, so a fill needs no memory and can be recorded. */
 #include "base/error.h"
-#include "view/side.h"
-#include "view/units.h"
+#include "view/operand.h"
+#include "view/words.h"
 
 #include <string.h>
 
@@ -10,17 +10,17 @@ EK_KERNELS_BEGIN
 /* The most bytes of an element that one launch writes. */
 enum { PATTERN_BYTES = 128 };
 
-/* A line and a box get one unit everywhere. With a pattern, dimension 3 runs along an element of several units. */
+/* A line and a box get one word everywhere. With a pattern, dimension 3 runs along an element of several words. */
 #define FILL_KERNELS(bits, U)                                                                                       \
   typedef struct pattern##bits {                                                                                    \
-    U unit[PATTERN_BYTES / sizeof(U)];                                                                              \
+    U word[PATTERN_BYTES / sizeof(U)];                                                                              \
   } pattern##bits;                                                                                                  \
   EK_FOR(ek_fill_line_##bits, (k), ek_out(U, 1, to), ek_value(U, value)) { ek_at(to, k) = value; }                  \
   EK_FOR(ek_fill_box_##bits, (h, i, j, k), ek_out(U, 4, to), ek_value(U, value)) { ek_at(to, h, i, j, k) = value; } \
   EK_FOR(ek_fill_pattern_##bits, (h, i, j, k), ek_out(U, 4, to), ek_value(pattern##bits, value)) {                  \
-    ek_at(to, h, i, j, k) = value.unit[k];                                                                          \
+    ek_at(to, h, i, j, k) = value.word[k];                                                                          \
   }
-FOR_EACH_UNIT(FILL_KERNELS)
+FOR_EACH_WORD(FILL_KERNELS)
 
 EK_KERNELS_END
 
@@ -37,12 +37,12 @@ typedef struct filler {
     memcpy(&value, with->bytes, sizeof value);                                                                         \
     BOX(U, box, to);                                                                                                   \
     if (with->patterned) return ek_fill_pattern_##bits(box_range(exec, to->extent), box, value);                       \
-    if (ek_count_of(to) > to->extent[3]) return ek_fill_box_##bits(box_range(exec, to->extent), box, value.unit[0]);   \
+    if (ek_count_of(to) > to->extent[3]) return ek_fill_box_##bits(box_range(exec, to->extent), box, value.word[0]);   \
     ek_view(U, 1) line = {0};                                                                                          \
     ek_slice(&line, box, EK_INDEX(0), EK_INDEX(0), EK_INDEX(0), EK_ALL);                                               \
-    return ek_fill_line_##bits(ek_range(exec, 0, line.extent[0]), line, value.unit[0]);                                \
+    return ek_fill_line_##bits(ek_range(exec, 0, line.extent[0]), line, value.word[0]);                                \
   }
-FOR_EACH_UNIT(FILL_LAUNCHER)
+FOR_EACH_WORD(FILL_LAUNCHER)
 
 static const ek_box_launcher fillers[] = {fill_8, fill_16, fill_32, fill_64, fill_128};
 
@@ -61,11 +61,11 @@ static ek_status fill_with_patterns(ek_exec *exec, const ek_any_view *view, cons
     ek_transfer transfer = ek_transfer_between(view, &one_element);
     transfer.to.data = (char *)transfer.to.data + done;
     transfer.run = size - done < PATTERN_BYTES ? size - done : PATTERN_BYTES;
-    const ek_index unit = ek_transfer_unit(&transfer);
-    filler with = {.patterned = transfer.run > unit};
+    const ek_index word_size = ek_transfer_word_size(&transfer);
+    filler with = {.patterned = transfer.run > word_size};
     memcpy(with.bytes, value + done, (size_t)transfer.run);
-    ek_transfer_split_run(&transfer, unit);
-    status = ek_transfer_launch(exec, transfer, fillers[unit_number(unit)], &with);
+    ek_transfer_split_run(&transfer, word_size);
+    status = ek_transfer_launch(exec, transfer, fillers[word_size_index(word_size)], &with);
   }
   return status;
 }
@@ -76,27 +76,27 @@ static ek_status fill_within_reach(ek_exec *exec, const ek_any_view *view, const
   if (!transfer.depth && repeats_every(value, size, 1))
     return ek_queue_set(exec, transfer.to, value[0], (size_t)transfer.run);
 
-  const ek_index unit = ek_transfer_unit(&transfer);
-  if (!repeats_every(value, size, unit)) return fill_with_patterns(exec, view, value);
+  const ek_index word_size = ek_transfer_word_size(&transfer);
+  if (!repeats_every(value, size, word_size)) return fill_with_patterns(exec, view, value);
   filler with = {.patterned = false};
-  for (ek_index b = 0; b < unit; b++) with.bytes[b] = value[b % size];
-  ek_transfer_split_run(&transfer, unit);
-  return ek_transfer_launch(exec, transfer, fillers[unit_number(unit)], &with);
+  for (ek_index b = 0; b < word_size; b++) with.bytes[b] = value[b % size];
+  ek_transfer_split_run(&transfer, word_size);
+  return ek_transfer_launch(exec, transfer, fillers[word_size_index(word_size)], &with);
 }
 
 /* Without a queue, it waits for all of them before and for its own work after. */
 static ek_status fill(ek_exec *exec, ek_any_view view, const void *value, const char *call) {
   const bool waits = !exec;
-  ek_side side;
-  ek_status status = ek_side_open(&side, view, EK_WRITE, call);
+  ek_operand operand;
+  ek_status status = ek_operand_init(&operand, view, EK_WRITE, call);
   if (!status && !value) status = ek_error_set(EK_ERROR_ARGUMENT, "%s: the address of the value is NULL.", call);
-  if (!status) status = ek_sides_settle(&exec, &side, NULL, call);
+  if (!status) status = ek_operands_prepare(&exec, &operand, NULL, call);
   if (status || !ek_count_of(&view)) return status;
 
-  ek_exec *const worker = ek_side_worker(&side, exec);
-  status = ek_hand_over(exec, worker);
-  if (!status) status = fill_within_reach(worker, &side.view, value);
-  return ek_side_close(&side, status || (!waits && worker == exec) ? status : ek_queue_wait(worker));
+  ek_exec *const runner = ek_operand_queue(&operand, exec);
+  status = ek_order_queues(exec, runner);
+  if (!status) status = fill_within_reach(runner, &operand.view, value);
+  return ek_operand_mark_written(&operand, status || (!waits && runner == exec) ? status : ek_queue_wait(runner));
 }
 
 ek_status ek_fill_any(ek_any_view view, const void *value) {

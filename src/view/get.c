@@ -1,8 +1,9 @@
 /* Reading one element is a copy of rank 0, so it is ordered, and syncs a dual view, as any copy is. */
+#include "base/describe.h"
 #include "base/error.h"
 #include "launch/arguments.h"
+#include "view/check.h"
 #include "view/copy.h"
-#include "view/shape.h"
 
 static ek_status get(ek_exec *exec, void *to, const ek_any_view *view, const ek_index *index, const char *call) {
   ek_block_info info;
@@ -13,13 +14,14 @@ static ek_status get(ek_exec *exec, void *to, const ek_any_view *view, const ek_
     return ek_error_set(EK_ERROR_ARGUMENT, "%s takes a variable, not ek_into. Use ek_copy to fill a view.", call);
   if (!index && ek_count_of(view) != 1)
     return ek_error_set(EK_ERROR_ARGUMENT, "%s: view \"%s\" has extents %s. Give the indices of one element.", call,
-                        info.label, ek_tuple_words(view->extent, view->rank).text);
+                        info.label, ek_describe_tuple(view->extent, view->rank).text);
   ek_index offset = 0;
   for (int d = 0; index && d < view->rank; d++) {
     if (index[d] < view->begin[d] || index[d] >= view->begin[d] + view->extent[d])
       return ek_error_set(EK_ERROR_BOUNDS, "%s: index %s is outside view \"%s\", which has extents %s from %s.", call,
-                          ek_tuple_words(index, view->rank).text, info.label,
-                          ek_tuple_words(view->extent, view->rank).text, ek_tuple_words(view->begin, view->rank).text);
+                          ek_describe_tuple(index, view->rank).text, info.label,
+                          ek_describe_tuple(view->extent, view->rank).text,
+                          ek_describe_tuple(view->begin, view->rank).text);
     offset += (index[d] - view->begin[d]) * view->stride[d];
   }
   ek_any_view element = ek_any_shape(view->type, view->element_size, 0, NULL), variable = element;

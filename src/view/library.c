@@ -6,7 +6,7 @@
 #include "memory/dual.h"
 #include "memory/scopes.h"
 #include "runtime/device.h"
-#include "view/shape.h"
+#include "view/check.h"
 
 ek_status ek_check_exec_(const ek_exec *exec, const char *call) { return ek_error_raise(ek_require_exec(exec, call)); }
 

@@ -3,6 +3,23 @@
 #include "view/alloc.h"
 #include "view/copy.h"
 
+#include <inttypes.h>
+#include <string.h>
+
+/* Replaces a view that the caller owns, if `exec` cannot reach it, by a copy in the queue's memory. */
+static ek_status move_within_reach(ek_any_view *view, ek_exec *exec, const char *call) {
+  ek_block_info info;
+  ek_status status = ek_check_view(&info, view, call);
+  if (status || info.dual || ek_exec_reaches(exec, info.place)) return status;
+  ek_any_view moved = *view;
+  const ek_block_request request = {.label = info.label, .exec = exec, .no_zero = true};
+  status = ek_view_create(&moved, ek_order_of(view), false, request, call);
+  if (!status) status = ek_view_copy(NULL, moved, *view, call);
+  ek_handle_release(status ? moved.handle : view->handle);
+  if (!status) *view = moved;
+  return status;
+}
+
 typedef enum mirror_kind { ALIAS_OR_ZEROS, ALWAYS_ZEROS, ALIAS_OR_COPY } mirror_kind;
 
 static ek_status mirror_on_host(ek_any_view *out, ek_any_view view, mirror_kind kind, const char *call) {
@@ -46,6 +63,38 @@ ek_status ek_mirror_to_any(ek_any_view *mirror, ek_exec *exec, ek_any_view view)
   ek_status status = ek_require_exec(exec, call);
   if (!status) status = ek_check_view(&info, &view, call);
   if (!status && view.handle) status = ek_handle_retain(&alias.handle, view.handle);
-  if (!status) status = ek_view_move_to(&alias, exec, call);
+  if (!status) status = move_within_reach(&alias, exec, call);
   return ek_view_finish(mirror, &alias, status);
+}
+
+static ek_status check_rows(const void *const *rows, const ek_index *lengths, ek_index count, const char *call) {
+  if (count > 0 && (!rows || !lengths))
+    return ek_error_set(EK_ERROR_ARGUMENT, "%s: the array of %s is NULL, but there are %" PRId64 " rows.", call,
+                        rows ? "lengths" : "rows", count);
+  for (ek_index r = 0; r < count; r++) {
+    if (!rows[r]) return ek_error_set(EK_ERROR_ARGUMENT, "%s: row %" PRId64 " is NULL.", call, r);
+    if (lengths[r] != lengths[0])
+      return ek_error_set(EK_ERROR_ARGUMENT,
+                          "%s: row %" PRId64 " has %" PRId64 " elements, but row 0 has %" PRId64
+                          ". A view is not ragged.",
+                          call, r, lengths[r], lengths[0]);
+  }
+  return EK_OK;
+}
+
+ek_status ek_view_from_rows_any(ek_any_view *view, const char *label, ek_exec *exec, ek_any_view shape,
+                                const void *const *rows, const ek_index *lengths, ek_index count) {
+  static const char call[] = "ek_view_from_rows";
+  ek_status status = check_rows(rows, lengths, count, call);
+  if (!status) status = ek_require_exec(exec, call);
+  if (status) return ek_error_raise(status);
+
+  ek_any_view host = ek_any_shape(shape.type, shape.element_size, 2, (ek_index[]){count, count > 0 ? lengths[0] : 0});
+  const ek_block_request request = {.label = label, .exec = exec, .space = EK_HOST, .no_zero = true};
+  status = ek_view_create(&host, ek_order_for(EK_RIGHT, 2), false, request, call);
+  const size_t row_size = (size_t)host.extent[1] * host.element_size;
+  for (ek_index r = 0; !status && row_size && r < count; r++)
+    memcpy((char *)host.data + (size_t)r * row_size, rows[r], row_size);
+  if (!status) status = move_within_reach(&host, exec, call);
+  return ek_view_finish(view, &host, status);
 }

@@ -73,15 +73,16 @@ bool ek_transfer_overlaps(const ek_transfer *transfer) {
   return !same_strides || shifted_copies_meet(transfer, 0, labs(distance));
 }
 
-ek_index ek_transfer_unit(const ek_transfer *transfer) {
-  ek_index bits = EK_WIDEST_UNIT | transfer->run | (intptr_t)transfer->to.data | (intptr_t)transfer->from.data;
+ek_index ek_transfer_word_size(const ek_transfer *transfer) {
+  ek_index bits = EK_WIDEST_WORD | transfer->run | (intptr_t)transfer->to.data | (intptr_t)transfer->from.data;
   for (int k = 0; k < transfer->depth; k++) bits |= transfer->loop[k].to | transfer->loop[k].from;
   return bits & -bits;
 }
 
-void ek_transfer_split_run(ek_transfer *transfer, ek_index unit) {
-  if (transfer->run > unit) transfer->loop[transfer->depth++] = (ek_loop){transfer->run / unit, unit, unit};
-  transfer->run = unit;
+void ek_transfer_split_run(ek_transfer *transfer, ek_index word_size) {
+  if (transfer->run > word_size)
+    transfer->loop[transfer->depth++] = (ek_loop){transfer->run / word_size, word_size, word_size};
+  transfer->run = word_size;
 }
 
 void ek_transfer_move_loop(ek_transfer *transfer, int k, int place) {

@@ -2,10 +2,10 @@
 #ifndef EK_VIEW_TRANSFER_H
 #define EK_VIEW_TRANSFER_H
 
-#include "view/shape.h"
+#include "view/check.h"
 
 /* The widest that one load or store can be. */
-enum { EK_WIDEST_UNIT = 16 };
+enum { EK_WIDEST_WORD = 16 };
 
 /* The strides are in bytes. */
 typedef struct ek_loop {
@@ -27,11 +27,11 @@ ek_transfer ek_transfer_between(const ek_any_view *to, const ek_any_view *from);
 /* False only if no byte is both read and written. Exact for two parts of one view that have the same strides. */
 bool ek_transfer_overlaps(const ek_transfer *transfer);
 
-/* The widest power of two, up to EK_WIDEST_UNIT, that divides the addresses, the strides and the run. */
-ek_index ek_transfer_unit(const ek_transfer *transfer);
+/* The widest power of two, up to EK_WIDEST_WORD, that divides the addresses, the strides and the run. */
+ek_index ek_transfer_word_size(const ek_transfer *transfer);
 
-/* Makes the run a single unit, by adding an innermost loop over it if it is longer. */
-void ek_transfer_split_run(ek_transfer *transfer, ek_index unit);
+/* Makes the run a single word, by adding an innermost loop over it if it is longer. */
+void ek_transfer_split_run(ek_transfer *transfer, ek_index word_size);
 
 /* Moves loop `k` to position `place`, keeping the order of the others. */
 void ek_transfer_move_loop(ek_transfer *transfer, int k, int place);

@@ -117,8 +117,8 @@ static void the_gpu_sort_is_right_on_any_queue(void **state) {
     ek_index *const order = model_order(k, keys, length), *const positions = numbers(length);
     const sample by = new_sample(k, keys, length, PLAIN), with = new_sample(index_kind, positions, length, PLAIN);
     ek_call call = ek_call_begin("test", ek_default_exec());
-    ek_sorting s = {.keys = ek_call_take(&call, "keys", by.view, 0),
-                    .values = ek_call_take(&call, "values", with.view, 0)};
+    ek_sorting s = {.keys = ek_call_argument(&call, "keys", by.view, 0),
+                    .values = ek_call_argument(&call, "values", with.view, 0)};
     s.spare_keys = ek_call_temporary_like(&call, s.keys);
     s.spare_values = ek_call_temporary_like(&call, s.values);
     ek_radix_sort_gpu(&call, s);

@@ -30,6 +30,12 @@ MAY_INCLUDE = {
     "mpi": "",
 }
 
+# The files of these folders have an order too, lowest first: each calls and includes only those before it.
+FILE_ORDER = {
+    "memory": "host storage labels dirty handle slots collector report scopes dual block check memory",
+    "view": "check any borrow alloc operand transfer words transpose copy fill get mirror resize library",
+}
+
 
 def layer_of(path):
     return "/".join(path.parent.parts[: 2 if path.parts[0] == "backends" else 1])
@@ -42,6 +48,26 @@ def imports():
             found = [path for path in (file.parent / name, SRC / name) if path.is_file()]
             if found:
                 yield file.relative_to(SRC), found[0].resolve().relative_to(SRC.resolve())
+
+
+def code_of(path):
+    """The file without its comments and strings."""
+    return re.sub(r'/\*.*?\*/|"(\\.|[^"\\])*"', "", path.read_text(encoding="utf-8"), flags=re.DOTALL)
+
+
+def uses_within(folder):
+    """Each file of the folder, with each header there that it includes and each function there that it names."""
+    files = sorted((SRC / folder).glob("*.[ch]"))
+    definition = re.compile(r"^(?!static)\w[\w *]*\b(ek_\w+)\([^;{]*\{", re.MULTILINE)
+    defined_in = {name: file.stem for file in files for name in definition.findall(code_of(file))}
+    for file in files:
+        for stem in re.findall(rf'#include "{folder}/(\w+)\.h"', file.read_text(encoding="utf-8")):
+            yield file, stem, f"{stem}.h"
+        for name in re.findall(r"\bek_\w+", code_of(file)) if file.suffix == ".c" else []:
+            # A public macro calls the function whose name adds one of these endings to its own.
+            for function in (name, name + "_", name + "_any"):
+                if function in defined_in:
+                    yield file, defined_in[function], function
 
 
 class Imports(unittest.TestCase):
@@ -63,6 +89,19 @@ class Imports(unittest.TestCase):
             if layer_of(header) not in MAY_INCLUDE[layer_of(file)].split()
         ]
         self.assertEqual(refused, [], "move the declaration down, or its user up")
+
+    def test_files_use_only_those_before_them(self):
+        for folder, row in FILE_ORDER.items():
+            order = row.split()
+            self.assertEqual({path.stem for path in (SRC / folder).glob("*.[ch]")}, set(order))
+            uses = list(uses_within(folder))
+            self.assertTrue(any(not what.endswith(".h") and stem != file.stem for file, stem, what in uses))
+            upward = {
+                f"{folder}/{file.name} uses {what}"
+                for file, stem, what in uses
+                if order.index(stem) > order.index(file.stem)
+            }
+            self.assertEqual(upward, set())
 
 
 if __name__ == "__main__":

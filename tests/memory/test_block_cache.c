@@ -2,6 +2,7 @@
 #include "common.h"
 
 #include "memory/block.h"
+#include "memory/report.h"
 
 #include <stdio.h>
 

@@ -108,8 +108,8 @@ void ek_scatter_open(ek_scatter_copies *copies, const ek_job *job, int workers, 
   const float worth = FREE_BYTES + ((float)job->count * BYTES_PER_ITEM + ticks * BYTES_PER_TICK) / (float)workers;
   if (!job->plan->kernel->checked && (float)copies->worker_size <= worth &&
       copies->worker_size <= (size_t)(MOST_BYTES / (workers - 1)))
-    (void)ek_piece_take(&copies->memory, &(ek_piece_request){.place = {.space = EK_HOST},
-                                                             .size = copies->worker_size * (size_t)(workers - 1)});
+    (void)ek_buffer_acquire(&copies->memory, &(ek_buffer_request){.place = {.space = EK_HOST},
+                                                                  .size = copies->worker_size * (size_t)(workers - 1)});
   copies->atomic = !copies->memory;
 }
 
@@ -169,7 +169,7 @@ void ek_scatter_close(ek_scatter_copies *copies, const ek_exec *exec, const ek_j
     self.offset += ek_round_up(self.target.size, 64);
     self.first_mark += blocks_in(self.target);
   }
-  ek_piece_give(copies->memory);
+  ek_buffer_release(copies->memory);
 }
 
 void ek_scatter_mismatch_(int declared, int used, const char *file, int line) {

@@ -9,7 +9,7 @@
 /* All zeros describes a launch that one thread runs alone. */
 typedef struct ek_scatter_copies {
   bool atomic;
-  ek_piece *memory;               /* from the block cache, since fresh pages can cost more than the kernel */
+  ek_buffer *memory;              /* from the block cache, since fresh pages can cost more than the kernel */
   size_t worker_size, marks_size; /* of one worker's copies, and of the marks that end them */
   int workers;
 } ek_scatter_copies;

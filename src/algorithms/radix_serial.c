@@ -1,36 +1,36 @@
 /* The inner loops of the CPU's radix sort. Each is written once, and copied for every size of key and value. */
-#include "algorithms/digits.h"
+#include "algorithms/radix_serial.h"
 
 #include <string.h>
 
 enum {
   FEW = 24,        /* records that an insertion sort handles faster */
-  MOST_DIGITS = 3, /* passes over a cached stretch: after them, few keys are left with equal upper bits */
+  MOST_DIGITS = 3, /* passes over a cached segment: after them, few keys are left with equal upper bits */
   BATCH = 16       /* records that are dealt together */
 };
 
 /* Calls an inline loop with the sizes as its last arguments, and as constants. */
-#define BY_KEY_SIZE(stretch, loop, ...)              \
-  ((stretch)->key_size == 4   ? loop(__VA_ARGS__, 4) \
-   : (stretch)->key_size == 8 ? loop(__VA_ARGS__, 8) \
-   : (stretch)->key_size == 2 ? loop(__VA_ARGS__, 2) \
+#define BY_KEY_SIZE(segment, loop, ...)              \
+  ((segment)->key_size == 4   ? loop(__VA_ARGS__, 4) \
+   : (segment)->key_size == 8 ? loop(__VA_ARGS__, 8) \
+   : (segment)->key_size == 2 ? loop(__VA_ARGS__, 2) \
                               : loop(__VA_ARGS__, 1))
-#define BY_SIZES(stretch, ...)                                         \
-  ((stretch)->value_size == 0   ? BY_KEY_SIZE(stretch, __VA_ARGS__, 0) \
-   : (stretch)->value_size == 4 ? BY_KEY_SIZE(stretch, __VA_ARGS__, 4) \
-                                : BY_KEY_SIZE(stretch, __VA_ARGS__, 8))
+#define BY_SIZES(segment, ...)                                         \
+  ((segment)->value_size == 0   ? BY_KEY_SIZE(segment, __VA_ARGS__, 0) \
+   : (segment)->value_size == 4 ? BY_KEY_SIZE(segment, __VA_ARGS__, 4) \
+                                : BY_KEY_SIZE(segment, __VA_ARGS__, 8))
 
-EK_INLINE_ uint64_t key_at(ek_records side, ek_index i, int key_size) {
-  return ek_load_word(side.keys + i * key_size, key_size);
+EK_INLINE_ uint64_t key_at(ek_records buffer, ek_index i, int key_size) {
+  return ek_load_word(buffer.keys + i * key_size, key_size);
 }
 
-EK_INLINE_ uint64_t value_at(ek_records side, ek_index i, int value_size) {
-  return value_size ? ek_load_word(side.values + i * value_size, value_size) : 0;
+EK_INLINE_ uint64_t value_at(ek_records buffer, ek_index i, int value_size) {
+  return value_size ? ek_load_word(buffer.values + i * value_size, value_size) : 0;
 }
 
-EK_INLINE_ void put(ek_records side, ek_index i, uint64_t key, uint64_t value, int value_size, int key_size) {
-  ek_store_word(side.keys + i * key_size, key_size, key);
-  if (value_size) ek_store_word(side.values + i * value_size, value_size, value);
+EK_INLINE_ void put(ek_records buffer, ek_index i, uint64_t key, uint64_t value, int value_size, int key_size) {
+  ek_store_word(buffer.keys + i * key_size, key_size, key);
+  if (value_size) ek_store_word(buffer.values + i * value_size, value_size, value);
 }
 
 EK_INLINE_ void move(ek_records to, ek_index i, ek_records from, ek_index j, ek_index count, int value_size,
@@ -39,12 +39,12 @@ EK_INLINE_ void move(ek_records to, ek_index i, ek_records from, ek_index j, ek_
   if (value_size) memcpy(to.values + i * value_size, from.values + j * value_size, (size_t)(count * value_size));
 }
 
-EK_INLINE_ void prefetch(ek_records side, ek_index i, int value_size, int key_size) {
-  __builtin_prefetch(side.keys + i * key_size, 1);
-  if (value_size) __builtin_prefetch(side.values + i * value_size, 1);
+EK_INLINE_ void prefetch(ek_records buffer, ek_index i, int value_size, int key_size) {
+  __builtin_prefetch(buffer.keys + i * key_size, 1);
+  if (value_size) __builtin_prefetch(buffer.values + i * value_size, 1);
 }
 
-EK_INLINE_ uint64_t varying_loop(ek_stretch s, uint64_t model, int key_size) {
+EK_INLINE_ uint64_t varying_loop(ek_segment s, uint64_t model, int key_size) {
   uint64_t wide = 0;
   uint32_t narrow = 0; /* twice as many to a vector */
   for (ek_index i = s.lo; i < s.hi; i++)
@@ -55,8 +55,8 @@ EK_INLINE_ uint64_t varying_loop(ek_stretch s, uint64_t model, int key_size) {
   return wide | narrow;
 }
 
-uint64_t ek_digits_varying(const ek_stretch *stretch, uint64_t model) {
-  return BY_KEY_SIZE(stretch, varying_loop, *stretch, model);
+uint64_t ek_radix_varying_bits(const ek_segment *segment, uint64_t model) {
+  return BY_KEY_SIZE(segment, varying_loop, *segment, model);
 }
 
 static int shift_of_top(uint64_t varying, int digits) {
@@ -64,10 +64,10 @@ static int shift_of_top(uint64_t varying, int digits) {
   return shift > 0 ? shift : 0;
 }
 
-int ek_digits_top(uint64_t varying) { return shift_of_top(varying, 1); }
+int ek_radix_top_shift(uint64_t varying) { return shift_of_top(varying, 1); }
 
 /* Neighbours go to different tables, so that a run of one digit does not wait on one counter. */
-EK_INLINE_ void count_loop(ek_index count[EK_RADIX], ek_stretch s, int shift, int key_size) {
+EK_INLINE_ void count_loop(ek_index count[EK_RADIX], ek_segment s, int shift, int key_size) {
   ek_index part[4][EK_RADIX] = {{0}}, i = s.lo;
   for (; i + 4 <= s.hi; i += 4)
     for (int k = 0; k < 4; k++) part[k][(key_at(s.from, i + k, key_size) >> shift) % EK_RADIX]++;
@@ -75,13 +75,13 @@ EK_INLINE_ void count_loop(ek_index count[EK_RADIX], ek_stretch s, int shift, in
   for (int d = 0; d < EK_RADIX; d++) count[d] = part[0][d] + part[1][d] + part[2][d] + part[3][d];
 }
 
-void ek_digits_count(ek_index count[EK_RADIX], const ek_stretch *stretch, int shift) {
-  BY_KEY_SIZE(stretch, count_loop, count, *stretch, shift);
+void ek_radix_histogram(ek_index count[EK_RADIX], const ek_segment *segment, int shift) {
+  BY_KEY_SIZE(segment, count_loop, count, *segment, shift);
 }
 
 /* Records wait in a small batch for each digit. Written one by one, they would need a cache line and a page for each
  * digit at once, and with evenly spread keys all those lines compete for one set of the cache. */
-EK_INLINE_ void deal_loop(ek_index next[EK_RADIX], ek_stretch s, int shift, int value_size, int key_size) {
+EK_INLINE_ void scatter_loop(ek_index next[EK_RADIX], ek_segment s, int shift, int value_size, int key_size) {
   _Alignas(64) char keys[EK_RADIX * BATCH * 8], values[EK_RADIX * BATCH * 8];
   const ek_records batches = {keys, values};
   uint32_t end[EK_RADIX];
@@ -104,11 +104,11 @@ EK_INLINE_ void deal_loop(ek_index next[EK_RADIX], ek_stretch s, int shift, int 
   }
 }
 
-__attribute__((noinline)) void ek_digits_deal(ek_index next[EK_RADIX], const ek_stretch *stretch, int shift) {
-  BY_SIZES(stretch, deal_loop, next, *stretch, shift);
+__attribute__((noinline)) void ek_radix_scatter(ek_index next[EK_RADIX], const ek_segment *segment, int shift) {
+  BY_SIZES(segment, scatter_loop, next, *segment, shift);
 }
 
-EK_INLINE_ void insertion_loop(ek_stretch s, ek_records to, int value_size, int key_size) {
+EK_INLINE_ void insertion_loop(ek_segment s, ek_records to, int value_size, int key_size) {
   for (ek_index i = s.lo, j; i < s.hi; i++) {
     const uint64_t key = key_at(s.from, i, key_size), value = value_at(s.from, i, value_size);
     for (j = i; j > s.lo && key_at(to, j - 1, key_size) > key; j--)
@@ -118,7 +118,8 @@ EK_INLINE_ void insertion_loop(ek_stretch s, ek_records to, int value_size, int 
 }
 
 /* Counts all the digits from `shift` up at once, and meanwhile brings the spare into cache. */
-EK_INLINE_ void tally_loop(uint32_t count[MOST_DIGITS][EK_RADIX], ek_stretch s, int shift, int digits, int key_size) {
+EK_INLINE_ void histograms_loop(uint32_t count[MOST_DIGITS][EK_RADIX], ek_segment s, int shift, int digits,
+                                int key_size) {
   for (ek_index i = s.lo; i < s.hi;) {
     prefetch(s.to, i, s.value_size, key_size);
     for (const ek_index end = i + 64 / key_size < s.hi ? i + 64 / key_size : s.hi; i < end; i++) {
@@ -128,7 +129,7 @@ EK_INLINE_ void tally_loop(uint32_t count[MOST_DIGITS][EK_RADIX], ek_stretch s, 
   }
 }
 
-EK_INLINE_ void pass_loop(uint32_t next[EK_RADIX], ek_stretch s, int shift, int value_size, int key_size) {
+EK_INLINE_ void pass_loop(uint32_t next[EK_RADIX], ek_segment s, int shift, int value_size, int key_size) {
   const ek_records to = {s.to.keys + s.lo * key_size, value_size ? s.to.values + s.lo * value_size : NULL};
 #pragma GCC unroll 4
   for (ek_index i = s.lo; i < s.hi; i++) {
@@ -137,17 +138,18 @@ EK_INLINE_ void pass_loop(uint32_t next[EK_RADIX], ek_stretch s, int shift, int 
   }
 }
 
-static void turn(ek_stretch *s, bool *cross) {
+static void swap_buffers(ek_segment *s, bool *into_other) {
   const ek_records from = s->from;
   s->from = s->to;
   s->to = from;
-  *cross = !*cross;
+  *into_other = !*into_other;
 }
 
-/* Orders a cached stretch by `digits` digits from `shift` up, skipping any in which no bit varies. */
-static __attribute__((noinline)) void sort_cached(ek_stretch *s, bool *cross, uint64_t varying, int shift, int digits) {
+/* Orders a cached segment by `digits` digits from `shift` up, skipping any in which no bit varies. */
+static __attribute__((noinline)) void sort_cached(ek_segment *s, bool *into_other, uint64_t varying, int shift,
+                                                  int digits) {
   uint32_t count[MOST_DIGITS][EK_RADIX] = {{0}};
-  BY_KEY_SIZE(s, tally_loop, count, *s, shift, digits);
+  BY_KEY_SIZE(s, histograms_loop, count, *s, shift, digits);
   for (int k = 0; k < digits; k++, shift += EK_DIGIT_BITS) {
     if ((varying >> shift) % EK_RADIX == 0) continue;
     for (uint32_t d = 0, before = 0; d < EK_RADIX; d++) {
@@ -155,49 +157,49 @@ static __attribute__((noinline)) void sort_cached(ek_stretch *s, bool *cross, ui
       count[k][d] = before - count[k][d];
     }
     BY_SIZES(s, pass_loop, count[k], *s, shift);
-    turn(s, cross);
+    swap_buffers(s, into_other);
   }
 }
 
 /* Sorts each run of records whose keys agree from bit `shift` up. */
-EK_INLINE_ void runs_loop(ek_stretch s, int shift, int key_size) {
+EK_INLINE_ void runs_loop(ek_segment s, int shift, int key_size) {
   for (ek_index i = s.lo + 1; i < s.hi; i++) {
     const uint64_t upper = key_at(s.from, i - 1, key_size) >> shift;
     if (key_at(s.from, i, key_size) >> shift != upper) continue;
-    ek_stretch run = s;
+    ek_segment run = s;
     run.lo = i - 1;
     while (i < s.hi && key_at(s.from, i, key_size) >> shift == upper) i++;
     run.hi = i;
-    ek_digits_sort(run, false);
+    ek_radix_sort_serial(run, false);
   }
 }
 
-/* Deals a stretch that is too long for the cache by its top digit, and sorts each part. */
-static __attribute__((noinline)) void sort_uncached(ek_stretch s, bool cross, int shift) {
+/* Deals a segment that is too long for the cache by its top digit, and sorts each part. */
+static __attribute__((noinline)) void sort_uncached(ek_segment s, bool into_other, int shift) {
   ek_index next[EK_RADIX];
-  ek_digits_count(next, &s, shift);
+  ek_radix_histogram(next, &s, shift);
   for (ek_index d = 0, before = s.lo; d < EK_RADIX; d++) {
     before += next[d];
     next[d] = before - next[d];
   }
-  ek_digits_deal(next, &s, shift);
-  turn(&s, &cross);
+  ek_radix_scatter(next, &s, shift);
+  swap_buffers(&s, &into_other);
   for (int d = 0; d < EK_RADIX; d++, s.lo = s.hi) {
     s.hi = next[d];
-    ek_digits_sort(s, cross);
+    ek_radix_sort_serial(s, into_other);
   }
 }
 
-void ek_digits_sort(ek_stretch stretch, bool cross) {
-  ek_stretch *const s = &stretch;
+void ek_radix_sort_serial(ek_segment segment, bool into_other) {
+  ek_segment *const s = &segment;
   const ek_index count = s->hi - s->lo;
   if (count <= FEW) {
-    BY_SIZES(s, insertion_loop, *s, cross ? s->to : s->from);
+    BY_SIZES(s, insertion_loop, *s, into_other ? s->to : s->from);
     return;
   }
-  const uint64_t varying = ek_digits_varying(s, key_at(s->from, s->lo, s->key_size));
+  const uint64_t varying = ek_radix_varying_bits(s, key_at(s->from, s->lo, s->key_size));
   if (varying && count * (s->key_size + s->value_size) > EK_CACHED_BYTES) {
-    sort_uncached(*s, cross, ek_digits_top(varying));
+    sort_uncached(*s, into_other, ek_radix_top_shift(varying));
     return;
   }
   int shift = 0;
@@ -205,11 +207,11 @@ void ek_digits_sort(ek_stretch stretch, bool cross) {
     const int digits = count < 8192 ? MOST_DIGITS - 1 : MOST_DIGITS;
     shift = shift_of_top(varying, digits);
     const int needed = (64 - __builtin_clzll(varying) - shift + EK_DIGIT_BITS - 1) / EK_DIGIT_BITS;
-    sort_cached(s, &cross, varying, shift, needed);
+    sort_cached(s, &into_other, varying, shift, needed);
   }
-  if (cross) {
+  if (into_other) {
     move(s->to, s->lo, s->from, s->lo, count, s->value_size, s->key_size);
-    turn(s, &cross);
+    swap_buffers(s, &into_other);
   }
   if (varying & (((uint64_t)1 << shift) - 1)) BY_KEY_SIZE(s, runs_loop, *s, shift);
 }

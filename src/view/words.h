@@ -1,6 +1,6 @@
 /* The types in which kernels move bytes. One kernel for each serves every element type. */
-#ifndef EK_VIEW_UNITS_H
-#define EK_VIEW_UNITS_H
+#ifndef EK_VIEW_WORDS_H
+#define EK_VIEW_WORDS_H
 
 #include "view/transfer.h"
 
@@ -13,13 +13,13 @@ typedef struct __attribute__((aligned(16))) uint128 {
 } uint128;
 EK_VIEW_TYPES(uint128)
 
-/* X(bits, type) for each unit, narrowest first. */
-#define FOR_EACH_UNIT(X) X(8, uint8_t) X(16, uint16_t) X(32, uint32_t) X(64, uint64_t) X(128, uint128)
+/* X(bits, type) for each word, narrowest first. */
+#define FOR_EACH_WORD(X) X(8, uint8_t) X(16, uint16_t) X(32, uint32_t) X(64, uint64_t) X(128, uint128)
 
 EK_KERNELS_END
 
-/* A unit's place in that list. */
-static inline int unit_number(ek_index unit) { return __builtin_ctzl((unsigned long)unit); }
+/* A word's place in that list. */
+static inline int word_size_index(ek_index word_size) { return __builtin_ctzl((unsigned long)word_size); }
 
 /* Declares `name` as the box `any`, with elements of type U. */
 #define BOX(U, name, any) \

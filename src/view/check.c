@@ -1,5 +1,5 @@
 /* A view that passes ek_check_view has a possible shape, and either live memory or no elements. */
-#include "view/shape.h"
+#include "view/check.h"
 
 #include "base/error.h"
 

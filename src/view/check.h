@@ -1,6 +1,6 @@
 /* The checks that every call on views shares. Errors are set, not raised. */
-#ifndef EK_VIEW_SHAPE_H
-#define EK_VIEW_SHAPE_H
+#ifndef EK_VIEW_CHECK_H
+#define EK_VIEW_CHECK_H
 
 #include "base/shape.h"
 #include "memory/block.h"

@@ -1,0 +1,27 @@
+/* Looking up a handle. This is the part of slots.c that other folders use, and the caller holds no lock. */
+#ifndef EK_MEMORY_HANDLE_H
+#define EK_MEMORY_HANDLE_H
+
+#include "runtime/queue.h"
+
+/* The handle of all memory in `place` that belongs to the caller. It is never stale. */
+uint64_t ek_handle_for_wrapped(ek_place place);
+bool ek_handle_is_wrapped(uint64_t handle);
+
+typedef struct ek_block_info {
+  ek_place place;    /* for a dual view, of the side that this handle points into */
+  const char *label; /* never NULL; valid while the block lives */
+  bool wrapped, dual;
+} ek_block_info;
+
+/* False for a stale handle, for 0, and for EK_SCRATCH_HANDLE_. It takes no lock, as every launch calls it. */
+bool ek_handle_lookup(ek_block_info *info, uint64_t handle);
+
+/* The label that a stale handle's block had, while that is still known; else NULL. Valid until this thread's next call.
+ */
+const char *ek_handle_last_label(uint64_t handle);
+
+/* The label of the live block that holds `address`, or NULL. Takes no lock, so a signal handler may call it. */
+const char *ek_block_label_at(const void *address);
+
+#endif
