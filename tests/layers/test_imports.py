@@ -68,6 +68,7 @@ def uses_within(folder):
             for function in (name, name + "_", name + "_any"):
                 if function in defined_in:
                     yield file, defined_in[function], function
+                    break
 
 
 class Imports(unittest.TestCase):
