@@ -50,10 +50,11 @@ template <class Policy> inline Policy ek_with_(Policy policy, const ek_hints &hi
 }
 #define EK_WITH_(name, policy, ...) ek_with_(policy, ek_hints{__VA_ARGS__})
 #else
+/* The cast drops a const, which before GCC 11 nothing else does. */
 #define EK_WITH_(name, policy, ...)                               \
   __extension__({                                                 \
     __auto_type name = (policy);                                  \
-    __typeof__((void)0, name) ek_changed_ = name;                 \
+    __typeof__((__typeof__(name))name) ek_changed_ = name;        \
     ek_merge_hints_(&ek_changed_.hints, (ek_hints){__VA_ARGS__}); \
     ek_changed_;                                                  \
   })

@@ -131,7 +131,7 @@ EK_INLINE_ void histograms_loop(uint32_t count[MOST_DIGITS][EK_RADIX], ek_segmen
 
 EK_INLINE_ void pass_loop(uint32_t next[EK_RADIX], ek_segment s, int shift, int value_size, int key_size) {
   const ek_records to = {s.to.keys + s.lo * key_size, value_size ? s.to.values + s.lo * value_size : NULL};
-#pragma GCC unroll 4
+  EK_UNROLL_(4)
   for (ek_index i = s.lo; i < s.hi; i++) {
     const uint64_t key = key_at(s.from, i, key_size);
     put(to, next[(key >> shift) % EK_RADIX]++, key, value_at(s.from, i, value_size), value_size, key_size);

@@ -130,7 +130,7 @@ static bool has_owner(ek_block *block, uint64_t owner) {
 uint64_t ek_owner_add(ek_block *block) {
   if (block->owners == EK_OWNER_BITS) return 0;
   uint32_t owner = block->last_owner;
-  do owner = owner % EK_OWNER_BITS + 1;
+  do owner = owner % (uint32_t)EK_OWNER_BITS + 1;
   while (has_owner(block, owner));
 
   if (!owner_word(block, owner)) block->later_owners = calloc(1, (EK_OWNER_BITS + 1) / 8);

@@ -83,7 +83,7 @@ EK_INLINE_ bool ek_next_row_(ek_index *outer, const ek_task_ *task, int rank) {
           for (ek_index ek_i = ek_rest; ek_i < ek_to; ek_i++)                                                          \
             name##_ek_item(&ek_args, ek_acc, ek_outer, ek_i, ek_left, NULL);                                           \
         } else {                                                                                                       \
-          _Pragma("GCC unroll 1") /* mostly fewer items than lanes, which GCC would write out one by one */            \
+          EK_UNROLL_(1) /* mostly fewer items than lanes, which GCC would write out one by one */                      \
           for (ek_index ek_i = ek_rest; ek_i < ek_to; ek_i++)                                                          \
             name##_ek_item(&ek_args, ek_acc, ek_outer, ek_i, ek_left, NULL);                                           \
         }                                                                                                              \
@@ -104,7 +104,7 @@ EK_INLINE_ bool ek_next_row_(ek_index *outer, const ek_task_ *task, int rank) {
     name##_ek_acc ek_acc[EK_SCAN_STREAMS_];                                                                            \
     __builtin_memcpy(ek_acc, ek_records, sizeof ek_acc);                                                               \
     for (ek_index ek_i = ek_from; ek_i < ek_from + ek_grain; ek_i++) {                                                 \
-      _Pragma("GCC unroll 4")                                                                                          \
+      EK_UNROLL_(4)                                                                                                    \
       for (int ek_s = 0; ek_s < EK_SCAN_STREAMS_; ek_s++)                                                              \
         name##_ek_item(ek_args, &ek_acc[ek_s], NULL, ek_i + ek_s * ek_grain, ek_final, NULL);                          \
     }                                                                                                                  \

@@ -10,6 +10,13 @@
 #define EK_PASTE_(a, b) EK_PASTE_NOW_(a, b)
 #define EK_PASTE_NOW_(a, b) a##b
 #define EK_PRAGMA_(...) _Pragma(#__VA_ARGS__)
+
+/* Unrolls the host loop that follows. Older versions of Clang do not know GCC's spelling. */
+#ifdef __clang__
+#define EK_UNROLL_(times) EK_PRAGMA_(unroll times)
+#else
+#define EK_UNROLL_(times) EK_PRAGMA_(GCC unroll times)
+#endif
 #define EK_NOTHING_(...)
 #define EK_UNWRAP_(...) __VA_ARGS__
 #define EK_CALL_(macro, ...) macro(__VA_ARGS__)

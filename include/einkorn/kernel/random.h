@@ -106,9 +106,13 @@ EK_INLINE_ double ek_random_double(ek_random *r) { return (double)(int64_t)(ek_r
 EK_INLINE_ double ek_unfused_(double a, double b) {
 #if EK_ON_DEVICE
   return __dmul_rn(a, b);
-#elif defined(__x86_64__) || defined(__aarch64__)
+#elif defined(__x86_64__)
   double product = a * b;
   __asm__("" : "+x"(product));
+  return product;
+#elif defined(__aarch64__)
+  double product = a * b;
+  __asm__("" : "+w"(product));
   return product;
 #else
   const volatile double product = a * b;

@@ -40,7 +40,7 @@ enum { EK_SCATTER_OP_sum_ = 0x10, EK_SCATTER_OP_min_ = 0x20, EK_SCATTER_OP_max_ 
 #define EK_CONTRIBUTE_AS_(...) EK_CONTRIBUTE_NAMED_(__VA_ARGS__)
 #define EK_CONTRIBUTE_NAMED_(name, f, op, atomic, plain, ...)                                                \
   EK_BLOCK_(const EK_AUTO_TYPE_ name = (f); const EK_ELEMENT_(name) name##_value = (EK_FIRST_(__VA_ARGS__)); \
-            EK_AUTO_TYPE_ name##_to = &EK_CALL_(ek_at, name EK_EACH_(EK_NEXT_INDEX_, ~, __VA_ARGS__));       \
+            EK_ELEMENT_(name) *name##_to = &EK_CALL_(ek_at, name EK_EACH_(EK_NEXT_INDEX_, ~, __VA_ARGS__));  \
             EK_UPDATE_ELEMENT_(name, op, atomic, plain))
 
 #if EK_ON_DEVICE

@@ -90,7 +90,7 @@ EK_INLINE_ void ek_round_trip_(void *object, void *spare, size_t size) {
 #if EK_ON_DEVICE
 #define EK_UNROLL_RANKS_ _Pragma("unroll")
 #else
-#define EK_UNROLL_RANKS_ _Pragma("GCC unroll 8")
+#define EK_UNROLL_RANKS_ EK_UNROLL_(8)
 #endif
 
 #if EK_ON_DEVICE

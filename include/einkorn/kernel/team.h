@@ -112,11 +112,21 @@ EK_INLINE_ int ek_level_size_(ek_team team, ek_level_ level) {
   EK_ONCE_(flag, (void)0, after)                 \
   for (int EK_PASTE_(flag, _mine) = !ek_level_rank_(team, level); EK_PASTE_(flag, _mine); EK_PASTE_(flag, _mine) = 0)
 
-#define EK_SHARED_LOOP_(team, level, i, lo, hi, before, after, hint, ...)                    \
-  for (ek_index ek_lo_##i = (lo), ek_hi_##i = (hi), ek_by_##i = ek_level_size_(team, level), \
-                ek_go_##i = ((before), 1);                                                   \
-       ek_go_##i; ek_go_##i = ((after), 0))                                                  \
-  hint(__VA_ARGS__) for (ek_index i = ek_lo_##i + ek_level_rank_(team, level); i < ek_hi_##i; i += ek_by_##i)
+/* A loop over threads may hold a vector loop, and before version 10 GCC rejects one `omp simd` inside another. */
+#if !EK_ON_DEVICE && !defined(__clang__) && __GNUC__ < 10
+#define EK_THREADS_HINT_(hint) EK_NOTHING_
+#else
+#define EK_THREADS_HINT_(hint) hint
+#endif
+#define EK_LANES_HINT_(hint) hint
+#define EK_EVERYONE_HINT_(hint) hint
+
+#define EK_SHARED_LOOP_(team, level, i, lo, hi, before, after, hint, ...)                                   \
+  for (ek_index ek_lo_##i = (lo), ek_hi_##i = (hi), ek_by_##i = ek_level_size_(team, level),                \
+                ek_go_##i = ((before), 1);                                                                  \
+       ek_go_##i; ek_go_##i = ((after), 0))                                                                 \
+  level##HINT_(hint)(__VA_ARGS__) for (ek_index i = ek_lo_##i + ek_level_rank_(team, level); i < ek_hi_##i; \
+                                       i += ek_by_##i)
 
 #define EK_REDUCE_BY_(...) EK_REDUCE_BY_FORM_(__VA_ARGS__)
 #define EK_REDUCE_BY_FORM_(team, level, i, lo, hi, x, FORM, ...) FORM##NESTED_(team, level, i, lo, hi, x, __VA_ARGS__)

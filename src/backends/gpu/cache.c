@@ -16,7 +16,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define MAGIC "EKKC"
+#define MAGIC 'E', 'K', 'K', 'C'
 #define SUFFIX ".kernel"
 
 enum {
@@ -48,7 +48,7 @@ static bool find_entry(char path[PATH_MAX], const char *folder, ek_digest key, c
 }
 
 static ek_cache_header header_for(ek_digest key, const void *image, size_t size) {
-  return (ek_cache_header){MAGIC, FORMAT_VERSION, size, key, ek_digest_bytes(EK_DIGEST_START, image, size)};
+  return (ek_cache_header){{MAGIC}, FORMAT_VERSION, size, key, ek_digest_bytes(EK_DIGEST_START, image, size)};
 }
 
 bool ek_cache_entry_is_sound(const void *entry, size_t size, ek_digest key) {
