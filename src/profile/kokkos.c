@@ -1,7 +1,10 @@
-/* A tool sees only what it can take: no empty name, no space but Host and Cuda's, and ranges that nest and all end. */
+/* Calls into a Kokkos tool. The usual tools abort on input that Kokkos never gives them, so names are never empty,
+ * memory spaces have Kokkos's names, and ranges always nest and end. */
 #include "profile/kokkos.h"
 
 #include "base/error.h"
+#include "base/table.h"
+#include "profile/kokkos_library.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -41,22 +44,28 @@ static struct tool {
 } tool;
 
 static tool_settings settings;
+static char path[PATH_MAX];
+
+/* Kokkos::is_initialized if the process holds Kokkos, which then owns the tool. Otherwise NULL. */
+static ek_kokkos_query kokkos_runs;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_t speaker; /* the thread whose ranges are open */
+static bool attached;          /* to a tool that Kokkos has started */
+static pthread_t range_thread; /* the thread whose ranges are open */
 static int depth;
 
-/* Like Kokkos, this loads only the first of a list. A tool that chains to the next reads the variable itself. */
-ek_status ek_kokkos_load(bool *loaded) {
-  const char *const list = secure_getenv("KOKKOS_TOOLS_LIBS");
-  if (!list || !strcspn(list, ";")) return EK_OK;
-  char path[PATH_MAX];
-  (void)snprintf(path, sizeof path, "%.*s", (int)strcspn(list, ";"), list);
-  void *const library = dlopen(path, RTLD_NOW | RTLD_GLOBAL);
-  if (!library)
-    return ek_error_set(EK_ERROR_ARGUMENT, "the tool in KOKKOS_TOOLS_LIBS cannot be loaded: %s. Give its full path.",
-                        dlerror());
-#define FIND(name) (tool.name = (__typeof__(tool.name))dlsym(library, "kokkosp_" #name), *loaded |= !!tool.name)
+/* An allocation that the tool has been told of. One made before Kokkos started must not be reported when it is freed.
+ */
+typedef struct allocation {
+  ek_link link;
+  const void *data;
+} allocation;
+static ek_table reported;
+
+/* False if the library has none of the callbacks. */
+static bool find_callbacks(void *library) {
+  bool any = false;
+#define FIND(name) (tool.name = (__typeof__(tool.name))dlsym(library, "kokkosp_" #name), any |= !!tool.name)
   FIND(init_library), FIND(finalize_library), FIND(request_tool_settings);
   FIND(begin_parallel_for), FIND(begin_parallel_reduce), FIND(begin_parallel_scan);
   FIND(end_parallel_for), FIND(end_parallel_reduce), FIND(end_parallel_scan);
@@ -64,32 +73,88 @@ ek_status ek_kokkos_load(bool *loaded) {
   FIND(begin_deep_copy), FIND(end_deep_copy);
   FIND(allocate_data), FIND(deallocate_data);
 #undef FIND
+  return any;
+}
+
+/* Like Kokkos, this loads only the first of a list. A tool that chains to the next reads the variable itself. */
+ek_status ek_kokkos_load(bool *loaded) {
+  const char *const list = secure_getenv("KOKKOS_TOOLS_LIBS");
+  if (!list || !strcspn(list, ";")) return EK_OK;
+  (void)snprintf(path, sizeof path, "%.*s", (int)strcspn(list, ";"), list);
+  kokkos_runs = ek_find_kokkos();
+  attached = false;
+  *loaded = kokkos_runs != NULL;
+  if (kokkos_runs) return EK_OK;
+  void *const library = dlopen(path, RTLD_NOW | RTLD_GLOBAL);
+  if (!library)
+    return ek_error_set(EK_ERROR_ARGUMENT, "the tool in KOKKOS_TOOLS_LIBS cannot be loaded: %s. Give its full path.",
+                        dlerror());
+  *loaded = find_callbacks(library);
   if (*loaded) return EK_OK;
   return ek_error_set(EK_ERROR_ARGUMENT,
                       "KOKKOS_TOOLS_LIBS names %s, which has no kokkosp_ function and so is no tool.", path);
 }
 
-void ek_kokkos_start(void) {
+static void read_settings(void) {
   settings = (tool_settings){.requires_global_fencing = true};
-  if (tool.init_library) tool.init_library(0, INTERFACE_VERSION, 0, NULL);
   if (tool.request_tool_settings) tool.request_tool_settings(1, &settings);
+}
+
+/* Whether the tool has been started and not yet finalized. The first time that Kokkos is seen running, this attaches to
+ * the library that Kokkos has loaded. Call it with the lock held. */
+static bool tool_runs(void) {
+  if (!kokkos_runs) return true;
+  if (!kokkos_runs()) return false;
+  if (attached) return true;
+  void *const library = dlopen(path, RTLD_NOW | RTLD_NOLOAD);
+  attached = library && find_callbacks(library);
+  if (attached) read_settings();
+  return attached;
+}
+
+/* Takes the lock if the tool runs, and otherwise returns false without it. */
+static bool lock_tool(void) {
+  pthread_mutex_lock(&lock);
+  if (tool_runs()) return true;
+  pthread_mutex_unlock(&lock);
+  return false;
+}
+
+void ek_kokkos_start(void) {
+  if (kokkos_runs) return;
+  if (tool.init_library) tool.init_library(0, INTERFACE_VERSION, 0, NULL);
+  read_settings();
 }
 
 void ek_kokkos_stop(void) {
   while (depth) ek_kokkos_pop_range(); /* another thread left them open */
-  if (tool.finalize_library) tool.finalize_library();
+  for (uint64_t chain = 0; chain <= reported.mask; chain++)
+    for (ek_link *link = ek_table_chain(&reported, chain), *next; link; link = next) {
+      next = link->next;
+      free(EK_ITEM_OF(link, allocation, link));
+    }
+  ek_table_free(&reported);
+  if (!kokkos_runs && tool.finalize_library) tool.finalize_library();
+  if (kokkos_runs && !attached && !kokkos_runs())
+    ek_warn("the tool in KOKKOS_TOOLS_LIBS was told nothing. This program holds Kokkos, so the tool runs only between "
+            "Kokkos::initialize and Kokkos::finalize.");
 }
 
-bool ek_kokkos_wants_fences(void) { return settings.requires_global_fencing; }
+bool ek_kokkos_wants_fences(void) {
+  if (!lock_tool()) return false;
+  const bool wanted = settings.requires_global_fencing;
+  pthread_mutex_unlock(&lock);
+  return wanted;
+}
 
-/* Takes the lock for a new range, unless another thread has one open. */
-static bool open_range(void) {
-  pthread_mutex_lock(&lock);
-  if (depth && !pthread_equal(speaker, pthread_self())) {
+/* Follows lock_tool. It counts a new range and keeps the lock, unless the tool lacks the callback or another thread has
+ * a range open. */
+static bool open_range(bool has_callback) {
+  if (!has_callback || (depth && !pthread_equal(range_thread, pthread_self()))) {
     pthread_mutex_unlock(&lock);
     return false;
   }
-  speaker = pthread_self();
+  range_thread = pthread_self();
   depth++;
   return true;
 }
@@ -111,14 +176,15 @@ static space_handle handle_of(ek_space space) {
 static void end_silently(uint64_t id) { (void)id; }
 
 ek_kokkos_call ek_kokkos_begin_kernel(const ek_exec *exec, const ek_job *job) {
+  ek_kokkos_call call = {0};
+  if (!lock_tool()) return call;
   begin_fn *begin = tool.begin_parallel_for;
   end_fn *end = tool.end_parallel_for;
   if (job && job->plan->kernel->pattern == EK_SCAN_)
     begin = tool.begin_parallel_scan, end = tool.end_parallel_scan;
   else if (job && job->record_size)
     begin = tool.begin_parallel_reduce, end = tool.end_parallel_reduce;
-  ek_kokkos_call call = {0};
-  if (!begin || !open_range()) return call;
+  if (!open_range(begin != NULL)) return call;
   call.end = end ? end : end_silently;
   begin(job ? job->plan->site.name : "einkorn: set bytes", device_id(exec), &call.id);
   pthread_mutex_unlock(&lock);
@@ -131,7 +197,7 @@ static void end_copy(uint64_t id) {
 }
 
 ek_kokkos_call ek_kokkos_begin_copy(const ek_command *copy, const ek_block_info *to, const ek_block_info *from) {
-  if (!tool.begin_deep_copy || !open_range()) return (ek_kokkos_call){0};
+  if (!lock_tool() || !open_range(tool.begin_deep_copy != NULL)) return (ek_kokkos_call){0};
   tool.begin_deep_copy(handle_of(to->place.space), to->label, copy->to.data, handle_of(from->place.space), from->label,
                        copy->from.data, copy->size);
   pthread_mutex_unlock(&lock);
@@ -141,29 +207,49 @@ ek_kokkos_call ek_kokkos_begin_copy(const ek_command *copy, const ek_block_info 
 void ek_kokkos_end(ek_kokkos_call call) {
   if (!call.end) return;
   pthread_mutex_lock(&lock);
-  call.end(call.id);
+  if (tool_runs()) call.end(call.id);
   depth--;
   pthread_mutex_unlock(&lock);
 }
 
 bool ek_kokkos_push_range(const char *name) {
-  if (!tool.push_profile_region || ek_now_running.job || !open_range()) return false;
+  if (ek_now_running.job || !lock_tool() || !open_range(tool.push_profile_region != NULL)) return false;
   tool.push_profile_region(name);
   pthread_mutex_unlock(&lock);
   return true;
 }
 
-static void end_region(uint64_t id) {
+static void end_range(uint64_t id) {
   (void)id;
   if (tool.pop_profile_region) tool.pop_profile_region();
 }
 
-void ek_kokkos_pop_range(void) { ek_kokkos_end((ek_kokkos_call){.end = end_region}); }
+void ek_kokkos_pop_range(void) { ek_kokkos_end((ek_kokkos_call){.end = end_range}); }
+
+static uint64_t hash_of(const void *data) { return ek_table_hash(0, &data, sizeof data); }
+
+static bool remember(const void *data) {
+  allocation *const entry = malloc(sizeof *entry);
+  if (!entry) return false;
+  entry->data = data;
+  ek_table_insert(&reported, &entry->link, hash_of(data));
+  return true;
+}
+
+/* False if the allocation was never reported. */
+static bool forget(const void *data) {
+  ek_link *link = ek_table_chain(&reported, hash_of(data));
+  while (link && EK_ITEM_OF(link, allocation, link)->data != data) link = link->next;
+  if (!link) return false;
+  ek_table_remove(&reported, link);
+  free(EK_ITEM_OF(link, allocation, link));
+  return true;
+}
 
 void ek_kokkos_memory(bool allocated, ek_space space, const char *label, const void *data, size_t size) {
-  memory_fn *const tell = allocated ? tool.allocate_data : tool.deallocate_data;
-  if (!tell || !size) return;
-  pthread_mutex_lock(&lock);
-  tell(handle_of(space), *label ? label : "unlabelled", data, size);
+  if (!size || !lock_tool()) return;
+  memory_fn *const report = allocated ? tool.allocate_data : tool.deallocate_data;
+  const bool balanced = allocated ? remember(data) : forget(data);
+  if (report && balanced) report(handle_of(space), *label ? label : "unlabelled", data, size);
   pthread_mutex_unlock(&lock);
 }

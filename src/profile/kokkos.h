@@ -1,5 +1,7 @@
-/* A Kokkos Tools library, through the kokkosp_ interface. Such tools keep one stack and no lock, so calls reach them
- * one at a time, and while one thread has a region or a kernel open, those of other threads go untold. */
+/* A Kokkos Tools library, through the kokkosp_ interface. Such tools keep one stack and take no lock, so calls to them
+ * are serialised, and while one thread has a range or a kernel open, other threads' are not reported.
+ *
+ * In a process that also holds Kokkos, Kokkos starts and finalizes the tool, and we report only while Kokkos runs. */
 #ifndef EK_PROFILE_KOKKOS_H
 #define EK_PROFILE_KOKKOS_H
 
@@ -11,16 +13,16 @@ ek_status ek_kokkos_load(bool *loaded);
 void ek_kokkos_start(void);
 void ek_kokkos_stop(void);
 
-/* Whether the tool expects work to have finished when it is told so. */
+/* Whether the tool needs a fence around each command, so that its own timers measure the work. */
 bool ek_kokkos_wants_fences(void);
 
-/* Something that the tool was told has begun. All zeros if it was not told. */
+/* An event whose beginning was reported, and whose end therefore must be. All zeros if it was not reported. */
 typedef struct ek_kokkos_call {
   void (*end)(uint64_t id);
   uint64_t id;
 } ek_kokkos_call;
 
-/* A NULL job is the setting of bytes, which Kokkos too reports as a kernel. */
+/* A NULL job is a memset, which Kokkos too reports as a kernel. */
 ek_kokkos_call ek_kokkos_begin_kernel(const ek_exec *exec, const ek_job *job);
 ek_kokkos_call ek_kokkos_begin_copy(const ek_command *copy, const ek_block_info *to, const ek_block_info *from);
 void ek_kokkos_end(ek_kokkos_call call);

@@ -223,6 +223,27 @@ class Kokkos(Case):
             self.assertRegex(run.stderr, words)
 
 
+class BesideKokkos(unittest.TestCase):
+    """beside_kokkos.c explains the steps."""
+
+    def assert_hears(self, steps, expected, warning="^$"):
+        for program, *plugin in ["beside_linked_kokkos"], ["beside_loaded_kokkos", TESTS / "libmock_kokkos.so"]:
+            run = subprocess.run([TESTS / program, steps, *plugin], env={**os.environ, **KOKKOS}, capture_output=True,
+                                 text=True, check=True)
+            self.assertEqual([re.sub(r" Host| \d.*", "", line) for line in run.stdout.splitlines()],
+                             expected.split(", "))
+            self.assertRegex(run.stderr, warning)
+
+    def test_inside_kokkos_the_tool_starts_and_ends_once(self):
+        self.assert_hears("KE(aa)EE()EK", "init, region span, allocate a, deallocate a, end, region span, end, finalize")
+
+    def test_around_kokkos_the_tool_hears_only_what_begins_while_it_runs(self):
+        self.assert_hears("Ea(K)a(b)bbK()bE", "init, region span, allocate b, end, deallocate b, allocate b, finalize")
+
+    def test_a_kokkos_that_does_not_run_meanwhile_is_explained(self):
+        self.assert_hears("E()EKK", "init, finalize", "only between Kokkos::initialize")
+
+
 class Nvtx(Case):
     @unittest.skipUnless(Path(NVTX["NVTX_INJECTION64_PATH"]).exists(), "NVTX's header is not installed")
     def test_regions_and_kernels_are_ranges(self):
