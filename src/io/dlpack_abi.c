@@ -59,6 +59,16 @@ ek_dl_device ek_dl_device_for(uint64_t handle) {
   return (ek_dl_device){EK_DL_CPU, 0};
 }
 
+/* DLPack gives all managed memory the number 0, and every GPU can reach it. So it goes to the GPU of the default queue,
+ * or else to the back end's default device, for which the name with no number stands. */
+static void name_default_gpu(char *name, size_t size, const char *prefix) {
+  const char *const current = ek_is_initialized() ? ek_exec_name(ek_default_exec()) : "";
+  if (strncmp(current, prefix, strlen(prefix)) == 0)
+    snprintf(name, size, "%s", current);
+  else
+    snprintf(name, size, "%.*s", (int)strcspn(prefix, ":"), prefix);
+}
+
 ek_status ek_handle_for_dl(uint64_t *handle, ek_dl_device device, const char *call) {
   if (device.type == EK_DL_CPU || device.type == EK_DL_CUDA_HOST)
     return ek_wrapped_handle_(handle, NULL, EK_HOST, call);
@@ -66,6 +76,7 @@ ek_status ek_handle_for_dl(uint64_t *handle, ek_dl_device device, const char *ca
     if (devices[k].type != device.type) continue;
     char name[32];
     snprintf(name, sizeof name, "%s%d", devices[k].prefix, device.id);
+    if (devices[k].space == EK_SHARED) name_default_gpu(name, sizeof name, devices[k].prefix);
     return ek_wrapped_handle_(handle, name, devices[k].space, call);
   }
   return ek_fail(EK_ERROR_SPACE,

@@ -46,14 +46,25 @@ static ek_status match(const ek_any_view *shape, const ek_any_view *expected, co
   return EK_OK;
 }
 
+/* CuPy divides a byte stride by the element size as unsigned numbers, so that a stride of -1 over doubles arrives as
+ * 2^61 - 1. Multiplied back, that wraps to the right negative number of bytes. A real stride is never so large, and one
+ * that wraps to more than a process can address is left for ek_wrap_strided to refuse. */
+static ek_index unwrap_stride(int64_t stride, size_t element_size) {
+  const int64_t address_space = INT64_C(1) << 57;
+  uint64_t bytes = 0;
+  if (stride < 0 || __builtin_mul_overflow((uint64_t)stride, element_size, &bytes)) return stride;
+  return (int64_t)bytes < 0 && (int64_t)bytes > -address_space ? (int64_t)bytes / (int64_t)element_size : stride;
+}
+
 /* The address says more than the tensor does, as it tells pinned memory from plain. But the two must agree, and an
  * empty tensor has only its word. */
 static ek_status wrap(ek_any_view *view, const ek_any_view *shape, const ek_dl_tensor *tensor, const char *call) {
+  ek_index stride[EK_MAX_RANK] = {0};
+  for (int d = 0; d < shape->rank; d++)
+    stride[d] = tensor->stride ? unwrap_stride(tensor->stride[d], shape->element_size) : shape->stride[d];
   uint64_t claimed = 0;
   ek_status status = ek_handle_for_dl(&claimed, tensor->device, call);
-  if (!status)
-    status = ek_wrap_strided_any(view, shape->data, EK_DEFAULT_SPACE, *shape,
-                                 tensor->stride ? tensor->stride : shape->stride);
+  if (!status) status = ek_wrap_strided_any(view, shape->data, EK_DEFAULT_SPACE, *shape, stride);
   if (status) return status;
   if (!ek_count_of(view)) view->handle = claimed;
   const bool on_host = ek_space_of_(claimed) == EK_HOST;

@@ -94,6 +94,27 @@ static void a_refused_tensor_stays_the_callers(void **state) {
   assert_fails(ek_from_dlpack_legacy(&v, "v", NULL), EK_ERROR_ARGUMENT, "NULL");
 }
 
+/* CuPy's element strides are its byte strides, as unsigned numbers, over the element size. */
+static void wrapped_strides_are_negative(void **state) {
+  (void)state;
+  sample s;
+  make(&s)->tensor.data = s.data + 11;
+  s.stride[0] = (int64_t)((uint64_t)-32 / sizeof(double));
+  s.stride[1] = (int64_t)((uint64_t)-8 / sizeof(double));
+  ek_view(double, 2) v = {0};
+  assert_ok(ek_from_dlpack(&v, "reversed", &s.managed));
+  for (int k = 0; k < 12; k++) assert_true(element(v, k / 4, k % 4) == (11 - k) * (11 - k));
+  assert_ok(ek_release(v));
+
+  int16_t numbers[] = {3, 1, 4, 1, 5};
+  make(&s)->tensor = (ek_dl_tensor){numbers + 4, {EK_DL_CPU, 0}, 1, {EK_DL_INT, 16, 1}, s.extent, s.stride, 0};
+  s.stride[0] = (int64_t)((uint64_t)-4 / sizeof *numbers);
+  ek_view(int16_t, 1) every_other = {0};
+  assert_ok(ek_from_dlpack(&every_other, "reversed", &s.managed));
+  assert_true(ek_at(every_other, 0) == 5 && ek_at(every_other, 1) == 4 && ek_at(every_other, 2) == 3);
+  assert_ok(ek_release(every_other));
+}
+
 /* With no address to look up, only the tensor says where it is. */
 static void an_empty_import_is_on_its_device(void **state) {
   (void)state;
@@ -214,6 +235,7 @@ static void a_deleter_may_run_after_ek_finalize(void **state) {
 static const struct CMUnitTest tests[] = {
     cmocka_unit_test(an_import_is_deleted_with_its_last_owner),
     cmocka_unit_test(a_refused_tensor_stays_the_callers),
+    cmocka_unit_test(wrapped_strides_are_negative),
     cmocka_unit_test(an_empty_import_is_on_its_device),
     cmocka_unit_test(an_export_outlives_its_view_and_its_scope),
     cmocka_unit_test(with_no_queue_an_export_is_ready_anywhere),

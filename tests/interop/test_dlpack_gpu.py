@@ -98,6 +98,11 @@ class CuPy(Library, unittest.TestCase):
         self.streams.append(self.xp.cuda.Stream(non_blocking=True))
         return self.streams[-1]
 
+    def test_a_reversed_array_has_negative_strides(self):
+        view = take(self.arange(12).reshape(3, 4)[::-1, ::-2])
+        self.assertEqual(view.stride[:2], [-4, -2])
+        view.release()
+
     def test_managed_memory_is_shared(self):
         with self.xp.cuda.using_allocator(self.xp.cuda.malloc_managed):
             view = take(self.arange(10))
