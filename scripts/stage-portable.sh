@@ -10,9 +10,12 @@ build=$(cached CMAKE_CACHEFILE_DIR) source=$(cached CMAKE_HOME_DIRECTORY) python
 rm -rf portable
 mkdir portable
 files() { find . \( -name CMakeFiles -o -name portable -o -name '_CPack*' \) -prune -o "$@" -print0; }
-# A shared library is copied once, under the name that programs ask for, so the folder holds no links.
+# The folder holds no links, which some ways of copying it would lose. A shared library is copied under its soname.
 files \( -type f -executable ! -name '*.so.*.*' -o -type l -name '*.so.*' \) |
   xargs -0 cp --parents --dereference --target-directory portable
+for library in portable/libeinkorn*.so.*; do # the name by which scripts load or link it
+  cp "$library" "${library%.*}"
+done
 cmocka=$(cached CMOCKA_LIBRARY)
 cp "$cmocka" "portable/tests/$(objdump -p "$cmocka" | awk '$1 == "SONAME" { print $2 }')"
 

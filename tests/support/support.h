@@ -36,7 +36,8 @@ enum { EK_TEST_SKIP = 77 };
   }
 
 /* The parts of those, for a main of your own. In a child process ek_test_begin does not return. ek_test_require exits
- * with a skip on EK_ERROR_UNAVAILABLE or in a verify run without NVRTC, and with a failure on any other error. */
+ * with a skip if the GPU is missing, an optional back end is not built, or a verify run has no NVRTC. On any other
+ * error it exits with a failure. */
 void ek_test_begin(int argc, char **argv);
 void ek_test_require(ek_status status);
 int ek_test_end(int failures, ek_status finalized);
