@@ -8,7 +8,8 @@
 #include <einkorn/view.h>
 #include <mpi.h>
 
-/* These wait for every queue, as ek_copy does, and are complete on return. A message must fill its view exactly.
+/* These wait for every queue, as ek_copy does, and are complete on return. A message must fill its view exactly. A
+ * collective fails on all ranks if they differ in size, root or reduced type, or if any rank's arguments are wrong.
  *
  *   ek_mpi_send(v, to, tag, comm)
  *   ek_mpi_recv(v, from, tag, comm)      takes MPI_ANY_SOURCE and MPI_ANY_TAG too
@@ -64,8 +65,8 @@ EK_API ek_status ek_mpi_init_with_flags(int *argc, char **argv, MPI_Comm comm);
 /* Prints the message with this rank's number, and calls MPI_Abort. Outside MPI's lifetime it is ek_errors_exit. */
 EK_API void ek_mpi_errors_abort(ek_status status, const char *message, void *context);
 
-/* Whether MPI is handed CUDA device memory, and not a pinned copy. By default, that is so if it says that it can take
- * it. A plan keeps the choice that it was created under, and ranks need not agree. */
+/* Whether MPI is handed CUDA device memory, and not a pinned copy. By default the setting mpi-cuda
+ * decides, or else MPI is asked. A plan keeps the choice that it was created under, and ranks need not agree. */
 EK_API bool ek_mpi_cuda_aware(void);
 EK_API void ek_mpi_set_cuda_aware(bool aware);
 
@@ -89,7 +90,7 @@ typedef enum ek_mpi_reach {
 typedef struct ek_mpi_halo ek_mpi_halo;
 typedef struct ek_mpi_ghosts ek_mpi_ghosts;
 
-/* Waits for the messages, and not for the plan's queue. */
+/* Waits for the messages, and not for the plan's queue. Ranks may end their exchanges in different orders. */
 EK_API ek_status ek_mpi_halo_end(ek_mpi_halo *halo);
 EK_API ek_status ek_mpi_ghosts_end(ek_mpi_ghosts *ghosts);
 

@@ -20,12 +20,14 @@
 #define DEFAULTS                                                                                                    \
   {                                                                                                                 \
     .backend = "auto", .bind = true, .fma = true, .arch = "sm_90", .nvrtc = "", .cache_dir = "", .cache_size = GIB, \
-    .block_cache = GIB, .dump_dir = "", .trace = ""                                                                 \
+    .block_cache = GIB, .dump_dir = "", .trace = "", .mpi_cuda = -1, .mpi_check = true                              \
   }
 
 enum { MAX_COUNT = 4096, NAME_SIZE = 64 };
 
-typedef enum kind { TEXT, BACKEND, COUNT, SIZE, SWITCH } kind; /* const char *, the same, int64_t, the same, bool */
+/* The field is a const char * for the first two, an int64_t for the next two, then a bool, and an int with -1 for auto.
+ */
+typedef enum kind { TEXT, BACKEND, COUNT, SIZE, SWITCH, SWITCH_OR_AUTO } kind;
 typedef enum origin { FROM_DEFAULT, FROM_VARIABLE, FROM_FLAG } origin;
 
 typedef struct setting {
@@ -52,6 +54,8 @@ static const setting table[] = {
     {"dump-dir", TEXT, FIELD(dump_dir), "a folder for each generated device source"},
     {"profile", SWITCH, FIELD(profile), "print where the time and memory went, at the end"},
     {"trace", TEXT, FIELD(trace), "a file for a timeline that Perfetto opens; %p is the process id"},
+    {"mpi-cuda", SWITCH_OR_AUTO, FIELD(mpi_cuda), "MPI is given device memory; auto asks MPI"},
+    {"mpi-check", SWITCH, FIELD(mpi_check), "MPI collectives check that all ranks pass the same size"},
 };
 enum { SETTINGS = sizeof table / sizeof *table };
 
@@ -124,6 +128,13 @@ static bool parse_switch(bool *on, const char *text) {
   return false;
 }
 
+static bool parse_switch_or_auto(int *value, const char *text) {
+  bool on = false;
+  const bool chosen = parse_switch(&on, text);
+  *value = chosen ? on : -1;
+  return chosen || strcasecmp(text, "auto") == 0;
+}
+
 static bool is_backend(const char *text) {
   for (const char *const *name = backend_names; *name; name++) {
     if (!starts_with(text, *name)) continue;
@@ -192,6 +203,8 @@ static ek_status parse(ek_settings *settings, const setting *row, const char *te
   const spelled name = spell(row->name, origin);
   if (row->kind == SWITCH && !parse_switch(field, text))
     return refuse_value(name.text, text, "on, off, true, false, 1 or 0", switch_words);
+  if (row->kind == SWITCH_OR_AUTO && !parse_switch_or_auto(field, text))
+    return refuse_value(name.text, text, "auto, on or off", switch_words);
   if (row->kind == COUNT && !parse_count(field, text))
     return refuse_value(name.text, text, "a whole number from 0 to 4096", NULL);
   if (row->kind == SIZE && !parse_size(field, text))
@@ -229,7 +242,7 @@ static ek_status choose(choices *chosen, const char *entry, origin origin) {
   if (i == SETTINGS) return refuse_name(entry, origin);
   const char *equals = strchr(entry, '=');
   if (origin == FROM_VARIABLE && (!equals || !equals[1])) return EK_OK;
-  if (!equals && table[i].kind != SWITCH)
+  if (!equals && table[i].kind != SWITCH && table[i].kind != SWITCH_OR_AUTO)
     return ek_error_set(EK_ERROR_ARGUMENT, "%s needs a value. Write %s=value, with no spaces.", entry, entry);
   free(chosen->text[i]);
   chosen->text[i] = strdup(equals ? equals + 1 : "on");
@@ -310,6 +323,15 @@ void ek_settings_share(ek_sharing sharing) {
   ek_config.sharing = sharing;
 }
 
+int ek_settings_switch(const char *name) {
+  for (const setting *row = table; row < table + SETTINGS; row++) {
+    const void *const field = (const char *)&ek_config + row->offset;
+    if (row->kind == SWITCH && !strcmp(row->name, name)) return *(const bool *)field;
+    if (row->kind == SWITCH_OR_AUTO && !strcmp(row->name, name)) return *(const int *)field;
+  }
+  return -1;
+}
+
 void ek_settings_reset(void) {
   ek_config = (ek_settings)DEFAULTS;
   forget(&loaded);
@@ -320,6 +342,8 @@ static void describe_value(ek_text *text, const ek_settings *settings, const set
   const void *field = (const char *)settings + row->offset;
   if (row->kind == SWITCH) {
     ek_text_printf(text, "%s", switch_words[*(const bool *)field]);
+  } else if (row->kind == SWITCH_OR_AUTO) {
+    ek_text_printf(text, "%s", *(const int *)field < 0 ? "auto" : switch_words[*(const int *)field]);
   } else if (row->kind == TEXT || row->kind == BACKEND) {
     ek_text_printf(text, "%s", *(const char *const *)field);
   } else {

@@ -24,6 +24,8 @@ typedef struct ek_settings {
   const char *dump_dir;  /* where to write each generated device source; "" is nowhere */
   bool profile;          /* print where the time and memory went */
   const char *trace;     /* a file for the timeline; "" is none */
+  int mpi_cuda;          /* whether MPI takes device memory: 1, 0, or -1 to ask MPI */
+  bool mpi_check;        /* collectives compare their arguments among the ranks */
   ek_sharing sharing;    /* from ek_init_shared, with no local rank if the user chose the device */
 } ek_settings;
 
@@ -40,6 +42,9 @@ ek_status ek_settings_confirm(int *argc, char **argv);
 
 /* Notes the sharing, after a load. */
 void ek_settings_share(ek_sharing sharing);
+
+/* The switch of that name: 1 for on, 0 for off, and -1 if it is `auto` or there is none. */
+int ek_settings_switch(const char *name);
 
 /* Back to the defaults. */
 void ek_settings_reset(void);

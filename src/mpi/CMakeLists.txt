@@ -27,8 +27,8 @@ add_library(einkorn_mpi SHARED $<TARGET_OBJECTS:einkorn_mpi_objects>)
 add_library(einkorn_mpi_static STATIC $<TARGET_OBJECTS:einkorn_mpi_objects>)
 add_library(einkorn::mpi ALIAS einkorn_mpi)
 add_library(einkorn::mpi_static ALIAS einkorn_mpi_static)
-target_link_libraries(einkorn_mpi PUBLIC einkorn MPI::MPI_C PRIVATE ${CMAKE_DL_LIBS})
-target_link_libraries(einkorn_mpi_static PUBLIC einkorn_static MPI::MPI_C PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(einkorn_mpi PUBLIC einkorn MPI::MPI_C PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(einkorn_mpi_static PUBLIC einkorn_static MPI::MPI_C PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(einkorn_mpi PRIVATE LINKER:-z,nodelete
                     "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map")
 set_target_properties(einkorn_mpi einkorn_mpi_static PROPERTIES OUTPUT_NAME einkorn-mpi

@@ -1,5 +1,5 @@
-/* A refusal here names no call, since EK_MPI_CALL adds that. Memory from here belongs to no scope, so a request or a
- * plan may outlive the scope that it was made in. */
+/* Errors here do not name the public call, because EK_MPI_CALL adds that. Memory allocated here belongs to no scope, so
+ * a request or a plan may outlive the scope that it was made in. */
 #include "call.h"
 
 #include <einkorn/host/library.h>
@@ -45,6 +45,19 @@ ek_status ek_mpi_agree(ek_status status, MPI_Comm comm) {
   snprintf(failure.text, sizeof failure.text, "%s", ek_last_error());
   sent = ek_mpi_check(MPI_Bcast(&failure, sizeof failure, MPI_BYTE, first, comm));
   return sent ? sent : ek_fail(failure.status, "on rank %d, %s", first, failure.text);
+}
+
+/* MPI_Wait would report a message that is too long to the communicator's handler, which by default aborts the job.
+ * Open MPI lets us see the length first, without completing the request. */
+ek_status ek_mpi_wait_for_receive(bool *fits, MPI_Status *message, MPI_Request *request, int count, MPI_Datatype type) {
+  int code = MPI_SUCCESS, kind = MPI_SUCCESS, items = MPI_UNDEFINED;
+  for (int done = 0; !done && code == MPI_SUCCESS;) code = MPI_Request_get_status(*request, &done, message);
+  MPI_Error_class(code, &kind);
+  if (code == MPI_SUCCESS) code = MPI_Get_count(message, type, &items);
+  *fits = items == count;
+  if (*fits) return ek_mpi_check(MPI_Wait(request, message));
+  MPI_Request_free(request);
+  return kind == MPI_ERR_TRUNCATE ? EK_OK : ek_mpi_check(code);
 }
 
 ek_status ek_mpi_out_of_memory(void) { return ek_fail(EK_ERROR_MEMORY, "there is no host memory left."); }

@@ -1,14 +1,17 @@
-/* What every public call of this library does first and last. In between, a failure runs no handler, so the call can
- * clean up and tell the other ranks before the program hears of it. */
+/* The prologue and epilogue of this library's public calls, and helpers that they share. The error handler is suspended
+ * during a call, so a failing call can clean up and inform the other ranks before the handler runs. */
 #ifndef EK_MPI_CALL_H
 #define EK_MPI_CALL_H
+
+#include "deferred.h"
 
 #include <einkorn/error.h>
 #include <einkorn/memory.h>
 #include <einkorn/mpi.h>
 
-/* The whole body of a public call. `action` is evaluated only while MPI runs and `comm` is a communicator. */
-#define EK_MPI_CALL(name, comm, action)                                         \
+/* The whole body of a public call that never waits for another rank. `action` is evaluated only while MPI runs and
+ * `comm` is a communicator. */
+#define EK_MPI_LOCAL(name, comm, action)                                        \
   do {                                                                          \
     ek_status outcome = ek_push_error_handler(ek_errors_return, NULL);          \
     if (outcome) return outcome;                                                \
@@ -17,6 +20,9 @@
     ek_pop_error_handler();                                                     \
     return outcome ? ek_fail(outcome, "%s: %s", name, ek_last_error()) : EK_OK; \
   } while (0)
+
+/* The same for any other call. The other rank may be waiting for one of our exchanges, so those are posted first. */
+#define EK_MPI_CALL(name, comm, action) EK_MPI_LOCAL(name, comm, (ek_deferred_run_all(), (action)))
 
 /* The same for a collective call. */
 #define EK_MPI_COLLECTIVE(name, comm, action) \
@@ -31,8 +37,12 @@ ek_status ek_mpi_require_one_group(MPI_Comm comm);
 /* The status for what an MPI function returned. */
 ek_status ek_mpi_check(int code);
 
-/* Collective. If any rank has failed, all do, with the status and message of the lowest. */
+/* Collective. If any rank has failed, all return the status and message of the lowest such rank. */
 ek_status ek_mpi_agree(ek_status status, MPI_Comm comm);
+
+/* MPI_Wait for a receive of `count` items. If the message turns out to have another length, *fits is false and the
+ * status is EK_OK, so that the caller can name the view in its error. */
+ek_status ek_mpi_wait_for_receive(bool *fits, MPI_Status *message, MPI_Request *request, int count, MPI_Datatype type);
 
 ek_status ek_mpi_out_of_memory(void);
 

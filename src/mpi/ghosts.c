@@ -31,7 +31,7 @@ struct ek_mpi_ghosts {
   row_list sent, received;
 };
 
-#define ROW_MOVER(U)                                                                                       \
+#define ROW_LAUNCHER(U)                                                                                    \
   static ek_status move_##U(ek_policy3 range, ek_any_view any_buffer, ek_any_view any_view, row_list rows, \
                             bool packs) {                                                                  \
     ek_view(U, 3) buffer, view;                                                                            \
@@ -41,10 +41,11 @@ struct ek_mpi_ghosts {
     if (status) return status;                                                                             \
     return packs ? ek_pack_##U(range, buffer, view, rows) : ek_unpack_##U(range, buffer, view, rows);      \
   }
-ROW_MOVER(uint8_t)
-ROW_MOVER(uint32_t)
-ROW_MOVER(uint64_t)
+ROW_LAUNCHER(uint8_t)
+ROW_LAUNCHER(uint32_t)
+ROW_LAUNCHER(uint64_t)
 
+/* Reinterprets a view as rows, columns and words, with the widest word that its element size and alignment allow. */
 static ek_any_view in_words(ek_any_view view) {
   const size_t bits = view.element_size | (uintptr_t)view.data, size = bits % 8 == 0 ? 8 : bits % 4 == 0 ? 4 : 1;
   const ek_index words = (ek_index)(view.element_size / size);
@@ -58,6 +59,7 @@ static ek_any_view in_words(ek_any_view view) {
   return result;
 }
 
+/* Launches the gather of the sent rows into the send buffer, or the scatter of the receive buffer into the ghosts. */
 static ek_status move_rows(const ek_mpi_ghosts *ghosts, bool packs) {
   const ek_exchange *const exchange = &ghosts->exchange;
   const row_list rows = packs ? ghosts->sent : ghosts->received;
@@ -65,35 +67,36 @@ static ek_status move_rows(const ek_mpi_ghosts *ghosts, bool packs) {
   ek_any_view buffer = view;
   buffer.extent[0] = rows.extent[0];
   if (!ek_mpi_count_of(&buffer)) return EK_OK;
-  buffer = ek_route_view(exchange, packs ? &exchange->sends : &exchange->receives, 0, &buffer);
+  buffer = ek_message_list_view(exchange, packs ? &exchange->sends : &exchange->receives, 0, &buffer);
 
   /* A GPU's neighbouring threads should touch neighbouring words of the buffer, which may be across the bus. A CPU
    * wants its innermost loop to be a long one. */
-  const bool by_words = ek_exec_is_device(exchange->mover) || buffer.stride[0] > 8;
+  const bool by_words = ek_exec_is_device(exchange->pack_exec) || buffer.stride[0] > 8;
   const ek_policy3 range =
-      ek_with(ek_range3(exchange->mover, 0, buffer.extent[0], 0, buffer.extent[1], 0, buffer.extent[2]),
+      ek_with(ek_range3(exchange->pack_exec, 0, buffer.extent[0], 0, buffer.extent[1], 0, buffer.extent[2]),
               .order = by_words ? EK_RIGHT : EK_LEFT);
   const size_t size = view.element_size;
   return (size == 8 ? move_uint64_t : size == 4 ? move_uint32_t : move_uint8_t)(range, buffer, view, rows, packs);
 }
 
 /* Turns one side's links into its messages, and into the list of its rows in the queue's memory. */
-static ek_status lay_out(row_list *rows, ek_route *route, const ek_links *links, bool as_owner, ek_exec *exec) {
-  ek_index *const list = malloc(((size_t)links->count + 1) * sizeof *list);
-  if (!list) return ek_mpi_out_of_memory();
+static ek_status lay_out(row_list *rows, ek_message_list *list, const ek_ghost_links *links, bool as_owner,
+                         ek_exec *exec) {
+  ek_index *const indices = malloc(((size_t)links->count + 1) * sizeof *indices);
+  if (!indices) return ek_mpi_out_of_memory();
   for (ek_index k = 0, first = 0; k < links->count; k++) {
-    const ek_link *const link = &links->items[k];
-    list[k] = as_owner ? link->owner_row : link->ghost_row;
+    const ek_ghost_link *const link = &links->items[k];
+    indices[k] = as_owner ? link->owner_row : link->ghost_row;
     if (k + 1 < links->count && link[1].owner == link->owner && link[1].ghost == link->ghost) continue;
-    ek_route_add(route, as_owner ? link->ghost : link->owner, 0, k + 1 - first);
+    ek_message_list_add(list, as_owner ? link->ghost : link->owner, 0, k + 1 - first);
     first = k + 1;
   }
   row_list on_host;
-  ek_status status = ek_wrap(&on_host, list, EK_HOST, EK_RIGHT, links->count);
+  ek_status status = ek_wrap(&on_host, indices, EK_HOST, EK_RIGHT, links->count);
   if (!status) status = ek_alloc(rows, "ghost rows", exec, links->count);
   if (!status) status = ek_scope_keep(*rows);
   if (!status) status = ek_copy(*rows, on_host);
-  free(list);
+  free(indices);
   return status;
 }
 
@@ -116,7 +119,7 @@ static ek_status close_plan(ek_mpi_ghosts *ghosts) {
 
 static ek_status create(ek_mpi_ghosts **out, ek_exec *exec, const ek_any_view *ids, ek_index owned, MPI_Comm comm) {
   ek_mpi_ghosts plan = {.rows = ids->extent[0]}, *const kept = malloc(sizeof plan);
-  ek_links exports = {0}, imports = {0};
+  ek_ghost_links exports = {0}, imports = {0};
   ek_any_view on_host = {0};
   ek_status status = ek_exchange_open(&plan.exchange, exec, ek_mpi_size(comm), comm);
   if (!status && !out) status = ek_fail(EK_ERROR_ARGUMENT, "the pointer to the plan is NULL.");
@@ -181,7 +184,7 @@ ek_status ek_mpi_ghosts_create_any(ek_mpi_ghosts **ghosts, ek_exec *exec, ek_any
 }
 
 ek_status ek_mpi_ghosts_begin_any(ek_mpi_ghosts *ghosts, ek_any_view view) {
-  EK_MPI_CALL("ek_mpi_ghosts_begin", MPI_COMM_SELF, begin(ghosts, &view));
+  EK_MPI_LOCAL("ek_mpi_ghosts_begin", MPI_COMM_SELF, begin(ghosts, &view));
 }
 
 ek_status ek_mpi_ghosts_end(ek_mpi_ghosts *ghosts) { EK_MPI_CALL("ek_mpi_ghosts_end", MPI_COMM_SELF, end(ghosts)); }

@@ -22,8 +22,9 @@ struct ek_mpi_halo {
   neighbour neighbours[];
 };
 
-/* The cells of `view` that face that way: those of the halo, or the innermost that are not. */
-static ek_any_view region(const ek_mpi_halo *halo, ek_any_view view, int direction, bool in_halo) {
+/* The cells of `view` on the side that `direction` points to: the halo itself, which is received, or else the layer
+ * of owned cells just inside it, which is sent. */
+static ek_any_view slab(const ek_mpi_halo *halo, ek_any_view view, int direction, bool in_halo) {
   const ek_index width = halo->width;
   ek_index offset = 0;
   for (int d = 0; d < halo->dimensions; d++, direction /= 3) {
@@ -55,7 +56,7 @@ static ek_status check_model(const ek_mpi_halo *halo, const ek_any_view *model, 
   return EK_OK;
 }
 
-/* MPI_PROC_NULL beyond the edge of the grid, or out of reach. */
+/* The neighbour in that direction. It is MPI_PROC_NULL beyond a wall, and diagonally unless corners are exchanged. */
 static int rank_towards(const ek_mpi_halo *halo, int direction, ek_mpi_reach reach) {
   int sizes[EK_MAX_RANK], periodic[EK_MAX_RANK], place[EK_MAX_RANK], steps = 0, rank = MPI_PROC_NULL;
   MPI_Cart_get(halo->exchange.comm, halo->dimensions, sizes, periodic, place);
@@ -73,15 +74,17 @@ static void find_neighbours(ek_mpi_halo *halo, ek_mpi_reach reach) {
     neighbour next = {direction, rank_towards(halo, direction, reach), -1};
     if (next.rank == MPI_PROC_NULL) continue;
     if (next.rank != ek_mpi_rank(halo->exchange.comm)) {
-      const ek_any_view cells = region(halo, halo->shape, direction, false);
-      next.first = ek_route_add(&halo->exchange.sends, next.rank, direction, ek_mpi_count_of(&cells));
-      ek_route_add(&halo->exchange.receives, next.rank, halo->directions - 1 - direction, ek_mpi_count_of(&cells));
+      const ek_any_view cells = slab(halo, halo->shape, direction, false);
+      next.first = ek_message_list_add(&halo->exchange.sends, next.rank, direction, ek_mpi_count_of(&cells));
+      ek_message_list_add(&halo->exchange.receives, next.rank, halo->directions - 1 - direction,
+                          ek_mpi_count_of(&cells));
     }
     halo->neighbours[halo->count++] = next;
   }
 }
 
-/* Collective. If every two neighbours agree on their face, they agree on edges and corners too. */
+/* Collective. Checks that each rank's settings and shared face match those of its neighbour along every dimension.
+ * Edges and corners then match too. */
 static ek_status compare_faces(const ek_mpi_halo *halo, ek_mpi_reach reach) {
   static const char *const settings[] = {"the width", "the reach", "the elements' ek_type", "the elements' size"};
   ek_status status = EK_OK;
@@ -171,10 +174,10 @@ static ek_status begin(ek_mpi_halo *halo, const ek_any_view *view) {
   if (status) return status;
   ek_exchange *const exchange = &halo->exchange;
   for (const neighbour *to = halo->neighbours; to < halo->neighbours + halo->count && !status; to++) {
-    const ek_any_view cells = region(halo, *view, to->direction, false);
-    const ek_any_view target = to->first < 0 ? region(halo, *view, halo->directions - 1 - to->direction, true)
-                                             : ek_route_view(exchange, &exchange->sends, to->first, &cells);
-    status = ek_copy_on_any(exchange->mover, target, cells);
+    const ek_any_view cells = slab(halo, *view, to->direction, false);
+    const ek_any_view target = to->first < 0 ? slab(halo, *view, halo->directions - 1 - to->direction, true)
+                                             : ek_message_list_view(exchange, &exchange->sends, to->first, &cells);
+    status = ek_copy_on_any(exchange->pack_exec, target, cells);
   }
   return ek_exchange_packed(exchange, status);
 }
@@ -186,8 +189,9 @@ static ek_status end(ek_mpi_halo *halo) {
   status = ek_exchange_await(exchange);
   for (const neighbour *from = halo->neighbours; from < halo->neighbours + halo->count && !status; from++) {
     if (from->first < 0) continue;
-    const ek_any_view cells = region(halo, exchange->view, from->direction, true);
-    status = ek_copy_on_any(exchange->mover, cells, ek_route_view(exchange, &exchange->receives, from->first, &cells));
+    const ek_any_view cells = slab(halo, exchange->view, from->direction, true);
+    status = ek_copy_on_any(exchange->pack_exec, cells,
+                            ek_message_list_view(exchange, &exchange->receives, from->first, &cells));
   }
   return ek_exchange_end(exchange, status);
 }
@@ -206,7 +210,7 @@ ek_status ek_mpi_halo_create_any(ek_mpi_halo **halo, ek_exec *exec, ek_any_view 
 }
 
 ek_status ek_mpi_halo_begin_any(ek_mpi_halo *halo, ek_any_view view) {
-  EK_MPI_CALL("ek_mpi_halo_begin", MPI_COMM_SELF, begin(halo, &view));
+  EK_MPI_LOCAL("ek_mpi_halo_begin", MPI_COMM_SELF, begin(halo, &view));
 }
 
 ek_status ek_mpi_halo_end(ek_mpi_halo *halo) { EK_MPI_CALL("ek_mpi_halo_end", MPI_COMM_SELF, end(halo)); }

@@ -1,15 +1,11 @@
-/* Einkorn among other ranks: those of one machine share its GPUs and processors, an error ends them all, and MPI is
- * given device memory only if it or the user says that it can take it. */
+/* Starting Einkorn under MPI. The ranks of a machine divide its GPUs and processors, and an error aborts all ranks. */
 #include "call.h"
 
-#include <dlfcn.h>
 #include <sched.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
-enum { MOST_PROCESSORS = 8192 };
+enum { MAX_PROCESSORS = 8192 };
 
 void ek_mpi_errors_abort(ek_status status, const char *message, void *context) {
   if (!ek_mpi_is_running()) {
@@ -21,19 +17,20 @@ void ek_mpi_errors_abort(ek_status status, const char *message, void *context) {
   MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
 }
 
-/* The sharers are the most ranks that may run on any one of this rank's processors. */
+/* Finds this rank's number on its machine, and the greatest number of ranks whose affinity masks include any one of
+ * its processors. */
 static ek_status find_sharing(ek_sharing *sharing, MPI_Comm comm) {
-  cpu_set_t mask[MOST_PROCESSORS / CPU_SETSIZE];
+  cpu_set_t mask[MAX_PROCESSORS / CPU_SETSIZE];
   const bool known = sched_getaffinity(0, sizeof mask, mask) == 0;
-  unsigned short own[MOST_PROCESSORS], ranks[MOST_PROCESSORS];
-  for (size_t p = 0; p < MOST_PROCESSORS; p++) own[p] = !known || CPU_ISSET_S(p, sizeof mask, mask);
+  unsigned short own[MAX_PROCESSORS], ranks[MAX_PROCESSORS];
+  for (size_t p = 0; p < MAX_PROCESSORS; p++) own[p] = !known || CPU_ISSET_S(p, sizeof mask, mask);
 
   MPI_Comm machine = MPI_COMM_NULL;
   ek_status status = ek_mpi_check(MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine));
   if (status) return status;
   sharing->local_rank = ek_mpi_rank(machine);
-  status = ek_mpi_check(MPI_Allreduce(own, ranks, MOST_PROCESSORS, MPI_UNSIGNED_SHORT, MPI_SUM, machine));
-  for (size_t p = 0; p < MOST_PROCESSORS && !status; p++)
+  status = ek_mpi_check(MPI_Allreduce(own, ranks, MAX_PROCESSORS, MPI_UNSIGNED_SHORT, MPI_SUM, machine));
+  for (size_t p = 0; p < MAX_PROCESSORS && !status; p++)
     if (own[p] && ranks[p] > sharing->sharers) sharing->sharers = ranks[p];
   MPI_Comm_free(&machine);
   return status;
@@ -55,32 +52,3 @@ ek_status(ek_mpi_init_with_flags)(int *argc, char **argv, MPI_Comm comm) {
 }
 
 ek_status ek_mpi_init(MPI_Comm comm) { return ek_mpi_init_with_flags(NULL, NULL, comm); }
-
-enum { UNKNOWN, UNAWARE, AWARE };
-static atomic_int awareness;
-
-/* The queries are extensions, so they are looked up and not linked. MPICH's own comes first, because in MPICH 3.4, the
- * base of Cray's, the other may fail an assertion. Cray's variable serves where there is neither. */
-static bool claims_cuda(void) {
-  enum { CUDA = 0 }; /* MPIX_GPU_SUPPORT_CUDA */
-  int supported = 0;
-  int (*const query_gpu)(int, int *) = dlsym(RTLD_DEFAULT, "MPIX_GPU_query_support");
-  if (query_gpu) return query_gpu(CUDA, &supported) == MPI_SUCCESS && supported;
-  int (*const query)(void) = dlsym(RTLD_DEFAULT, "MPIX_Query_cuda_support");
-  if (query) return query() == 1;
-  const char *const enabled = getenv("MPICH_GPU_SUPPORT_ENABLED");
-  return enabled && !strcmp(enabled, "1");
-}
-
-void ek_mpi_set_cuda_aware(bool aware) { awareness = aware ? AWARE : UNAWARE; }
-
-/* MPI's answer never replaces one that the user gives meanwhile. */
-bool ek_mpi_cuda_aware(void) {
-  if (awareness == UNKNOWN && ek_mpi_is_running())
-    atomic_compare_exchange_strong(&awareness, &(int){UNKNOWN}, claims_cuda() ? AWARE : UNAWARE);
-  return awareness == AWARE;
-}
-
-bool ek_mpi_reaches(const ek_exec *exec) {
-  return !ek_exec_is_device(exec) || (!strncmp(ek_exec_name(exec), "cuda", strlen("cuda")) && ek_mpi_cuda_aware());
-}

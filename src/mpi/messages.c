@@ -1,12 +1,12 @@
 /* Sending and receiving between two ranks. A receive succeeds only if the message fills its view exactly, and a request
  * keeps its view's memory alive until it is waited for. */
-#include "parcel.h"
+#include "buffer.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 struct ek_mpi_request {
-  ek_parcel parcel;
+  ek_mpi_buffer buffer;
   MPI_Request transfer;
   bool receives;
 };
@@ -21,46 +21,49 @@ static ek_status check_peer(int peer, int tag, bool receives, MPI_Comm comm) {
   return EK_OK;
 }
 
-/* MPI defines a message's count only in the type that receives it, so its bytes serve the error's text alone. */
-static ek_status check_length(const ek_parcel *parcel, const MPI_Status *message) {
-  int items = MPI_UNDEFINED;
-  const ek_status status = ek_mpi_check(MPI_Get_count(message, parcel->type, &items));
-  if (status || items == parcel->count) return status;
+/* MPI defines a message's count only in the datatype that receives it, so the count in bytes is only for this text. */
+static ek_status refuse_length(const ek_mpi_buffer *buffer, const MPI_Status *message) {
   MPI_Count bytes = 0;
   MPI_Get_elements_x(message, MPI_BYTE, &bytes);
-  const ek_index count = ek_mpi_count_of(&parcel->view), size = (ek_index)parcel->view.element_size;
+  const ek_index count = ek_mpi_count_of(&buffer->view), size = (ek_index)buffer->view.element_size;
   return ek_fail(EK_ERROR_ARGUMENT,
                  "rank %d sent %" PRId64 " bytes with tag %d, but view \"%s\" has %" PRId64 " elements of %" PRId64
                  " bytes. Slice it to match.",
-                 message->MPI_SOURCE, (int64_t)bytes, message->MPI_TAG, ek_label(parcel->view), count, size);
+                 message->MPI_SOURCE, (int64_t)bytes, message->MPI_TAG, ek_label(buffer->view), count, size);
+}
+
+static ek_status check_length(const ek_mpi_buffer *buffer, const MPI_Status *message) {
+  int items = MPI_UNDEFINED;
+  const ek_status status = ek_mpi_check(MPI_Get_count(message, buffer->type, &items));
+  return status || items == buffer->count ? status : refuse_length(buffer, message);
 }
 
 static ek_status transmit(const ek_any_view *view, int to, int tag, MPI_Comm comm) {
-  ek_parcel parcel = {0};
+  ek_mpi_buffer buffer = {0};
   ek_status status = check_peer(to, tag, false, comm);
-  if (!status) status = ek_parcel_open(&parcel, view, EK_PARCEL_SENT);
-  if (!status) status = ek_mpi_check(MPI_Send(parcel.data, parcel.count, parcel.type, to, tag, comm));
-  ek_parcel_close(&parcel);
+  if (!status) status = ek_mpi_buffer_open(&buffer, view, EK_BUFFER_SENT);
+  if (!status) status = ek_mpi_check(MPI_Send(buffer.data, buffer.count, buffer.type, to, tag, comm));
+  ek_mpi_buffer_close(&buffer);
   return status;
 }
 
 /* A message of another length is left for a later receive. Another thread may take the one that was probed, so the one
  * that arrives is checked too. */
 static ek_status receive(const ek_any_view *view, int from, int tag, MPI_Comm comm) {
-  ek_parcel parcel = {0};
+  ek_mpi_buffer buffer = {0};
   MPI_Status message = {0};
   ek_status status = check_peer(from, tag, true, comm);
-  if (!status) status = ek_parcel_open(&parcel, view, EK_PARCEL_RECEIVED);
+  if (!status) status = ek_mpi_buffer_open(&buffer, view, EK_BUFFER_RECEIVED);
   if (!status && from != MPI_PROC_NULL) {
     status = ek_mpi_check(MPI_Probe(from, tag, comm, &message));
-    if (!status) status = check_length(&parcel, &message);
+    if (!status) status = check_length(&buffer, &message);
     if (!status)
       status = ek_mpi_check(
-          MPI_Recv(parcel.data, parcel.count, parcel.type, message.MPI_SOURCE, message.MPI_TAG, comm, &message));
-    if (!status) status = check_length(&parcel, &message);
-    if (!status) status = ek_parcel_deliver(&parcel);
+          MPI_Recv(buffer.data, buffer.count, buffer.type, message.MPI_SOURCE, message.MPI_TAG, comm, &message));
+    if (!status) status = check_length(&buffer, &message);
+    if (!status) status = ek_mpi_buffer_unpack(&buffer);
   }
-  ek_parcel_close(&parcel);
+  ek_mpi_buffer_close(&buffer);
   return status;
 }
 
@@ -68,16 +71,16 @@ static ek_status start(ek_mpi_request **out, const ek_any_view *view, bool recei
   if (!out) return ek_fail(EK_ERROR_ARGUMENT, "the pointer to the request is NULL.");
   ek_mpi_request *const request = calloc(1, sizeof *request);
   if (!request) return ek_mpi_out_of_memory();
-  ek_parcel *const parcel = &request->parcel;
+  ek_mpi_buffer *const buffer = &request->buffer;
   request->receives = receives && peer != MPI_PROC_NULL;
   ek_status status = check_peer(peer, tag, receives, comm);
-  if (!status) status = ek_parcel_open(parcel, view, receives ? EK_PARCEL_RECEIVED : EK_PARCEL_SENT);
+  if (!status) status = ek_mpi_buffer_open(buffer, view, receives ? EK_BUFFER_RECEIVED : EK_BUFFER_SENT);
   if (!status)
     status = ek_mpi_check(
-        receives ? MPI_Irecv(parcel->data, parcel->count, parcel->type, peer, tag, comm, &request->transfer)
-                 : MPI_Isend(parcel->data, parcel->count, parcel->type, peer, tag, comm, &request->transfer));
+        receives ? MPI_Irecv(buffer->data, buffer->count, buffer->type, peer, tag, comm, &request->transfer)
+                 : MPI_Isend(buffer->data, buffer->count, buffer->type, peer, tag, comm, &request->transfer));
   if (status) {
-    ek_parcel_close(parcel);
+    ek_mpi_buffer_close(buffer);
     free(request);
   } else {
     *out = request;
@@ -86,11 +89,14 @@ static ek_status start(ek_mpi_request **out, const ek_any_view *view, bool recei
 }
 
 static ek_status complete(ek_mpi_request *request) {
-  MPI_Status message;
-  ek_status status = ek_mpi_check(MPI_Wait(&request->transfer, &message));
-  if (!status && request->receives) status = check_length(&request->parcel, &message);
-  if (!status && request->receives) status = ek_parcel_deliver(&request->parcel);
-  ek_parcel_close(&request->parcel);
+  ek_mpi_buffer *const buffer = &request->buffer;
+  MPI_Status message = {0};
+  bool fits = true;
+  ek_status status = request->receives
+                         ? ek_mpi_wait_for_receive(&fits, &message, &request->transfer, buffer->count, buffer->type)
+                         : ek_mpi_check(MPI_Wait(&request->transfer, &message));
+  if (!status && request->receives) status = fits ? ek_mpi_buffer_unpack(buffer) : refuse_length(buffer, &message);
+  ek_mpi_buffer_close(buffer);
   free(request);
   return status;
 }

@@ -2,6 +2,7 @@
 #include <einkorn/host/library.h>
 
 #include "base/error.h"
+#include "base/settings.h"
 #include "launch/arguments.h"
 #include "memory/dual.h"
 #include "memory/scopes.h"
@@ -15,6 +16,7 @@ ek_status ek_check_view_(ek_any_view view, const char *call) {
   return ek_error_raise(ek_check_view(&info, &view, call));
 }
 
+int ek_switch_setting_(const char *name) { return ek_settings_switch(name); }
 bool ek_is_recording_(const ek_exec *exec) { return ek_queue_is_recording(exec); }
 bool ek_is_into_(const void *result) { return ek_result_is_parked(result); }
 const char *ek_last_label_(uint64_t handle) { return ek_label_or_none(handle); }

@@ -2,6 +2,8 @@
  *
  *   probe    exits with 77 if the back end or NVRTC is missing, and needs no mpiexec
  *   where    each rank prints its processor, its host threads and the arguments that are left
+ *   aware    prints whether MPI counts as CUDA-aware
+ *   mixed    the first rank broadcasts a view, and the others receive it through plain MPI
  *   fatal    the last rank fails while the others wait for it */
 #include "checks.h"
 
@@ -48,8 +50,11 @@ void fill_matrix(matrix m, int64_t seed) {
   ek_copy_on(ek_default_exec(), m, moved);
 }
 
+/* CTest has applied the stricter rule of support/require.c already. This one is for running the scripts by hand. */
 static void skip_if_unavailable(ek_status status, const char *message, void *context) {
-  if (status != EK_ERROR_UNAVAILABLE) ek_errors_exit(status, message, context);
+  const char *const backend = getenv("EINKORN_BACKEND");
+  const bool optional = getenv("EINKORN_VERIFY") || (backend && (strstr(backend, "cuda") || strstr(backend, "openmp")));
+  if (status != EK_ERROR_UNAVAILABLE || !optional) ek_errors_exit(status, message, context);
   printf("Skipped: %s\n", message);
   exit(77);
 }
@@ -64,6 +69,17 @@ static int probe(void) {
   return (int)ek_finalize();
 }
 
+static void broadcast_to_plain_mpi(void) {
+  double value = 7 + rank;
+  ek_view(double, 1) wrapped;
+  ek_wrap(&wrapped, &value, EK_HOST, EK_RIGHT, 1);
+  if (rank == 0)
+    ek_mpi_broadcast(wrapped, 0, WORLD);
+  else
+    MPI_Bcast(&value, 1, MPI_DOUBLE, 0, WORLD);
+  printf("%g\n", value);
+}
+
 int main(int argc, char **argv) {
   const char *const part = argc > 1 ? argv[1] : "";
   if (!strcmp(part, "probe")) return probe();
@@ -75,6 +91,10 @@ int main(int argc, char **argv) {
 
   if (!strcmp(part, "where")) {
     printf("%d %s %d %d\n", rank, ek_exec_name(ek_default_exec()), ek_exec_concurrency(ek_host_exec()), argc - 2);
+  } else if (!strcmp(part, "aware")) {
+    puts(ek_mpi_cuda_aware() ? "yes" : "no");
+  } else if (!strcmp(part, "mixed")) {
+    broadcast_to_plain_mpi();
   } else if (!strcmp(part, "fatal")) {
     if (rank == ranks - 1) make_matrix(PLAIN, -1, 1);
     MPI_Barrier(WORLD);

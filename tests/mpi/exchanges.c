@@ -200,9 +200,72 @@ static void ghost_mistakes_are_refused(void) {
   CHECK(!ghosts);
 }
 
+/* Row 0 is this rank's own, and row 1 a ghost of the next rank's. */
+static ek_mpi_ghosts *make_ring(void) {
+  id_list ids;
+  ek_alloc(&ids, "ids", ek_host_exec(), 2);
+  ek_at(ids, 0) = rank;
+  ek_at(ids, 1) = (rank + 1) % ranks;
+  ek_mpi_ghosts *ring = NULL;
+  ek_mpi_ghosts_create(&ring, ek_default_exec(), ids, 1, WORLD);
+  return ring;
+}
+
+/* Row `to` of `m` must hold row `from` of what the next rank filled with `seed` plus its number. */
+static void check_row(matrix m, ek_index to, ek_index from, int seed) {
+  const matrix found = on_host(m);
+  for (ek_index j = 0; j < m.extent[1]; j++) CHECK(ek_at(found, to, j) == sample(seed + (rank + 1) % ranks, from, j));
+}
+
+/* Each rank starts at another of four steps: ending three exchanges, and a collective. */
+static void exchanges_end_in_any_order(void) {
+  enum { COLUMNS = 5000 };
+  MPI_Comm grid;
+  MPI_Cart_create(WORLD, 1, &ranks, (int[]){1}, false, &grid);
+  const matrix a = make_matrix(PLAIN, 2, COLUMNS), b = make_matrix(LEFT, 2, 3), c = make_matrix(PLAIN, 3, COLUMNS);
+  ek_mpi_ghosts *const first = make_ring(), *const second = make_ring();
+  ek_mpi_halo *halo = NULL;
+  ek_mpi_halo_create(&halo, ek_default_exec(), c, 1, EK_MPI_FACES, grid);
+  for (int round = 0; round < 4; round++) {
+    const int seed = 100 * round;
+    fill_matrix(a, seed + rank), fill_matrix(b, seed + 10 + rank), fill_matrix(c, seed + 20 + rank);
+    ek_mpi_ghosts_begin(first, a);
+    ek_mpi_ghosts_begin(second, b);
+    ek_mpi_halo_begin(halo, c);
+    for (int k = 0; k < 4; k++) {
+      const int step = (round + rank + k) % 4;
+      if (step < 2) ek_mpi_ghosts_end(step ? second : first);
+      if (step == 2) ek_mpi_halo_end(halo);
+      if (step == 3) ek_mpi_allreduce(make_matrix(ON_HOST, 1, 1), MPI_SUM, WORLD);
+    }
+    check_row(a, 1, 0, seed), check_row(b, 1, 0, seed + 10), check_row(c, 2, 1, seed + 20);
+  }
+  ek_mpi_ghosts_destroy(first), ek_mpi_ghosts_destroy(second), ek_mpi_halo_destroy(halo);
+  MPI_Comm_free(&grid);
+}
+
+/* The last rank has wider rows, so it gets a short message and sends a long one. The plan works afterwards. */
+static void rows_of_another_width_are_refused(void) {
+  if (ranks < 2) return;
+  ek_mpi_ghosts *const ring = make_ring();
+  ek_mpi_ghosts_begin(ring, make_matrix(PLAIN, 2, rank == ranks - 1 ? 4 : 3));
+  if (rank >= ranks - 2)
+    CHECK_FAILS(ek_mpi_ghosts_end(ring), EK_ERROR_ARGUMENT, "the same kind of view");
+  else
+    ek_mpi_ghosts_end(ring);
+  const matrix m = make_matrix(PLAIN, 2, 3);
+  fill_matrix(m, rank);
+  ek_mpi_ghosts_begin(ring, m);
+  ek_mpi_ghosts_end(ring);
+  check_row(m, 1, 0, 0);
+  ek_mpi_ghosts_destroy(ring);
+}
+
 void check_exchanges(void) {
   for (int round = 0; round < 16; round++) halos_hold_their_neighbours_cells(round);
   halo_mistakes_are_refused();
   ghosts_hold_their_owners_rows();
   ghost_mistakes_are_refused();
+  exchanges_end_in_any_order();
+  rows_of_another_width_are_refused();
 }

@@ -99,6 +99,12 @@ static void mistakes_are_refused(void) {
   CHECK(!requests[0] && !requests[1]);
   check_matrix(longer, 5);
 
+  if (ranks > 1) { /* Open MPI truncates a rank's message to itself in silence */
+    ek_mpi_irecv(&requests[0], in, previous(), 3, WORLD);
+    ek_mpi_isend(&requests[1], longer, next(), 3, WORLD);
+    CHECK_FAILS(ek_mpi_wait_all(requests, 2), EK_ERROR_ARGUMENT, "sent 64 bytes with tag 3");
+  }
+
   CHECK_FAILS(ek_mpi_send(out, ranks, 0, WORLD), EK_ERROR_ARGUMENT, "there is no rank");
   CHECK_FAILS(ek_mpi_send(out, 0, -7, WORLD), EK_ERROR_ARGUMENT, "tag -7");
   CHECK_FAILS(ek_mpi_send(out, 0, 0, MPI_COMM_NULL), EK_ERROR_ARGUMENT, "MPI_COMM_NULL");
@@ -115,6 +121,29 @@ static void mistakes_are_refused(void) {
   CHECK_FAILS(ek_mpi_allreduce(in, MPI_LAND, WORLD), EK_ERROR_ARGUMENT, "no such operation");
   CHECK_FAILS(ek_mpi_allreduce(in, MPI_MINLOC, WORLD), EK_ERROR_ARGUMENT, "no such operation");
   CHECK_FAILS(ek_mpi_allreduce_exact(halves, WORLD), EK_ERROR_ARGUMENT, "neither float nor double");
+}
+
+/* Only the last rank differs. All hear of it, no view changes, and the communicator is still usable. */
+static void mismatched_collectives_fail_everywhere(void) {
+  if (ranks < 2) return;
+  const bool last = rank == ranks - 1;
+  const matrix m = make_matrix(PLAIN, 4, last ? 2 : 1), even = make_matrix(PLAIN, 4, 1);
+  fill_matrix(m, rank);
+  CHECK_FAILS(ek_mpi_broadcast(m, 0, WORLD), EK_ERROR_ARGUMENT, "holds 64 bytes, but rank 0 has 32");
+  CHECK_FAILS(ek_mpi_broadcast(m, ranks - 1, WORLD), EK_ERROR_ARGUMENT, "holds 64 bytes");
+  CHECK_FAILS(ek_mpi_allreduce(m, MPI_SUM, WORLD), EK_ERROR_ARGUMENT, "holds 64 bytes");
+  CHECK_FAILS(ek_mpi_allreduce_exact(m, WORLD), EK_ERROR_ARGUMENT, "holds 64 bytes");
+  CHECK_FAILS(ek_mpi_allreduce(make_matrix(PLAIN, last, 1), MPI_SUM, WORLD), EK_ERROR_ARGUMENT, "rank 0 has 0");
+  CHECK_FAILS(ek_mpi_broadcast(even, last, WORLD), EK_ERROR_ARGUMENT, "the root is 1, but on rank 0 it is 0");
+  CHECK_FAILS(ek_mpi_broadcast(even, last ? ranks : 0, WORLD), EK_ERROR_ARGUMENT, "but the communicator has");
+  check_matrix(m, rank);
+
+  ek_view(int64_t, 1) integers;
+  ek_alloc(&integers, "integers", ek_default_exec(), 4);
+  CHECK_FAILS(ek_mpi_allreduce_any(last ? ek_any(integers) : ek_any(even), MPI_SUM, WORLD), EK_ERROR_ARGUMENT,
+              "the same type");
+  ek_exact sums[2] = {0};
+  CHECK_FAILS(ek_mpi_join_exact(sums, 1 + last, WORLD), EK_ERROR_ARGUMENT, "the same size");
 }
 
 static void two_groups_take_messages_but_no_collective(void) {
@@ -189,6 +218,7 @@ void check_messages(void) {
   plain_mpi_sees_c_order();
   nothing_is_a_message_too();
   mistakes_are_refused();
+  mismatched_collectives_fail_everywhere();
   two_groups_take_messages_but_no_collective();
   collectives_take_any_kind();
   exact_sums_round_once();

@@ -14,6 +14,9 @@ EK_C_BEGIN_
 EK_API ek_status ek_check_exec_(const ek_exec *exec, const char *call);
 EK_API ek_status ek_check_view_(ek_any_view view, const char *call);
 
+/* The setting of that name, which is a switch: 1 for on, 0 for off, and -1 for `auto`. */
+EK_API int ek_switch_setting_(const char *name);
+
 /* Whether this thread is recording a graph on the queue. */
 EK_API bool ek_is_recording_(const ek_exec *exec);
 
