@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Runs Einkorn, Kokkos and the hardware's limits in turn, workload by workload, and prints how they compare.
+"""Runs Einkorn, Kokkos and the plain baselines in turn, workload by workload, and prints how they compare.
 
-The exit status is 1 if a program failed or gave a wrong result. A missed target is only reported.
+The exit status is 1 if a program failed or gave a wrong result.
 """
 
 from __future__ import annotations
@@ -23,7 +23,7 @@ from pathlib import Path
 from typing import Any
 
 import costs
-from results import TARGETS, Comparison, Row, Table, figure
+from results import Comparison, Row, Table, figure
 from sides import Measurement, Program, Side, SideFailed, environment, usable_threads
 
 BUILD = Path(__file__).resolve().parent.parent / "build" / "bench"
@@ -60,15 +60,15 @@ def parse_arguments() -> argparse.Namespace:
     add("--sample-ms", type=positive, default=20, help="the length of one sample")
     add("--max-gb", type=positive, default=16, help="a size sweep stops before a side could need more memory")
     add("--json", type=Path, metavar="FILE", help="save the results, after every row")
-    for side in (*LIBRARIES, "limit"):
-        add(f"--{side}", type=Path, metavar="PROGRAM", help=f"default: the one under {BUILD}, if it was built")
+    for flags in ["--kokkos"], ["--einkorn"], ["--baseline", "--limit"]:
+        add(*flags, type=Path, metavar="PROGRAM", help=f"default: the one under {BUILD}, if it was built")
     add("--also", type=Path, action="append", default=[], metavar="PROGRAM",
         help="a further column: a program, such as an earlier build, that is run once and prints 'name time us' lines")
     for side in LIBRARIES:
         add(f"--{side}-build", type=Path, metavar="DIR", help="for costs: the CMake build whose compilation to time")
     options = parser.parse_intermixed_args()
 
-    for path in filter(None, [options.kokkos, options.einkorn, options.limit, *options.also]):
+    for path in filter(None, [options.kokkos, options.einkorn, options.baseline, *options.also]):
         if not (path.is_file() and os.access(path, os.X_OK)):
             parser.error(f"{path} is not a program")
     if options.json and not options.json.parent.is_dir():
@@ -123,8 +123,8 @@ class Run:
         return Program(path.absolute(), processor, environment(processor, threads), self.options.sample_ms)
 
     def programs(self, threads: int) -> dict[str, Program]:
-        limit = "limits-cuda" if self.options.processor == "gpu" else "limits-cpu"
-        built = {"kokkos": "kokkos/kokkos-bench", "einkorn": "einkorn-bench", "limit": f"limits/{limit}"}
+        baseline = "baseline-cuda" if self.options.processor == "gpu" else "baseline-cpu"
+        built = {"kokkos": "kokkos/kokkos-bench", "einkorn": "einkorn-bench", "baseline": f"baselines/{baseline}"}
         paths = {side: getattr(self.options, side) or BUILD / path for side, path in built.items()}
         found = {side: self.program(path, threads) for side, path in paths.items() if path.exists()}
         if not found:
@@ -155,13 +155,12 @@ class Run:
             row.sides[name] = sorted(taken, key=lambda one: one["us"])[len(taken) // 2]
 
     def rows(self, name: str, threads: int, sides: dict[str, Side]) -> Iterator[Row]:
-        """One workload at each size that fits. Away from its own size, the target is only not to lose."""
+        """One workload at each size that fits."""
         bytes_each = 0.0
         for size in self.options.sizes:
             if size and FOOTPRINT * bytes_each * size > self.options.max_gb * 1e9:
                 return
-            target = 1 if size else TARGETS.get(name, {}).get(self.options.processor, 1)
-            row = Row(name, threads, size, target)
+            row = Row(name, threads, size)
             self.measure(row, sides)
             bytes_each = max((one["bytes"] / one["size"] for one in row.sides.values()), default=bytes_each)
             yield row
@@ -199,7 +198,7 @@ class Run:
         table = Table("First launch, ms", "Cold median", "Cold worst", "Cached median", "Cached worst")
         for side, program in programs.items():
             with self.surviving():
-                found[side] = costs.first_launch_ms(program, self.options.workloads or list(TARGETS))
+                found[side] = costs.first_launch_ms(program, self.options.workloads)
                 times = (list(by_name.values()) or [0.0] for by_name in found[side].values())
                 table.add(side, *(figure(pick(some)) for some in times for pick in (statistics.median, max)))
 

@@ -40,13 +40,13 @@ def build_seconds(build: Path, side: str) -> float:
 def first_launch_ms(program: Program, names: list[str]) -> dict[str, dict[str, float]]:
     """How much longer each workload's first repetition takes, with an empty kernel cache and then with a full one.
 
-    A workload whose kernel an earlier one has already loaded shows no cost.
+    A workload whose kernel an earlier one has already loaded shows no cost. No names stand for the standard ones.
     """
     result: dict[str, dict[str, float]] = {}
     with tempfile.TemporaryDirectory() as cache:
         for state in ("cold", "cached"):
             with Side(program.with_env(EINKORN_CACHE_DIR=cache, CUDA_CACHE_DISABLE="1")) as side:
-                times = {name: side.measure(name, SMALL_SIZE) for name in names if side.offers(name)}
+                times = {name: side.measure(name, SMALL_SIZE) for name in names or side.standard if side.offers(name)}
             result[state] = {name: max(0.0, one["first_us"] - one["us"]) / 1e3 for name, one in times.items()}
     return result
 

@@ -33,7 +33,7 @@ bool bench_next_batch(bench_timer *timer);
 
 static inline bool bench_repeat(bench_timer *timer) { return --timer->left > 0 || bench_next_batch(timer); }
 
-/* For a limit that does simpler work on as many bytes: its digest is that of `kind` over `size` elements. */
+/* For a baseline that does simpler work on as many bytes: its digest is that of `kind` over `size` elements. */
 void bench_stand_in(bench_timer *timer, bench_kind kind, int64_t size);
 
 typedef struct bench_entry {

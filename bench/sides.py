@@ -103,7 +103,7 @@ class Side:
             self._stop()
             raise SideFailed(
                 f"{self.program.path} runs on the {processor}. Name a program for the {self.program.processor}, "
-                "with --kokkos, --einkorn or --limit"
+                "with --kokkos, --einkorn or --baseline"
             )
 
     def _stop(self) -> None:

@@ -36,22 +36,17 @@ class Compare(unittest.TestCase):
         return subprocess.run([sys.executable, "-B", BENCH / name, *arguments], capture_output=True, text=True)
 
     def compare(self, *arguments):
-        peers = [self.peer("kokkos", 60), self.peer("limit", 15, crash="dot")]
+        peers = [self.peer("kokkos", 60), self.peer("baseline", 15, crash="dot")]
         return self.script("compare.py", "cpu", "--json", self.saved, *peers, *arguments)
 
-    def test_prints_ratios_and_verdicts_and_goes_on_after_a_crash(self):
+    def test_prints_ratios_and_goes_on_after_a_crash(self):
         done = self.compare(self.peer("einkorn", 30))
         lines = [[cell.strip() for cell in line.split("|")[1:-1]] for line in done.stdout.splitlines()]
-        self.assertIn(["triad", "60.0", "30.0", "15.0", "2.00×", "1%", "50%", "1×", "met"], lines)
-        self.assertIn(["dot", "60.0", "30.0", "", "2.00×", "1%", "", "1×", "met"], lines)
-        self.assertIn(["scan", "60.0", "30.0", "15.0", "2.00×", "1%", "50%", "3×", "missed"], lines)
+        self.assertIn(["triad", "60.0", "30.0", "15.0", "2.00×", "1%", "0.50×"], lines)
+        self.assertIn(["dot", "60.0", "30.0", "", "2.00×", "1%", ""], lines)
+        self.assertIn(["scan", "60.0", "30.0", "15.0", "2.00×", "1%", "0.50×"], lines)
         self.assertEqual(done.returncode, 1)
-        self.assertIn("limit ended with status 1 in dot", done.stderr)
-
-    def test_a_win_or_a_loss_within_the_spread_is_noise(self):
-        for us in (59.7, 60.3):
-            done = self.compare(self.peer("einkorn", us), "triad")
-            self.assertEqual(done.stdout.splitlines()[-1].split("|")[-2].strip(), "in noise")
+        self.assertIn("baseline ended with status 1 in dot", done.stderr)
 
     def test_a_size_sweep_stops_at_the_memory_cap(self):
         self.compare(self.peer("einkorn", 30), "triad", "--mode=sizes", "--max-gb=1")

@@ -1,4 +1,4 @@
-/* The CPU's limits: a plain OpenMP loop where one is about the best there is, else a raw copy of as many bytes.
+/* The CPU's baselines: a plain OpenMP loop where one is about the best there is, else a raw copy of as many bytes.
  * Data is contiguous and row-major, whatever the workload asks of the libraries. */
 #include "data.h"
 #include "harness.h"
@@ -14,7 +14,7 @@
 static void *allocate(int64_t bytes) {
   void *block = aligned_alloc(64, ((size_t)bytes + 63) / 64 * 64);
   if (!block) {
-    fprintf(stderr, "limits-cpu: cannot allocate %lld bytes. Use a smaller --size.\n", (long long)bytes);
+    fprintf(stderr, "baseline-cpu: cannot allocate %lld bytes. Use a smaller --size.\n", (long long)bytes);
     exit(EXIT_FAILURE);
   }
   return block;

@@ -1,4 +1,4 @@
-// The GPU's limits: CUB's sum, scan and sort, a pinned upload, a bare launch or table, or else a raw device copy.
+// The GPU's baselines: CUB's sum, scan and sort, a pinned upload, a bare launch or table, or else a raw device copy.
 // Each moves as many bytes as the workload, in contiguous arrays, with its workspace allocated beforehand.
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_reduce.cuh>
@@ -20,7 +20,7 @@ namespace {
 
 void check(cudaError_t status) {
   if (status == cudaSuccess) return;
-  std::fprintf(stderr, "limits-cuda: %s.\n", cudaGetErrorString(status));
+  std::fprintf(stderr, "baseline-cuda: %s.\n", cudaGetErrorString(status));
   std::exit(EXIT_FAILURE);
 }
 
