@@ -1,5 +1,5 @@
-# The libraries, headers and einkorn-info, with a CMake package and a pkg-config file. They are the component `core`,
-# and need no MPI; src/mpi installs the component `mpi`.
+# The libraries, headers, einkorn-info and gdb's printer, with a CMake package and a pkg-config file. They are the
+# component `core`, and need no MPI; src/mpi installs the component `mpi`.
 
 include(CMakePackageConfigHelpers)
 
@@ -13,6 +13,7 @@ install(DIRECTORY include/ TYPE INCLUDE PATTERN mpi.h EXCLUDE)
 install(FILES LICENSE TYPE DOC)
 install(DIRECTORY docs/ TYPE DOC)
 install(TARGETS einkorn-info)
+install(FILES scripts/einkorn_gdb.py DESTINATION "${CMAKE_INSTALL_DATADIR}/einkorn")
 
 configure_package_config_file(cmake/einkorn-config.cmake.in "${generated}/einkorn-config.cmake"
                               INSTALL_DESTINATION "${package_folder}")

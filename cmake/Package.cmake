@@ -32,6 +32,6 @@ foreach(folder IN LISTS builds PROJECT_BINARY_DIR)
   list(APPEND CPACK_SOURCE_IGNORE_FILES "^${pattern}(/|$)")
 endforeach()
 string(REGEX REPLACE "[][.*+?^$()|]" "\\\\\\0" pattern "${PROJECT_SOURCE_DIR}")
-list(APPEND CPACK_SOURCE_IGNORE_FILES "^${pattern}/(build[^/]*|\\.git|\\.cache)(/|$)")
+list(APPEND CPACK_SOURCE_IGNORE_FILES "^${pattern}/(build[^/]*|\\.git|\\.[a-z_]*cache)(/|$)")
 
 include(CPack)
