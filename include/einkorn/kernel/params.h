@@ -15,7 +15,8 @@ typedef enum ek_access { EK_READ = 1, EK_WRITE = 2 } ek_access;
 /* A const view. On a GPU its loads take the read-only path. */
 #define ek_in(T, R, name) (EK_CONST_VIEW_, name, EK_READ, T, R)
 
-/* Views that the kernel writes. Elements that it does not write are kept. */
+/* A view that the kernel only writes, and one that it also reads. In both, elements that it does not write are kept:
+ * the difference is for the reader, the profile's estimate of bytes, and the checks of sim. */
 #define ek_out(T, R, name) (EK_VIEW_, name, EK_WRITE, T, R)
 #define ek_inout(T, R, name) (EK_VIEW_, name, EK_READ | EK_WRITE, T, R)
 
