@@ -1,46 +1,49 @@
-# Shortcuts for CMake; docs/building.md has the rest. On Debian and Ubuntu each installs the packages that it lacks.
+# Shortcuts for CMake; docs/building.md has the rest. On Debian and Ubuntu, `demo` and `test` install the packages
+# that they lack. The others only name them.
 BUILD ?= build
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
 CTEST_FLAGS ?=
 
+BUILD_TOOLS = gcc libc6-dev cmake
+TEST_TOOLS = libcmocka-dev g++ git pkg-config python3-numpy libopenmpi-dev openmpi-bin
 CONFIGURE = cmake -S . -B $(BUILD) $(CMAKE_FLAGS)
 COMPILE = cmake --build $(BUILD) --parallel $(JOBS)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test install package portable clean build-tools test-tools
+.PHONY: all demo test install package portable clean
 .NOTPARALLEL:
 
-all: build-tools
+all:
+	@scripts/need.sh --check $(BUILD_TOOLS)
 	$(CONFIGURE)
 	$(COMPILE)
 
-demo: build-tools
+demo:
+	@scripts/need.sh $(BUILD_TOOLS)
 	$(CONFIGURE)
 	$(COMPILE) --target yax
 	$(BUILD)/examples/yax
 
-test: test-tools all
+test:
+	@scripts/need.sh $(BUILD_TOOLS) $(TEST_TOOLS)
+	$(CONFIGURE)
+	$(COMPILE)
 	cd $(BUILD) && ctest --parallel $(JOBS) --output-on-failure --no-tests=error $(CTEST_FLAGS)
 
 install: all
 	cmake --install $(BUILD) $(if $(PREFIX),--prefix "$(PREFIX)")
 
 package: all
-	@scripts/need.sh dpkg-dev file
+	@scripts/need.sh --check dpkg-dev file
 	cd $(BUILD) && cpack && cpack --config CPackSourceConfig.cmake
 
 portable: BUILD = build-portable
-portable: build-tools test-tools
+portable:
+	@scripts/need.sh --check $(BUILD_TOOLS) libcmocka-dev
 	$(CONFIGURE) -DEINKORN_PORTABLE_TESTS=ON
 	$(COMPILE)
 	scripts/stage-portable.sh $(BUILD)
 
 clean:
 	if [ -f $(BUILD)/CMakeCache.txt ]; then $(COMPILE) --target clean; fi
-
-build-tools:
-	@scripts/need.sh gcc libc6-dev cmake
-
-test-tools:
-	@scripts/need.sh gcc libc6-dev cmake libcmocka-dev g++ git pkg-config python3-numpy libopenmpi-dev openmpi-bin

@@ -1,6 +1,10 @@
 #!/usr/bin/env bash
 # need.sh PACKAGE... installs those of the named Debian packages whose job nothing on this machine does yet.
+# need.sh --check PACKAGE... only names them, and fails if there are any.
 set -euo pipefail
+
+installs=true
+if [[ ${1:-} == --check ]]; then installs=false && shift; fi
 
 has_command() { command -v "$1" >/dev/null; }
 has_header() { "${CC:-cc}" -E -include "$1" -x c /dev/null &>/dev/null; }
@@ -26,7 +30,7 @@ for package; do present "$package" || missing+=("$package"); done
 
 apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
 ((EUID == 0)) || apt=(sudo "${apt[@]}")
-if ! has_command apt-get || ! has_command "${apt[0]}"; then
+if ! $installs || ! has_command apt-get || ! has_command "${apt[0]}"; then
   echo "Einkorn needs these, by their Debian names: ${missing[*]}. Install them and try again." >&2
   exit 1
 fi

@@ -13,6 +13,7 @@ files() { find . \( -name CMakeFiles -o -name portable -o -name '_CPack*' \) -pr
 # The folder holds no links, which some ways of copying it would lose. A shared library is copied under its soname.
 files \( -type f -executable ! -name '*.so.*.*' -o -type l -name '*.so.*' \) |
   xargs -0 cp --parents --dereference --target-directory portable
+find portable -type f -print0 | xargs -0 -n 50 strip --strip-unneeded
 for library in portable/libeinkorn*.so.*; do # the name by which scripts load or link it
   cp "$library" "${library%.*}"
 done

@@ -5,6 +5,8 @@ goes into a kernel region, and the rest into `main`, in order. A `text` block is
 A block under "<!-- not run -->" is left out. Each program is written to FOLDER/name.c, and its name is printed.
 """
 
+from __future__ import annotations
+
 import re
 import sys
 from dataclasses import dataclass

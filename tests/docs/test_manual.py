@@ -7,7 +7,7 @@ import unittest
 from pathlib import Path
 
 sys.dont_write_bytecode = True
-from extract import programs  # noqa: E402
+from extract import programs
 
 BUILD = Path(os.environ["EK_BUILD_DIR"])
 

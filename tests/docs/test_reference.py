@@ -10,7 +10,7 @@ from pathlib import Path
 sys.dont_write_bytecode = True
 SOURCE = Path(os.environ["EK_SOURCE_DIR"])
 sys.path.insert(0, str(SOURCE / "scripts"))
-import reference  # noqa: E402
+import reference
 
 
 class Reference(unittest.TestCase):

@@ -14,6 +14,8 @@ if not INSTALLED:
 # So much work that a side which did not wait would run far ahead of it.
 COUNT, ROUNDS = 1 << 25, 100
 
+STREAMS = []  # keeps CuPy's alive, because Einkorn's queue on a stream must not outlive it
+
 
 class Library:
     """The tests, for a subclass that supplies `xp`, `arange`, `address`, `side_stream` and `allocated`."""
@@ -86,8 +88,6 @@ class PyTorch(Library, unittest.TestCase):
 
 @unittest.skipUnless("cupy" in INSTALLED, "CuPy is not installed")
 class CuPy(Library, unittest.TestCase):
-    streams = []  # Einkorn's queue on a stream must not outlive it
-
     def setUp(self):
         self.xp = cupy = importlib.import_module("cupy")
         self.arange = lambda count: cupy.arange(count, dtype="int64")
@@ -95,8 +95,8 @@ class CuPy(Library, unittest.TestCase):
         self.allocated = cupy.get_default_memory_pool().used_bytes
 
     def side_stream(self):
-        self.streams.append(self.xp.cuda.Stream(non_blocking=True))
-        return self.streams[-1]
+        STREAMS.append(self.xp.cuda.Stream(non_blocking=True))
+        return STREAMS[-1]
 
     def test_a_reversed_array_has_negative_strides(self):
         view = take(self.arange(12).reshape(3, 4)[::-1, ::-2])

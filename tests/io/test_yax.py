@@ -77,7 +77,7 @@ class Yax(unittest.TestCase):
             "-E 1": (2, 256, 1024),
             "--policy vector -N 1 -M 2": (1024, 2, 4),
         }.items():
-            self.assertIn("E = %d, N = %d, M = %d," % sizes, self.output(*arguments.split()))
+            self.assertIn("E = {}, N = {}, M = {},".format(*sizes), self.output(*arguments.split()))
 
     def test_bad_arguments_are_named(self):
         for arguments, words in {

@@ -1,5 +1,7 @@
 """Holds the checkpoints in series/ and the picture slice.png against the same problem solved by NumPy."""
 
+from __future__ import annotations
+
 import struct
 import zlib
 from pathlib import Path

@@ -15,7 +15,9 @@ except ImportError:
     sys.exit(77)
 
 MANUAL = Path(os.environ["EK_SOURCE_DIR"], "docs", "series.md").read_text()
-exec(re.search(r"```python\n(.*?)```", MANUAL, re.S)[1])  # defines read_series
+EXAMPLE = {"np": np}
+exec(re.search(r"```python\n(.*?)```", MANUAL, re.DOTALL)[1], EXAMPLE)  # noqa: S102
+read_series = EXAMPLE["read_series"]
 
 
 def write_series(folder, times, arrays):
