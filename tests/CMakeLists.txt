@@ -28,6 +28,9 @@ target_include_directories(einkorn_test_support PUBLIC . support "${CMOCKA_INCLU
 target_link_libraries(einkorn_test_support PUBLIC ${program_library} einkorn_internal ${system_libraries}
                                                   "${CMOCKA_LIBRARY}")
 
+# cmocka 2 deprecates assertions whose replacements cmocka 1 lacks. Version 2.0.1 misspells the switch.
+target_compile_definitions(einkorn_test_support PUBLIC CMOCKA_DISABLE_DEPRECTATION_WARNINGS CMOCKA_DISABLE_DEPRECATION_WARNINGS)
+
 add_executable(probe support/probe.c)
 target_link_libraries(probe PRIVATE einkorn_test_support)
 

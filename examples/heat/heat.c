@@ -28,7 +28,7 @@ static double run(solver *s, const options *o, ek_series *series) {
       checkpoint_save(series, s);
       began += ek_seconds();
     }
-    if (s->domain->rank == 0 && ek_seconds() > reported + PROGRESS_SECONDS) {
+    if (s->domain->rank == 0 && ek_seconds() > reported + (double)PROGRESS_SECONDS) {
       reported = ek_seconds();
       const double left = (reported - began) / (double)(s->step - first + 1) * (double)(o->steps - s->step);
       fprintf(stderr, "step %ld of %ld, about %.0f s to go\n", s->step, o->steps, left);

@@ -83,7 +83,7 @@ static __attribute__((noinline, unused)) void *random_array(kind k, ek_index len
   for (ek_index i = 0; i < length; i++) {
     uint64_t bits = ek_test_bits(rng);
     if (how == FEW_VALUES) bits = base * (bits % 5);
-    if (how == LOW_BITS) bits = base ^ (bits & 0x3F00FF >> base % 9);
+    if (how == LOW_BITS) bits = base ^ (bits & UINT64_C(0x3F00FF) >> base % 9);
     if (how == SKEWED) bits = (k.size < 8 ? bits >> (64 - 8 * k.size) : bits) >> bits % 61 % (8 * k.size);
     if (how == ALL_EQUAL) bits = base;
     if (how == EXTREMES && k.size <= 8) bits = extreme_bits(k, rng);

@@ -119,7 +119,7 @@ static void normals_follow_the_formula_and_the_distribution(void **state) {
     const double x = ek_random_normal(&r), u = ek_random_double(&copy), v = ek_random_double(&copy);
     const long double want = sqrtl(-2 * logl(1 - u)) * sinl(acosl(-1) * ((long double)v - 0.5L + 0x1p-54L));
     if (fabsl(x - want) > 1e-15L * fabsl(want)) fail_msg("%.17g is not %.17Lg", x, want);
-    counts[(int)(erfc(x / sqrt(2)) / 2 * CELLS)]++;
+    counts[(int)(erfc(x / sqrt(2)) / 2 * (double)CELLS)]++;
   }
   assert_even(counts, CELLS, TOTAL);
   for (int k = 0; k < 128; k++) { /* down to 2^-53, which draws seldom come near */

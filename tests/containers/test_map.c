@@ -158,7 +158,7 @@ static void searches_stay_short_after_many_erasures(void **state) {
     assert_int_equal(insert_keys(m, lo + CAPACITY, lo + CAPACITY + STEP, 1).inserted, STEP);
   }
   assert_int_equal(count_found(m, 0, END + CAPACITY, 1), CAPACITY);
-  assert_true(mean_search_length(m) < 1.5 * EK_GROUP_SLOTS_);
+  assert_true(mean_search_length(m) < 1.5 * (double)EK_GROUP_SLOTS_);
   assert_ok(ek_release(m));
 }
 

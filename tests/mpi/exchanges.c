@@ -42,7 +42,7 @@ static double cell(const layout *l, ek_index number, const ek_index extent[4], i
     global = global * l->total[d] + (at + l->total[d]) % l->total[d];
   }
   const bool filled = !outside || (exchanged && (outside == 1 || l->reach == EK_MPI_CORNERS));
-  return filled ? sample(seed, global, component) : UNSET;
+  return filled ? sample(seed, global, component) : (double)UNSET;
 }
 
 /* Nothing waits between the writing, the exchange and the reading, or between one exchange and the next. */

@@ -90,7 +90,7 @@ static void run_worker(void *context, int worker, int workers) {
   const float ticks = ticks_since(&mark);
   if (!worker)
     self->worker_ticks = ticks;
-  else if (ticks > LIGHT_TICKS)
+  else if (ticks > (float)LIGHT_TICKS)
     atomic_store_explicit(&self->heavy, true, memory_order_relaxed);
   ek_now_running = outer;
 }
@@ -128,7 +128,7 @@ static float run_on_caller(run *self, int threads) {
   self->first = threads == 1 ? chunks : (chunks + 7) / 8;
   run_chunks(self, args, 0, self->first);
   float ticks = ticks_since(&mark);
-  if (self->first < chunks && ticks > LIGHT_TICKS)
+  if (self->first < chunks && ticks > (float)LIGHT_TICKS)
     ticks += run_in_parallel(self, threads);
   else if (self->first < chunks) {
     run_chunks(self, args, self->first, chunks);
@@ -169,7 +169,7 @@ ek_status ek_host_run_items(const ek_exec *exec, const ek_job *job) {
 
   if (job->count) {
     const float expected = expected_ticks(job);
-    const bool light = threads == 1 || (expected > 0 && expected < LIGHT_TICKS);
+    const bool light = threads == 1 || (expected > 0 && expected < (float)LIGHT_TICKS);
     const float ticks = light ? run_on_caller(&self, threads) : run_in_parallel(&self, threads);
     /* Other threads read the plan, so its cache line is left alone unless the estimate is far off. */
     if (ticks > 1.5F * expected || expected > 1.5F * ticks)

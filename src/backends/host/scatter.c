@@ -105,7 +105,8 @@ void ek_scatter_open(ek_scatter_copies *copies, const ek_job *job, int workers, 
   *copies = (ek_scatter_copies){.workers = workers};
   measure(copies, job);
   if (workers == 1 || !copies->worker_size) return;
-  const float worth = FREE_BYTES + ((float)job->count * BYTES_PER_ITEM + ticks * BYTES_PER_TICK) / (float)workers;
+  const float worth =
+      (float)FREE_BYTES + ((float)job->count * (float)BYTES_PER_ITEM + ticks * (float)BYTES_PER_TICK) / (float)workers;
   if (!job->plan->kernel->checked && (float)copies->worker_size <= worth &&
       copies->worker_size <= (size_t)(MOST_BYTES / (workers - 1)))
     (void)ek_buffer_acquire(&copies->memory, &(ek_buffer_request){.place = {.space = EK_HOST},

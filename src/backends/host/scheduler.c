@@ -19,10 +19,11 @@ static ek_index part_begin(const ek_scheduler *scheduler, int part, int parts) {
 void ek_scheduler_init(ek_scheduler *scheduler, ek_schedule schedule, ek_index first, ek_index end, int workers,
                        float ticks) {
   *scheduler = (ek_scheduler){scheduler->ranges, schedule == EK_DYNAMIC, workers, first, end, 1};
-  const float worth = ticks > 0 ? ticks / (float)workers / BATCH_TICKS : MOST_BATCHES;
-  if (schedule == EK_BALANCED && worth >= LEAST_BATCHES && end - first > workers) {
+  const float worth = ticks > 0 ? ticks / (float)workers / (float)BATCH_TICKS : (float)MOST_BATCHES;
+  if (schedule == EK_BALANCED && worth >= (float)LEAST_BATCHES && end - first > workers) {
     scheduler->range_count = workers;
-    scheduler->batch = ek_divide_up(end - first, workers * (worth < MOST_BATCHES ? (ek_index)worth : MOST_BATCHES));
+    scheduler->batch =
+        ek_divide_up(end - first, workers * (worth < (float)MOST_BATCHES ? (ek_index)worth : MOST_BATCHES));
   }
   for (int k = 0; k < scheduler->range_count; k++) {
     atomic_init(&scheduler->ranges[k].next, part_begin(scheduler, k, scheduler->range_count));

@@ -34,7 +34,7 @@ int main(void) {
   elsewhere.data = (double *)64;
 
   stop_here();
-  (void)constant, (void)any, (void)unset, (void)elsewhere;
+  (void)constant, (void)any, (void)huge, (void)unset, (void)elsewhere;
   ek_release(shifted);
   return ek_finalize();
 }
