@@ -1,6 +1,5 @@
 /* Preprocessor conditions in three values. A verdict of true or false is the one that the compiler would reach;
  * whatever is out of reach here (a function-like macro, a character, wrapping arithmetic) is left undecided. */
-#include "frontend/dialect.h"
 #include "frontend/headers.h"
 #include "frontend/model.h"
 
@@ -20,6 +19,7 @@ typedef struct term {
 } term;
 
 typedef struct evaluation {
+  const ek_dialect *dialect;
   bool on_device;
   bool lost; /* malformed, or past a limit */
   const ek_token *stranger;
@@ -50,8 +50,8 @@ static value read_number(const ek_token *token) {
 static ek_macro_state look_up(evaluation *e, const ek_token *word) {
   const ek_symbol *symbol = word->symbol;
   if (symbol->state != EK_MACRO_UNSEEN && !symbol->outside) return symbol->state;
-  const bool on_device =
-      !symbol->outside && (ek_token_among(word, ek_device_dialect.macros) || ek_headers_define(symbol->name));
+  const bool on_device = !symbol->outside && (ek_token_among(word, e->dialect->macros) ||
+                                              ek_headers_define(e->dialect->headers, symbol->name));
   if (!on_device && !e->stranger) e->stranger = word;
   return EK_MACRO_UNDECIDED;
 }
@@ -208,8 +208,9 @@ static value read_conditional(evaluation *e) {
   return arithmetic(test.number ? yes.number : no.number, yes.is_unsigned || no.is_unsigned);
 }
 
-ek_truth ek_condition(const ek_token **stranger, const ek_token *directive, const ek_token *end, bool on_device) {
-  evaluation e = {.on_device = on_device};
+ek_truth ek_condition(const ek_token **stranger, const ek_dialect *dialect, const ek_token *directive,
+                      const ek_token *end, bool on_device) {
+  evaluation e = {.dialect = dialect, .on_device = on_device};
   value result = undecided;
   if (ek_token_among(directive, "ifdef ifndef")) {
     if (directive + 1 < end) result = is_defined(&e, directive + 1);

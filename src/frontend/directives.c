@@ -1,7 +1,6 @@
 /* Reading a region as the device's preprocessor would. Code under a false condition is dropped here, so no later pass
  * sees it. A condition that only the device compiler can decide is passed on with all its branches, and one that only
  * the host could decide is refused. */
-#include "frontend/dialect.h"
 #include "frontend/model.h"
 
 static const ek_conditional *innermost(const ek_reader *reader, int skipped) {
@@ -82,8 +81,8 @@ static void enter_branch(ek_reader *reader, const ek_token *word, const ek_token
 
   const ek_token *stranger = NULL;
   const bool is_else = ek_token_is(word, "else");
-  const ek_truth on_host = is_else ? EK_TRUE : ek_condition(&stranger, word, end, false);
-  const ek_truth on_device = is_else ? EK_TRUE : ek_condition(&stranger, word, end, true);
+  const ek_truth on_host = is_else ? EK_TRUE : ek_condition(&stranger, reader->unit->dialect, word, end, false);
+  const ek_truth on_device = is_else ? EK_TRUE : ek_condition(&stranger, reader->unit->dialect, word, end, true);
   if (stranger) {
     ek_refuse_at(reader->unit, word,
                  "this condition tests the macro '%s', which is set by -D or outside any region, if at all, so the "
@@ -146,7 +145,7 @@ static void read_directive(ek_reader *reader, const ek_token *word, const ek_tok
   } else if (ek_token_is(word, "pragma") && ek_token_is(word + 1, "omp")) {
     reader->guarded = ek_token_among(word + 2, "atomic critical");
   } else if (ek_token_is(word, "error") ||
-             (ek_token_is(word, "pragma") && ek_token_among(word + 1, ek_device_dialect.pragmas))) {
+             (ek_token_is(word, "pragma") && ek_token_among(word + 1, reader->unit->dialect->pragmas))) {
     keep(reader, NULL, word, end);
   }
 }

@@ -1,6 +1,5 @@
 /* Writes the items of a visit as C++ that means what they did in C. Each token keeps its file and line, so the device
  * compiler's messages, assert and the profilers point into the user's source. */
-#include "frontend/dialect.h"
 #include "frontend/headers.h"
 #include "frontend/model.h"
 
@@ -27,8 +26,6 @@ typedef struct writer {
 
 static void put(writer *w, const char *text) { ek_text_append(w->source, text, strlen(text)); }
 
-static bool is_built_in(const ek_token *word) { return ek_token_among(word, ek_device_dialect.names); }
-
 /* The device compiler reads no identifier outside ASCII, so such bytes are written as digits. */
 static void spell(ek_text *source, const ek_token *word, bool renamed) {
   if (renamed) ek_text_printf(source, "ek_c_");
@@ -41,10 +38,10 @@ static void spell(ek_text *source, const ek_token *word, bool renamed) {
   }
 }
 
-void ek_unit_spell(ek_text *source, const char *name) {
+void ek_unit_spell(ek_text *source, const ek_dialect *dialect, const char *name) {
   while (*name) {
     const ek_token word = {.kind = EK_TOKEN_WORD, .text = name, .length = (int)strcspn(name, ".[]")};
-    if (word.length) spell(source, &word, ek_token_among(&word, KEYWORDS) || is_built_in(&word));
+    if (word.length) spell(source, &word, ek_token_among(&word, KEYWORDS) || ek_token_among(&word, dialect->names));
     name += word.length;
     if (*name) ek_text_append(source, name++, 1);
   }
@@ -61,7 +58,7 @@ static void write_word(writer *w, const ek_token *word) {
   /* Code for the device alone may mean the real built-in, unless the host's code has a use of its own for the name. */
   spell(w->source, word,
         ek_token_among(word, HOST_MACROS) || (!w->unit->cplusplus && ek_token_among(word, KEYWORDS)) ||
-            (word->symbol->shared && is_built_in(word)));
+            (word->symbol->shared && ek_token_among(word, w->unit->dialect->names)));
 }
 
 static void write_token(writer *w, const ek_token *token) {
@@ -130,7 +127,7 @@ static void undefine_macros(writer *w) {
     const ek_item *item = w->unit->directives.at[i];
     if (item->visit != w->unit->visit || !item->body) continue;
     const ek_token *name = item->begin + 1;
-    if (name->symbol->macro != item || ek_headers_define(name->symbol->name)) continue;
+    if (name->symbol->macro != item || ek_headers_define(w->unit->dialect->headers, name->symbol->name)) continue;
     put(w, "#undef ");
     write_word(w, name);
     put(w, "\n");

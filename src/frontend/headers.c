@@ -2,8 +2,6 @@
  */
 #include "frontend/headers.h"
 
-#include "frontend/embedded.h"
-
 #include <string.h>
 
 #define WORD_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
@@ -18,17 +16,19 @@ static const char *find_word(const char *text, const char *from, const char *let
   return NULL;
 }
 
-static bool find_after(const char *before, const char *name) {
+static bool find_after(const ek_embedded_file *headers, const char *before, const char *name) {
   const size_t lead = strlen(before), length = strlen(name);
-  for (const ek_embedded_file *file = ek_embedded_files; file->name; file++)
+  for (const ek_embedded_file *file = headers; file->name; file++)
     for (const char *at = file->text; (at = find_word(file->text, at, name, length, true)); at++)
       if ((size_t)(at - file->text) >= lead && memcmp(at - lead, before, lead) == 0) return true;
   return false;
 }
 
-bool ek_headers_define(const char *name) { return find_after("#define ", name); }
+bool ek_headers_define(const ek_embedded_file *headers, const char *name) {
+  return find_after(headers, "#define ", name);
+}
 
-bool ek_headers_mention(const char *name) { return find_after("", name); }
+bool ek_headers_mention(const ek_embedded_file *headers, const char *name) { return find_after(headers, "", name); }
 
 static bool asks_for(const char *code, const ek_embedded_file *file) {
   static const char lead[] = "Device: included for ";
@@ -43,7 +43,7 @@ static bool asks_for(const char *code, const ek_embedded_file *file) {
   return false;
 }
 
-void ek_headers_include(ek_text *source, const char *code) {
-  for (const ek_embedded_file *file = ek_embedded_files; file->name; file++)
+void ek_headers_include(ek_text *source, const ek_embedded_file *headers, const char *code) {
+  for (const ek_embedded_file *file = headers; file->name; file++)
     if (asks_for(code, file)) ek_text_printf(source, "#include <%s>\n", file->name);
 }

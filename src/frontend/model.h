@@ -122,6 +122,7 @@ typedef struct ek_extent {
 enum { EK_SYMBOL_BUCKETS = 2048 };
 
 typedef struct ek_unit {
+  const ek_dialect *dialect;
   ek_status status; /* the first failure, after which the passes stop */
   bool cplusplus;   /* the host compiler read it as C++ */
   ek_token_list code;
@@ -180,7 +181,8 @@ typedef enum ek_truth { EK_FALSE, EK_TRUE, EK_UNDECIDED } ek_truth;
 
 /* Evaluates the #if, #ifdef, #ifndef or #elif whose word is `directive` and whose line ends before `end`. If the result
  * hangs on a macro that only the host knows, that name is left in `stranger`, which is otherwise NULL. */
-ek_truth ek_condition(const ek_token **stranger, const ek_token *directive, const ek_token *end, bool on_device);
+ek_truth ek_condition(const ek_token **stranger, const ek_dialect *dialect, const ek_token *directive,
+                      const ek_token *end, bool on_device);
 
 /* directives.c */
 

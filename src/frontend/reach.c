@@ -33,7 +33,7 @@ static void follow(search *s, const ek_item *item) {
     symbol->visit = s->unit->visit;
     reach_declarers(s, symbol);
     if (!s->calls_past && !symbol->declarers && ek_token_calls(token))
-      s->calls_past = !ek_headers_mention(symbol->name);
+      s->calls_past = !ek_headers_mention(s->unit->dialect->headers, symbol->name);
   }
 }
 

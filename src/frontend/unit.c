@@ -36,9 +36,10 @@ static void forget(known_unit *known) {
 }
 
 /* Puts the unit at the head of the known ones. */
-static ek_status scan(const ek_mark_ *marks, ek_digest digest) {
+static ek_status scan(const ek_mark_ *marks, const ek_dialect *dialect, ek_digest digest) {
   known_unit *const known = calloc(1, sizeof *known);
   if (!known) return ek_error_set(EK_ERROR_MEMORY, "there is no host memory to read its regions.");
+  known->unit.dialect = dialect;
   ek_gather(&known->unit, marks);
   if (!known->unit.status) ek_outline(&known->unit);
   const ek_status status = known->unit.status;
@@ -52,12 +53,12 @@ static ek_status scan(const ek_mark_ *marks, ek_digest digest) {
   return status;
 }
 
-static ek_status find_unit(ek_unit **unit, const ek_mark_ *marks) {
+static ek_status find_unit(ek_unit **unit, const ek_mark_ *marks, const ek_dialect *dialect) {
   const ek_digest digest = digest_marks(marks);
   known_unit *known = known_units;
-  while (known && known->digest != digest) known = known->next;
+  while (known && (known->digest != digest || known->unit.dialect != dialect)) known = known->next;
   if (!known) {
-    const ek_status status = scan(marks, digest);
+    const ek_status status = scan(marks, dialect, digest);
     if (status) return status;
     known = known_units;
   }
@@ -84,20 +85,20 @@ static ek_status translate(ek_text *source, ek_unit *unit, const ek_kernel_site 
   return source->failed ? ek_error_set(EK_ERROR_MEMORY, "there is no host memory to translate it.") : EK_OK;
 }
 
-ek_status ek_unit_translate(ek_text *source, const ek_kernel_site *kernel) {
+ek_status ek_unit_translate(ek_text *source, const ek_kernel_site *kernel, const ek_dialect *dialect) {
   ek_unit *unit = NULL;
   pthread_mutex_lock(&lock);
-  ek_status status = find_unit(&unit, kernel->unit);
+  ek_status status = find_unit(&unit, kernel->unit, dialect);
   if (unit) status = translate(source, unit, kernel);
   pthread_mutex_unlock(&lock);
   if (!status) return EK_OK;
   return ek_error_set(status, "kernel '%s' cannot be compiled for a GPU.\n%s", kernel->name, ek_last_error());
 }
 
-bool ek_unit_reaches(const ek_kernel_site *kernel, const char *word) {
+bool ek_unit_reaches(const ek_kernel_site *kernel, const ek_dialect *dialect, const char *word) {
   ek_unit *unit = NULL;
   pthread_mutex_lock(&lock);
-  (void)find_unit(&unit, kernel->unit);
+  (void)find_unit(&unit, kernel->unit, dialect);
   const bool reaches = unit && ek_reach(unit, kernel, false) && ek_reached_word(unit, word);
   pthread_mutex_unlock(&lock);
   return reaches;

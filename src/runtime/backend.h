@@ -78,6 +78,9 @@ struct ek_backend {
   ek_status (*launch_graph)(ek_exec *exec, void *graph);
   void (*destroy_graph)(void *graph);
 
+  /* What its device compiler reads, or NULL if it has none. */
+  const ek_dialect *dialect;
+
   /* Optional, and needs no start: compiles the job as a launch would, and runs nothing. For EINKORN_VERIFY. */
   ek_status (*verify)(const ek_job *job);
 

@@ -1,5 +1,5 @@
 /* The driver's declarations match cuda.h, where that is installed. */
-#include "backends/cuda/driver.h"
+#include "backends/cuda/libcuda.h"
 #include "support.h"
 
 #if __has_include(<cudaTypedefs.h>)

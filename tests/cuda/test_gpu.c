@@ -1,5 +1,5 @@
 /* Needs a GPU. What only a real one has: foreign streams, staged copies, overlap and faults. */
-#include "backends/cuda/driver.h"
+#include "backends/cuda/libcuda.h"
 #include "kernels/data.h"
 
 #include <stdio.h>

@@ -2,8 +2,9 @@
 #ifndef EK_TESTS_JIT_COMPILING_H
 #define EK_TESTS_JIT_COMPILING_H
 
-#include "backends/cuda/compile.h"
+#include "backends/cuda/compiler.h"
 #include "backends/cuda/nvrtc.h"
+#include "backends/gpu/compile.h"
 #include "base/settings.h"
 #include "support.h"
 
@@ -17,11 +18,17 @@ static inline void require_nvrtc(void) {
   if (ek_nvrtc_open(&nvrtc) != EK_OK) exit(EK_TEST_SKIP);
 }
 
+static inline ek_status compile_for(ek_image *image, const ek_kernel_site *site, const char *defines,
+                                    const char *arch) {
+  const ek_target target = ek_cuda_target(arch);
+  return ek_gpu_compile(image, &target, site, defines, ENTRY);
+}
+
 static inline ek_status compile_site(const ek_kernel_site *site) {
-  ek_cubin cubin = {0};
-  const ek_status status = ek_cuda_compile(&cubin, site, "", ENTRY, "sm_90");
-  if (status == EK_OK) assert_memory_equal(cubin.image, "\177ELF", 4);
-  free(cubin.image);
+  ek_image image = {0};
+  const ek_status status = compile_for(&image, site, "", "sm_90");
+  if (status == EK_OK) assert_memory_equal(image.data, "\177ELF", 4);
+  free(image.data);
   return status;
 }
 

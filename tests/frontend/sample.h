@@ -4,6 +4,7 @@
 #ifndef EK_TESTS_JIT_SAMPLE_H
 #define EK_TESTS_JIT_SAMPLE_H
 
+#include "backends/cuda/compiler.h"
 #include "frontend/unit.h"
 
 #include <stdio.h>

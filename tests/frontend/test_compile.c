@@ -158,20 +158,20 @@ static void a_users_macro_does_not_reach_the_entry(void **state) {
 static void a_topic_header_is_included_when_it_is_asked_for(void **state) {
   (void)state;
   ek_text source = {0};
-  ek_headers_include(&source, "my_ek_slice ek_slices");
+  ek_headers_include(&source, ek_cuda_dialect.headers, "my_ek_slice ek_slices");
   assert_int_equal(source.length, 0);
-  ek_headers_include(&source, "{ek_slice(");
+  ek_headers_include(&source, ek_cuda_dialect.headers, "{ek_slice(");
   assert_contains(source.data, "#include <einkorn/kernel/slice.h>\n");
   ek_text_free(&source);
 }
 
 static bool was_cached(const char *text, const char *defines, const char *arch) {
   sample s;
-  ek_cubin cubin;
-  assert_ok(ek_cuda_compile(&cubin, sample_of(&s, text), defines, ENTRY, arch));
-  assert_memory_equal(cubin.image, "\177ELF", 4);
-  free(cubin.image);
-  return cubin.cached;
+  ek_image image;
+  assert_ok(compile_for(&image, sample_of(&s, text), defines, arch));
+  assert_memory_equal(image.data, "\177ELF", 4);
+  free(image.data);
+  return image.cached;
 }
 
 static void whatever_changes_the_code_changes_the_key(void **state) {
@@ -197,11 +197,11 @@ static void whatever_changes_the_code_changes_the_key(void **state) {
 static void an_unknown_architecture_is_named(void **state) {
   (void)state;
   sample s;
-  ek_cubin cubin = {0};
+  ek_image image = {0};
   const ek_kernel_site *site = sample_of(&s, REGION(FUNCTION("return i;")));
-  assert_fails(ek_cuda_compile(&cubin, site, "", ENTRY, "sm_11"), EK_ERROR_UNAVAILABLE, "cannot compile for sm_11");
-  assert_fails(ek_cuda_compile(&cubin, site, "", ENTRY, "compute_90"), EK_ERROR_UNAVAILABLE, "compute_90");
-  assert_null(cubin.image);
+  assert_fails(compile_for(&image, site, "", "sm_11"), EK_ERROR_UNAVAILABLE, "cannot compile for sm_11");
+  assert_fails(compile_for(&image, site, "", "compute_90"), EK_ERROR_UNAVAILABLE, "compute_90");
+  assert_null(image.data);
 }
 
 static void the_source_and_the_result_can_be_dumped(void **state) {
@@ -217,9 +217,9 @@ static void the_source_and_the_result_can_be_dumped(void **state) {
 
 static void *compile_in_thread(void *status) {
   sample s;
-  ek_cubin cubin = {0};
-  *(ek_status *)status = ek_cuda_compile(&cubin, sample_of(&s, REGION(FUNCTION("return 3 * i;"))), "", ENTRY, "sm_90");
-  free(cubin.image);
+  ek_image image = {0};
+  *(ek_status *)status = compile_for(&image, sample_of(&s, REGION(FUNCTION("return 3 * i;"))), "", "sm_90");
+  free(image.data);
   return NULL;
 }
 

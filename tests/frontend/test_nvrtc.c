@@ -73,11 +73,11 @@ static int is_nvrtc(struct dl_phdr_info *library, size_t size, void *context) {
 
 EK_TEST_CHILD(compiles_one_kernel) {
   sample s;
-  ek_cubin cubin;
+  ek_image image;
   const ek_kernel_site *site = sample_of(&s, REGION("/* here */ static double f(int i) { return i; }"));
-  if (ek_settings_load(NULL, NULL) || ek_cuda_compile(&cubin, site, "", ENTRY, "sm_90")) return 1;
-  free(cubin.image);
-  printf("cached %d, loaded %d", cubin.cached, dl_iterate_phdr(is_nvrtc, NULL));
+  if (ek_settings_load(NULL, NULL) || compile_for(&image, site, "", "sm_90")) return 1;
+  free(image.data);
+  printf("cached %d, loaded %d", image.cached, dl_iterate_phdr(is_nvrtc, NULL));
   return 0;
 }
 

@@ -50,8 +50,8 @@ static void each_unit_has_its_own_text(void **state) {
   (void)state;
   ek_text first = {0}, second = {0};
   const ek_kernel_site other = second_site();
-  assert_ok(ek_unit_translate(&first, &(ek_kernel_site){ek_unit_, "f", __FILE__, LINE}));
-  assert_ok(ek_unit_translate(&second, &other));
+  assert_ok(ek_unit_translate(&first, &(ek_kernel_site){ek_unit_, "f", __FILE__, LINE}, &ek_cuda_dialect));
+  assert_ok(ek_unit_translate(&second, &other, &ek_cuda_dialect));
   assert_contains(first.data, "#define PRIMES 2, 3, 5\n");
   assert_contains(second.data, "{7, 8}");
   assert_true(!strstr(first.data, "{7, 8}") && !strstr(second.data, "PRIMES") && !strstr(first.data, "journal"));
@@ -79,7 +79,8 @@ static void what_cannot_be_carried_is_refused(void **state) {
     ek_mark_ alone = *mark;
     alone.next = NULL;
     ek_text source = {0};
-    assert_fails(ek_unit_translate(&source, &(ek_kernel_site){&alone, "k", __FILE__, 1}), EK_ERROR_COMPILE, reasons[i]);
+    assert_fails(ek_unit_translate(&source, &(ek_kernel_site){&alone, "k", __FILE__, 1}, &ek_cuda_dialect),
+                 EK_ERROR_COMPILE, reasons[i]);
   }
 }
 

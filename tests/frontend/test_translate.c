@@ -12,7 +12,7 @@ static ek_text output;
 static ek_status translate(const char *text) {
   sample s;
   ek_text_free(&output);
-  return ek_unit_translate(&output, sample_of(&s, text));
+  return ek_unit_translate(&output, sample_of(&s, text), &ek_cuda_dialect);
 }
 
 static bool holds(const char *words) { return strstr(ek_text_string(&output), words) != NULL; }
@@ -89,7 +89,7 @@ static void c_is_rewritten_as_cplusplus(void **state) {
     assert_contains(output.data, rows[i][1]);
   }
   ek_text_free(&output);
-  ek_unit_spell(&output, "mesh.class.float3[2].\xCE\xB1");
+  ek_unit_spell(&output, &ek_cuda_dialect, "mesh.class.float3[2].\xCE\xB1");
   assert_string_equal(output.data, "mesh.ek_c_class.ek_c_float3[2]._uCE_uB1");
 }
 
@@ -239,7 +239,7 @@ static void only_what_the_kernel_needs_is_kept(void **state) {
   ek_kernel_site generic = *sample_of(&s, many_kernels);
   generic.line = GENERIC_LINE;
   ek_text_free(&output);
-  assert_ok(ek_unit_translate(&output, &generic));
+  assert_ok(ek_unit_translate(&output, &generic, &ek_cuda_dialect));
   assert_true(holds("GENERIC(int)") && holds("void pasted_int"));
   assert_false(holds("shallow"));
 }
@@ -268,18 +268,19 @@ static void a_kernel_reaches_words_through_functions_and_macros(void **state) {
   (void)state;
   sample s;
   ek_kernel_site site = *sample_of(&s, many_kernels);
-  assert_true(ek_unit_reaches(&site, "ek_barrier") && ek_unit_reaches(&site, "while") &&
-              ek_unit_reaches(&site, "ek_b*"));
-  assert_false(ek_unit_reaches(&site, "ek_b") || ek_unit_reaches(&site, "ek_atomic_*") ||
-               ek_unit_reaches(&site, "ek_random*"));
+  assert_true(ek_unit_reaches(&site, &ek_cuda_dialect, "ek_barrier") &&
+              ek_unit_reaches(&site, &ek_cuda_dialect, "while") && ek_unit_reaches(&site, &ek_cuda_dialect, "ek_b*"));
+  assert_false(ek_unit_reaches(&site, &ek_cuda_dialect, "ek_b") ||
+               ek_unit_reaches(&site, &ek_cuda_dialect, "ek_atomic_*") ||
+               ek_unit_reaches(&site, &ek_cuda_dialect, "ek_random*"));
   site.line = GENERIC_LINE;
-  assert_true(ek_unit_reaches(&site, "ek_random*"));
-  assert_false(ek_unit_reaches(&site, "ek_barrier"));
+  assert_true(ek_unit_reaches(&site, &ek_cuda_dialect, "ek_random*"));
+  assert_false(ek_unit_reaches(&site, &ek_cuda_dialect, "ek_barrier"));
   site.unit = NULL;
-  assert_false(ek_unit_reaches(&site, "*"));
+  assert_false(ek_unit_reaches(&site, &ek_cuda_dialect, "*"));
 
   const char *generated = REGION("#define H(T) void wait_##T(void) { ek_barrier(0); }\nH(int)\n" KERNEL("wait_int();"));
-  assert_true(ek_unit_reaches(sample_of(&s, generated), "ek_barrier"));
+  assert_true(ek_unit_reaches(sample_of(&s, generated), &ek_cuda_dialect, "ek_barrier"));
 }
 
 static ek_status translate_repeated(const char *open, const char *close, int times) {

@@ -1,7 +1,7 @@
 /* A CUDA driver with one GPU that runs nothing, but takes 2 us for each kernel and finishes only what is waited for.
  * For one thread. The variable MOCK_DRIVER says what is wrong with it: "lacks:cuName", "fails:cuName", "old_gpu", or
  * "faults" for a GPU that is dead after its first kernel. At exit it prints what it counted. */
-#include "backends/cuda/driver.h"
+#include "backends/cuda/libcuda.h"
 
 #include <stdbool.h>
 #include <stdint.h>

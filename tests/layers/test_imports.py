@@ -20,8 +20,8 @@ MAY_INCLUDE = {
     "backends/threads": "base runtime backends/host",
     "backends/openmp": "base backends/host",
     "backends/sim": "base runtime memory backends",
-    "backends/gpu": "base",
-    "backends/cuda": "base frontend runtime memory profile backends backends/gpu",
+    "backends/gpu": "base frontend runtime memory profile backends",
+    "backends/cuda": "base backends/gpu",
     "launch": "base runtime memory profile",
     "view": "base runtime memory launch",
     "containers": "base",
@@ -103,6 +103,12 @@ class Imports(unittest.TestCase):
                 if order.index(stem) > order.index(file.stem)
             }
             self.assertEqual(upward, set())
+
+    def test_the_shared_gpu_code_uses_no_vendors_interface(self):
+        vendors = re.compile(r"\b(ek_cu_|ek_cu\.|ek_cuda|EK_CU|ek_nvrtc|asm\b)")
+        files = [path for path in (SRC / "backends/gpu").rglob("*") if path.is_file()]
+        self.assertTrue(files)
+        self.assertEqual([path.name for path in files if vendors.search(path.read_text(encoding="utf-8"))], [])
 
 
 if __name__ == "__main__":

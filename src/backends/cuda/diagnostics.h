@@ -1,6 +1,6 @@
 /* NVRTC's log, retold for someone who wrote C. */
-#ifndef EK_CUDA_DIAGNOSTICS_H
-#define EK_CUDA_DIAGNOSTICS_H
+#ifndef EK_BACKENDS_CUDA_DIAGNOSTICS_H
+#define EK_BACKENDS_CUDA_DIAGNOSTICS_H
 
 #include "base/text.h"
 

@@ -1,56 +1,203 @@
-/* Either every function of the driver that the back end calls is found, or the back end does not start. */
+/* Each entry of the driver table is a call or two of the CUDA driver's API. CUDA works in the thread's current context,
+ * so those that are given a context ignore it. */
 #include "backends/cuda/driver.h"
 
+#include "backends/cuda/libcuda.h"
 #include "base/error.h"
 
-#include <dlfcn.h>
-#include <stdint.h>
-#include <stdio.h>
-#include <string.h>
+enum { PER_THREAD_STREAM = 2 }; /* CU_STREAM_PER_THREAD */
 
-ek_cu_driver ek_cu;
-
-static const struct {
-  const char *name;
-  size_t offset;
-} functions[] = {
-#define FUNCTION(name, parameters) {#name, offsetof(ek_cu_driver, name)},
-    EK_CU_FUNCTIONS(FUNCTION)};
-
-static ek_status find_functions(void *library) {
-  ek_cu_result (*find)(const char *name, void **address, int version, uint64_t flags, unsigned *outcome) = NULL;
-  void *address = dlsym(library, "cuGetProcAddress_v2");
-  if (!address)
-    return ek_error_set(EK_ERROR_UNAVAILABLE, "the NVIDIA driver is older than CUDA %d. Upgrade it.",
-                        EK_CU_VERSION / 1000);
-  memcpy((void *)&find, (const void *)&address, sizeof find);
-  for (size_t k = 0; k < sizeof functions / sizeof *functions; k++) {
-    address = NULL;
-    if (find(functions[k].name, &address, EK_CU_VERSION, EK_CU_GET_PROC_ADDRESS_LEGACY_STREAM, NULL) || !address)
-      return ek_error_set(EK_ERROR_UNAVAILABLE,
-                          "libcuda.so.1 does not supply %s, so it is a stub or a broken driver. "
-                          "Take the toolkit's stubs folder off LD_LIBRARY_PATH.",
-                          functions[k].name);
-    memcpy((char *)&ek_cu + functions[k].offset, (const void *)&address, sizeof address);
+static ek_driver_error classify(ek_driver_result result) {
+  switch (result) {
+  case EK_CUDA_ERROR_NOT_READY: return EK_DRIVER_NOT_READY;
+  case EK_CUDA_ERROR_OUT_OF_MEMORY: return EK_DRIVER_OUT_OF_MEMORY;
+  case EK_CUDA_ERROR_DEINITIALIZED: return EK_DRIVER_SHUT_DOWN;
+  case EK_CUDA_ERROR_ILLEGAL_ADDRESS:
+  case EK_CUDA_ERROR_LAUNCH_TIMEOUT:
+  case EK_CUDA_ERROR_ASSERT: return EK_DRIVER_KERNEL_FAULT;
+  default: break;
   }
+  const bool fault = result >= EK_CUDA_ERROR_HARDWARE_STACK_ERROR && result <= EK_CUDA_ERROR_LAUNCH_FAILED;
+  return fault ? EK_DRIVER_KERNEL_FAULT : EK_DRIVER_OTHER_ERROR;
+}
+
+static ek_driver_context *enter(ek_driver_context *context) {
+  ek_cu_context previous = NULL;
+  ek_cu.cuCtxGetCurrent(&previous);
+  if (previous == (ek_cu_context)context) return NULL;
+  ek_cu.cuCtxSetCurrent((ek_cu_context)context);
+  return (ek_driver_context *)previous;
+}
+
+/* Not the stream-ordered allocator, whose memory CUDA-aware MPI cannot share. */
+static void *allocate(ek_driver_context *context, ek_space space, size_t size) {
+  (void)context;
+  union {
+    void *host;
+    ek_cu_pointer device;
+  } address = {NULL};
+  ek_cu_result result = 0;
+  if (space == EK_PINNED)
+    result = ek_cu.cuMemHostAlloc(&address.host, size, EK_CU_MEMHOSTALLOC_PORTABLE | EK_CU_MEMHOSTALLOC_DEVICEMAP);
+  else if (space == EK_SHARED)
+    result = ek_cu.cuMemAllocManaged(&address.device, size, EK_CU_MEM_ATTACH_GLOBAL);
+  else
+    result = ek_cu.cuMemAlloc(&address.device, size);
+  return result ? NULL : address.host;
+}
+
+static void deallocate(ek_driver_context *context, ek_space space, void *data) {
+  (void)context;
+  if (space == EK_PINNED)
+    ek_cu.cuMemFreeHost(data);
+  else
+    ek_cu.cuMemFree((uintptr_t)data);
+}
+
+static ek_driver_result copy(ek_driver_stream *stream, void *to, const void *from, size_t size) {
+  return ek_cu.cuMemcpyAsync((uintptr_t)to, (uintptr_t)from, size, (ek_cu_stream)stream);
+}
+
+static ek_driver_result set(ek_driver_stream *stream, void *to, unsigned char byte, size_t size) {
+  return ek_cu.cuMemsetD8Async((uintptr_t)to, byte, size, (ek_cu_stream)stream);
+}
+
+static ek_driver_result create_stream(ek_driver_stream **stream, ek_driver_context *context, bool blocking) {
+  (void)context;
+  ek_cu_stream made = NULL;
+  const ek_cu_result result = ek_cu.cuStreamCreate(&made, blocking ? EK_CU_STREAM_DEFAULT : EK_CU_STREAM_NON_BLOCKING);
+  if (!result) *stream = (ek_driver_stream *)made;
+  return result;
+}
+
+static ek_status check_stream(ek_driver_stream *stream, ek_driver_context *context, const char *device_name) {
+  if ((uintptr_t)stream == PER_THREAD_STREAM)
+    return ek_error_set(EK_ERROR_ARGUMENT, "cudaStreamPerThread is another stream on each thread, so it cannot be one "
+                                           "queue. Pass a stream from cudaStreamCreate.");
+  ek_cu_context owner = NULL;
+  if (ek_cu.cuStreamGetCtx((ek_cu_stream)stream, &owner) || owner != (ek_cu_context)context)
+    return ek_error_set(EK_ERROR_ARGUMENT,
+                        "the stream %p does not belong to the primary context of %s. Name its device, "
+                        "as in \"cuda:1\".",
+                        (void *)stream, device_name);
   return EK_OK;
 }
 
-ek_status ek_cu_open(void) {
-  void *const library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
-  if (!library) return ek_error_set(EK_ERROR_UNAVAILABLE, "no NVIDIA driver is installed (%s).", dlerror());
-  const ek_status status = find_functions(library);
-  if (status) return status;
-  const ek_cu_result result = ek_cu.cuInit(0);
-  return result ? ek_error_set(EK_ERROR_UNAVAILABLE, "the NVIDIA driver reports: %s.", ek_cu_explain(result)) : EK_OK;
+static void destroy_stream(ek_driver_stream *stream) { ek_cu.cuStreamDestroy((ek_cu_stream)stream); }
+
+static ek_driver_result query_stream(ek_driver_stream *stream) { return ek_cu.cuStreamQuery((ek_cu_stream)stream); }
+
+static ek_driver_result synchronize_stream(ek_driver_stream *stream) {
+  return ek_cu.cuStreamSynchronize((ek_cu_stream)stream);
 }
 
-const char *ek_cu_explain(ek_cu_result result) {
-  static _Thread_local char text[256];
-  const char *name = NULL, *meaning = NULL;
-  if (ek_cu.cuGetErrorName(result, &name) || ek_cu.cuGetErrorString(result, &meaning))
-    (void)snprintf(text, sizeof text, "error %u", result);
-  else
-    (void)snprintf(text, sizeof text, "%s (%s)", meaning, name);
-  return text;
+static ek_driver_result stream_wait_event(ek_driver_stream *stream, ek_driver_event *event) {
+  return ek_cu.cuStreamWaitEvent((ek_cu_stream)stream, (ek_cu_event)event, 0);
 }
+
+static ek_driver_result create_event(ek_driver_event **event, bool timed) {
+  ek_cu_event made = NULL;
+  const ek_cu_result result = ek_cu.cuEventCreate(&made, timed ? 0 : EK_CU_EVENT_DISABLE_TIMING);
+  if (!result) *event = (ek_driver_event *)made;
+  return result;
+}
+
+static void destroy_event(ek_driver_event *event) { ek_cu.cuEventDestroy((ek_cu_event)event); }
+
+static ek_driver_result record_event(ek_driver_event *event, ek_driver_stream *stream) {
+  return ek_cu.cuEventRecord((ek_cu_event)event, (ek_cu_stream)stream);
+}
+
+static ek_driver_result query_event(ek_driver_event *event) { return ek_cu.cuEventQuery((ek_cu_event)event); }
+
+static ek_driver_result synchronize_event(ek_driver_event *event) {
+  return ek_cu.cuEventSynchronize((ek_cu_event)event);
+}
+
+static ek_driver_result elapsed_seconds(double *seconds, ek_driver_event *begin, ek_driver_event *end) {
+  float milliseconds = 0;
+  const ek_cu_result result = ek_cu.cuEventElapsedTime(&milliseconds, (ek_cu_event)begin, (ek_cu_event)end);
+  *seconds = 1e-3 * milliseconds;
+  return result;
+}
+
+/* A kernel has to opt in to more than 48 KiB of dynamic shared memory, so each asks for all that is left. */
+static ek_driver_result load(ek_driver_kernel *kernel, ek_driver_context *context, const ek_target *target,
+                             const ek_image *image, const char *name, int threads) {
+  (void)context;
+  ek_cu_module module = NULL;
+  ek_cu_function function = NULL;
+  int static_bytes = 0, blocks = 0;
+  ek_cu_result result = ek_cu.cuModuleLoadData(&module, image->data);
+  if (result) return result;
+  result = ek_cu.cuModuleGetFunction(&function, module, name);
+  if (!result) result = ek_cu.cuFuncGetAttribute(&static_bytes, EK_CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function);
+  const size_t dynamic_bytes = target->max_shared_bytes - (size_t)static_bytes;
+  if (!result)
+    result = ek_cu.cuFuncSetAttribute(function, EK_CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, (int)dynamic_bytes);
+  if (!result) result = ek_cu.cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, function, threads, 0);
+  if (result)
+    ek_cu.cuModuleUnload(module);
+  else
+    *kernel = (ek_driver_kernel){(ek_driver_module *)module, (ek_driver_function *)function, dynamic_bytes, blocks};
+  return result;
+}
+
+static void unload(const ek_driver_kernel *kernel) { ek_cu.cuModuleUnload((ek_cu_module)kernel->module); }
+
+static ek_driver_result launch(ek_driver_stream *stream, const ek_driver_kernel *kernel, const ek_driver_launch *grid) {
+  return ek_cu.cuLaunchKernel((ek_cu_function)kernel->function, grid->blocks[0], grid->blocks[1], grid->blocks[2],
+                              grid->threads[0], grid->threads[1], grid->threads[2],
+                              (unsigned)grid->dynamic_shared_bytes, (ek_cu_stream)stream, grid->parameters, NULL);
+}
+
+static ek_driver_result begin_capture(ek_driver_stream *stream) {
+  return ek_cu.cuStreamBeginCapture((ek_cu_stream)stream, EK_CU_STREAM_CAPTURE_MODE_RELAXED);
+}
+
+static ek_driver_result end_capture(ek_driver_graph **graph, ek_driver_stream *stream) {
+  ek_cu_graph captured = NULL;
+  ek_cu_graph_exec executable = NULL;
+  ek_cu_result result = ek_cu.cuStreamEndCapture((ek_cu_stream)stream, &captured);
+  if (graph && !result) result = ek_cu.cuGraphInstantiateWithFlags(&executable, captured, 0);
+  if (graph && !result) *graph = (ek_driver_graph *)executable;
+  if (captured) ek_cu.cuGraphDestroy(captured);
+  return result;
+}
+
+static ek_driver_result launch_graph(ek_driver_graph *graph, ek_driver_stream *stream) {
+  return ek_cu.cuGraphLaunch((ek_cu_graph_exec)graph, (ek_cu_stream)stream);
+}
+
+static void destroy_graph(ek_driver_graph *graph) { ek_cu.cuGraphExecDestroy((ek_cu_graph_exec)graph); }
+
+const ek_driver ek_cuda_driver = {
+    .classify = classify,
+    .explain = ek_cu_explain,
+    .open = ek_cuda_open,
+    .close = ek_cuda_close,
+    .enter = enter,
+    .allocate = allocate,
+    .deallocate = deallocate,
+    .copy = copy,
+    .set = set,
+    .create_stream = create_stream,
+    .check_stream = check_stream,
+    .destroy_stream = destroy_stream,
+    .query_stream = query_stream,
+    .synchronize_stream = synchronize_stream,
+    .stream_wait_event = stream_wait_event,
+    .create_event = create_event,
+    .destroy_event = destroy_event,
+    .record_event = record_event,
+    .query_event = query_event,
+    .synchronize_event = synchronize_event,
+    .elapsed_seconds = elapsed_seconds,
+    .load = load,
+    .unload = unload,
+    .launch = launch,
+    .begin_capture = begin_capture,
+    .end_capture = end_capture,
+    .launch_graph = launch_graph,
+    .destroy_graph = destroy_graph,
+};

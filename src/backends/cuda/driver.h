@@ -1,121 +1,17 @@
-/* The CUDA driver, opened at run time. These few declarations stand in for cuda.h, so that the library builds without
- * the toolkit; a test holds them against the real header. */
+/* The CUDA driver behind the table of gpu/driver.h, and the entries of ek_backend that need no open GPU. */
 #ifndef EK_BACKENDS_CUDA_DRIVER_H
 #define EK_BACKENDS_CUDA_DRIVER_H
 
-#include <einkorn/kernel/status.h>
-#include <stddef.h>
+#include "backends/gpu/driver.h"
 
-typedef unsigned ek_cu_result; /* an enum, as is each plain `unsigned` below that is not a set of flags */
-typedef unsigned long long ek_cu_pointer;
-typedef struct CUctx_st *ek_cu_context;
-typedef struct CUstream_st *ek_cu_stream;
-typedef struct CUevent_st *ek_cu_event;
-typedef struct CUmod_st *ek_cu_module;
-typedef struct CUfunc_st *ek_cu_function;
-typedef struct CUgraph_st *ek_cu_graph;
-typedef struct CUgraphExec_st *ek_cu_graph_exec;
+/* Usable once ek_cuda_start has succeeded. */
+extern const ek_driver ek_cuda_driver;
 
-/* The oldest driver that works. Every function is asked for as it was in that release. */
-enum { EK_CU_VERSION = 12000 };
-
-/* X(the real name, its value). Ours has EK_ in front. */
-#define EK_CU_CONSTANTS(X)                                     \
-  X(CUDA_ERROR_OUT_OF_MEMORY, 2)                               \
-  X(CUDA_ERROR_DEINITIALIZED, 4)                               \
-  X(CUDA_ERROR_NOT_READY, 600)                                 \
-  X(CUDA_ERROR_ILLEGAL_ADDRESS, 700)                           \
-  X(CUDA_ERROR_LAUNCH_TIMEOUT, 702)                            \
-  X(CUDA_ERROR_ASSERT, 710)                                    \
-  X(CUDA_ERROR_HARDWARE_STACK_ERROR, 714)                      \
-  X(CUDA_ERROR_LAUNCH_FAILED, 719)                             \
-  X(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)              \
-  X(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, 39)    \
-  X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)          \
-  X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)          \
-  X(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 97) \
-  X(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1)                    \
-  X(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)        \
-  X(CU_POINTER_ATTRIBUTE_MEMORY_TYPE, 2)                       \
-  X(CU_POINTER_ATTRIBUTE_IS_MANAGED, 8)                        \
-  X(CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, 9)                    \
-  X(CU_MEMORYTYPE_HOST, 1)                                     \
-  X(CU_MEMORYTYPE_DEVICE, 2)                                   \
-  X(CU_MEMHOSTALLOC_PORTABLE, 1)                               \
-  X(CU_MEMHOSTALLOC_DEVICEMAP, 2)                              \
-  X(CU_MEM_ATTACH_GLOBAL, 1)                                   \
-  X(CU_STREAM_DEFAULT, 0)                                      \
-  X(CU_STREAM_NON_BLOCKING, 1)                                 \
-  X(CU_STREAM_CAPTURE_MODE_RELAXED, 2)                         \
-  X(CU_EVENT_DISABLE_TIMING, 2)                                \
-  X(CU_GET_PROC_ADDRESS_LEGACY_STREAM, 1)
-
-#define EK_CU_ENUMERATOR(name, value) EK_##name = (value),
-enum { EK_CU_CONSTANTS(EK_CU_ENUMERATOR) };
-
-/* clang-format off */
-#define EK_CU_FUNCTIONS(X)                                                                                    \
-  X(cuInit, (unsigned))                                                                                       \
-  X(cuDriverGetVersion, (int *))                                                                              \
-  X(cuGetErrorName, (ek_cu_result, const char **))                                                            \
-  X(cuGetErrorString, (ek_cu_result, const char **))                                                          \
-  X(cuDeviceGetCount, (int *))                                                                                \
-  X(cuDeviceGet, (int *, int))                                                                                \
-  X(cuDeviceGetName, (char *, int, int))                                                                      \
-  X(cuDeviceGetAttribute, (int *, unsigned, int))                                                             \
-  X(cuDeviceTotalMem, (size_t *, int))                                                                        \
-  X(cuDevicePrimaryCtxRetain, (ek_cu_context *, int))                                                         \
-  X(cuDevicePrimaryCtxRelease, (int))                                                                         \
-  X(cuCtxGetCurrent, (ek_cu_context *))                                                                       \
-  X(cuCtxSetCurrent, (ek_cu_context))                                                                         \
-  X(cuMemAlloc, (ek_cu_pointer *, size_t))                                                                    \
-  X(cuMemAllocManaged, (ek_cu_pointer *, size_t, unsigned))                                                   \
-  X(cuMemFree, (ek_cu_pointer))                                                                               \
-  X(cuMemHostAlloc, (void **, size_t, unsigned))                                                              \
-  X(cuMemFreeHost, (void *))                                                                                  \
-  X(cuPointerGetAttributes, (unsigned, unsigned *, void **, ek_cu_pointer))                                   \
-  X(cuMemcpyAsync, (ek_cu_pointer, ek_cu_pointer, size_t, ek_cu_stream))                                      \
-  X(cuMemsetD8Async, (ek_cu_pointer, unsigned char, size_t, ek_cu_stream))                                    \
-  X(cuStreamCreate, (ek_cu_stream *, unsigned))                                                               \
-  X(cuStreamDestroy, (ek_cu_stream))                                                                          \
-  X(cuStreamGetCtx, (ek_cu_stream, ek_cu_context *))                                                          \
-  X(cuStreamQuery, (ek_cu_stream))                                                                            \
-  X(cuStreamSynchronize, (ek_cu_stream))                                                                      \
-  X(cuStreamWaitEvent, (ek_cu_stream, ek_cu_event, unsigned))                                                 \
-  X(cuStreamBeginCapture, (ek_cu_stream, unsigned))                                                           \
-  X(cuStreamEndCapture, (ek_cu_stream, ek_cu_graph *))                                                        \
-  X(cuEventCreate, (ek_cu_event *, unsigned))                                                                 \
-  X(cuEventDestroy, (ek_cu_event))                                                                            \
-  X(cuEventElapsedTime, (float *, ek_cu_event, ek_cu_event))                                                  \
-  X(cuEventQuery, (ek_cu_event))                                                                              \
-  X(cuEventRecord, (ek_cu_event, ek_cu_stream))                                                               \
-  X(cuEventSynchronize, (ek_cu_event))                                                                        \
-  X(cuModuleLoadData, (ek_cu_module *, const void *))                                                         \
-  X(cuModuleUnload, (ek_cu_module))                                                                           \
-  X(cuModuleGetFunction, (ek_cu_function *, ek_cu_module, const char *))                                      \
-  X(cuFuncGetAttribute, (int *, unsigned, ek_cu_function))                                                    \
-  X(cuFuncSetAttribute, (ek_cu_function, unsigned, int))                                                      \
-  X(cuOccupancyMaxActiveBlocksPerMultiprocessor, (int *, ek_cu_function, int, size_t))                        \
-  X(cuLaunchKernel, (ek_cu_function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,    \
-                     ek_cu_stream, void **, void **))                                                         \
-  X(cuGraphInstantiateWithFlags, (ek_cu_graph_exec *, ek_cu_graph, unsigned long long))                       \
-  X(cuGraphLaunch, (ek_cu_graph_exec, ek_cu_stream))                                                          \
-  X(cuGraphDestroy, (ek_cu_graph))                                                                            \
-  X(cuGraphExecDestroy, (ek_cu_graph_exec))
-/* clang-format on */
-
-#define EK_CU_MEMBER(name, parameters) ek_cu_result(*name) parameters;
-typedef struct ek_cu_driver {
-  EK_CU_FUNCTIONS(EK_CU_MEMBER)
-} ek_cu_driver;
-
-/* Complete once ek_cu_open has succeeded. */
-extern ek_cu_driver ek_cu;
-
-/* Loads and initialises the driver. It is never unloaded. The error is set, not raised. */
-ek_status ek_cu_open(void);
-
-/* "an illegal memory access was encountered (CUDA_ERROR_ILLEGAL_ADDRESS)". Valid until this thread's next call. */
-const char *ek_cu_explain(ek_cu_result result);
+/* devices.c */
+ek_status ek_cuda_start(int *device_count);
+void ek_cuda_describe(ek_text *text, int ordinal);
+ek_space ek_cuda_locate(const void *address, int *ordinal);
+ek_status ek_cuda_open(ek_driver_context **context, ek_target *target, const ek_device *device);
+void ek_cuda_close(ek_driver_context *context, int ordinal);
 
 #endif

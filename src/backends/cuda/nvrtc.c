@@ -170,6 +170,13 @@ ek_status ek_nvrtc_open(const ek_nvrtc **nvrtc) {
   return status;
 }
 
+ek_status ek_nvrtc_probe(ek_text *description) {
+  const ek_nvrtc *nvrtc = NULL;
+  const ek_status status = ek_nvrtc_open(&nvrtc);
+  if (nvrtc) ek_text_printf(description, "NVRTC %d.%d (%s)", nvrtc->major, nvrtc->minor, nvrtc->path);
+  return status;
+}
+
 /* Code loads on any driver of NVRTC's major release or a later one. The file's name tells that release, as a rule. */
 ek_status ek_nvrtc_match_driver(int driver_major) {
   library *found = NULL;

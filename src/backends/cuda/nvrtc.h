@@ -1,9 +1,10 @@
 /* NVRTC, found and opened at run time. Its few functions are declared here, so the library builds without the CUDA
  * toolkit; tests/frontend/test_nvrtc.c holds them against the real header. Errors are set, not raised. */
-#ifndef EK_CUDA_NVRTC_H
-#define EK_CUDA_NVRTC_H
+#ifndef EK_BACKENDS_CUDA_NVRTC_H
+#define EK_BACKENDS_CUDA_NVRTC_H
 
 #include "base/digest.h"
+#include "base/text.h"
 
 #include <einkorn/kernel/status.h>
 
@@ -43,5 +44,8 @@ ek_status ek_nvrtc_match_driver(int driver_major);
 
 /* Loads that library, for the rest of the process. */
 ek_status ek_nvrtc_open(const ek_nvrtc **nvrtc);
+
+/* Loads it too, and appends its version and path. */
+ek_status ek_nvrtc_probe(ek_text *description);
 
 #endif

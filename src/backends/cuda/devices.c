@@ -1,0 +1,93 @@
+/* Finding and opening NVIDIA GPUs. Each runs in its primary context, which the CUDA runtime and every library on it
+ * share, so memory and streams pass freely between Einkorn and those. */
+#include "backends/cuda/compiler.h"
+#include "backends/cuda/driver.h"
+#include "backends/cuda/libcuda.h"
+#include "backends/cuda/nvrtc.h"
+#include "base/error.h"
+
+#include <stdio.h>
+
+/* Team kernels rely on the lanes of a warp making progress independently. */
+enum { OLDEST_CAPABILITY = 70 };
+
+static int attribute(int handle, unsigned which) {
+  int value = 0;
+  ek_cu.cuDeviceGetAttribute(&value, which, handle);
+  return value;
+}
+
+/* The compute capability, as in the name of its architecture: 90 for sm_90. */
+static int capability_of(int handle) {
+  return 10 * attribute(handle, EK_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+         attribute(handle, EK_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+}
+
+ek_status ek_cuda_start(int *device_count) {
+  const ek_status status = ek_cu_open();
+  if (status) return status;
+  int count = 0;
+  if (ek_cu.cuDeviceGetCount(&count) || !count) return ek_error_set(EK_ERROR_UNAVAILABLE, "the driver finds no GPU.");
+  *device_count = count;
+  int version = 0;
+  ek_cu.cuDriverGetVersion(&version);
+  return ek_nvrtc_match_driver(version / 1000) ? EK_ERROR_UNAVAILABLE : EK_OK;
+}
+
+void ek_cuda_describe(ek_text *text, int ordinal) {
+  int handle = 0, version = 0;
+  char name[128] = "";
+  size_t bytes = 0;
+  ek_cu.cuDeviceGet(&handle, ordinal);
+  ek_cu.cuDeviceGetName(name, sizeof name, handle);
+  ek_cu.cuDeviceTotalMem(&bytes, handle);
+  ek_cu.cuDriverGetVersion(&version);
+  ek_text_printf(text, "%s, sm_%d, %d multiprocessors, %.1f GiB, driver for CUDA %d.%d", name, capability_of(handle),
+                 attribute(handle, EK_CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT), (double)bytes / (1 << 30),
+                 version / 1000, version % 1000 / 10);
+}
+
+ek_space ek_cuda_locate(const void *address, int *ordinal) {
+  unsigned asked[] = {EK_CU_POINTER_ATTRIBUTE_MEMORY_TYPE, EK_CU_POINTER_ATTRIBUTE_IS_MANAGED,
+                      EK_CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL};
+  unsigned type = 0, managed = 0;
+  void *answers[] = {&type, &managed, ordinal};
+  if (ek_cu.cuPointerGetAttributes(3, asked, answers, (uintptr_t)address)) return EK_HOST;
+  if (managed) return EK_SHARED;
+  return type == EK_CU_MEMORYTYPE_DEVICE ? EK_DEVICE : type == EK_CU_MEMORYTYPE_HOST ? EK_PINNED : EK_HOST;
+}
+
+static ek_status refuse(const ek_device *device, ek_cu_result result) {
+  return ek_error_set(EK_ERROR_UNAVAILABLE, "%s cannot be opened: %s.", device->name, ek_cu_explain(result));
+}
+
+static ek_status describe_target(ek_target *target, const ek_device *device, int handle) {
+  const int capability = capability_of(handle);
+  if (capability < OLDEST_CAPABILITY)
+    return ek_error_set(EK_ERROR_UNAVAILABLE, "%s is sm_%d, and Einkorn needs sm_%d or later.", device->name,
+                        capability, OLDEST_CAPABILITY);
+  char arch[sizeof target->arch];
+  (void)snprintf(arch, sizeof arch, "sm_%d", capability);
+  *target = ek_cuda_target(arch);
+  target->max_shared_bytes = (size_t)attribute(handle, EK_CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
+  target->multiprocessors = attribute(handle, EK_CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+  target->multiprocessor_threads = attribute(handle, EK_CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR);
+  return EK_OK;
+}
+
+ek_status ek_cuda_open(ek_driver_context **context, ek_target *target, const ek_device *device) {
+  int handle = 0;
+  ek_cu_result result = ek_cu.cuDeviceGet(&handle, device->ordinal);
+  const ek_status status = result ? refuse(device, result) : describe_target(target, device, handle);
+  if (status) return status;
+  ek_cu_context primary = NULL;
+  result = ek_cu.cuDevicePrimaryCtxRetain(&primary, handle);
+  *context = (ek_driver_context *)primary;
+  return result ? refuse(device, result) : EK_OK;
+}
+
+void ek_cuda_close(ek_driver_context *context, int ordinal) {
+  (void)context;
+  int handle = 0;
+  if (!ek_cu.cuDeviceGet(&handle, ordinal)) ek_cu.cuDevicePrimaryCtxRelease(handle);
+}

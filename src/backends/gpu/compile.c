@@ -1,0 +1,71 @@
+/* An image is a function of its key alone: the source, the embedded headers, and what the compiler says of itself. */
+#include "backends/gpu/compile.h"
+
+#include "backends/gpu/cache.h"
+#include "backends/gpu/source.h"
+#include "base/error.h"
+#include "base/settings.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+typedef struct compilation {
+  const ek_target *target;
+  const ek_kernel_site *kernel;
+  ek_text source;
+  ek_digest key;
+} compilation;
+
+static ek_status make_key(compilation *work) {
+  const ek_compiler *const compiler = work->target->compiler;
+  work->key = ek_digest_string(EK_DIGEST_START, work->source.data);
+  for (const ek_embedded_file *file = compiler->dialect->headers; file->name; file++)
+    work->key = ek_digest_string(ek_digest_string(work->key, file->name), file->checksum);
+  return compiler->identify(&work->key, work->target);
+}
+
+/* Writes "<kernel>-<key><suffix>" in the folder of the setting 'dump-dir', if there is one. */
+static void dump(const compilation *work, const char *suffix, const void *bytes, size_t size) {
+  if (!*ek_config.dump_dir) return;
+  char path[PATH_MAX];
+  const int length =
+      snprintf(path, sizeof path, "%s/%s-%08x%s", ek_config.dump_dir, work->kernel->name, (unsigned)work->key, suffix);
+  (void)mkdir(ek_config.dump_dir, S_IRWXU | S_IRWXG | S_IRWXO);
+  FILE *file = length < PATH_MAX ? fopen(path, "we") : NULL;
+  const bool written = file && fwrite(bytes, 1, size, file) == size;
+  if (!file || fclose(file) != 0 || !written) ek_warn("cannot write %s, which the setting 'dump-dir' asks for.", path);
+}
+
+static ek_status load_or_compile(ek_image *image, const compilation *work) {
+  image->data = ek_cache_load(&image->size, work->key);
+  image->cached = image->data != NULL;
+  if (image->cached) return EK_OK;
+  ek_text log = {0};
+  const ek_status status = work->target->compiler->compile(image, &log, work->target, work->kernel, work->source.data);
+  if (!status) ek_cache_store(work->key, image->data, image->size);
+  if (log.length) dump(work, ".log", log.data, log.length);
+  ek_text_free(&log);
+  return status;
+}
+
+ek_status ek_gpu_compile(ek_image *image, const ek_target *target, const ek_kernel_site *kernel, const char *defines,
+                         const char *entry) {
+  compilation work = {.target = target, .kernel = kernel};
+  ek_image made = {0};
+  ek_status status = ek_source_assemble(&work.source, target, kernel, defines, entry);
+  if (!status) status = make_key(&work);
+  if (!status) {
+    dump(&work, target->compiler->source_suffix, work.source.data, work.source.length);
+    status = load_or_compile(&made, &work);
+  }
+  if (status) {
+    free(made.data);
+  } else {
+    dump(&work, target->image_suffix, made.data, made.size);
+    *image = made;
+  }
+  ek_text_free(&work.source);
+  return status;
+}

@@ -1,0 +1,73 @@
+/* Teams on a GPU. A team is a block of whole warps, and a thread is EK_VECTOR_SIZE_ neighbouring lanes of one. Both
+ * sizes are constants of the compile. Included by kernel/team.h. */
+#ifndef EK_DEVICE_COLLECTIVES_CUH
+#define EK_DEVICE_COLLECTIVES_CUH
+
+#include <device/shuffle.cuh>
+
+#ifndef EK_TEAM_SIZE_
+#define EK_TEAM_SIZE_ 32
+#define EK_VECTOR_SIZE_ 1
+#endif
+#define EK_TEAM_WARPS_ (EK_TEAM_SIZE_ * EK_VECTOR_SIZE_ / 32)
+
+#define EK_HINT_INDEPENDENT_(...)
+#define EK_HINT_REDUCTION_(op, x)
+#define EK_COPY_(to, from) ek_assign_(to, from)
+
+#define EK_MEET_(team, level) ek_meet_<level>()
+#define EK_SHARE_(team, level, pointer) ek_share_<level>(*(pointer))
+#define EK_COMBINE_(team, level, x, init, join) ek_combine_<level>(x, EK_AS_FUNCTIONS_(EK_TYPEOF_(x), init, join))
+#define EK_PREFIX_(team, level, x, carry, init, join) \
+  ek_prefix_<level>(x, carry, EK_AS_FUNCTIONS_(EK_TYPEOF_(x), init, join))
+#define EK_AS_FUNCTIONS_(T, init, join) \
+  [](T *ek_to_) { init(ek_to_); }, [](T *ek_to_, const T *ek_from_) { join(ek_to_, ek_from_); }
+
+template <ek_level_ level> EK_INLINE_ void ek_meet_() {
+  if (level != EK_LANES_)
+    __syncthreads();
+  else if (EK_VECTOR_SIZE_ > 1)
+    __syncwarp(ek_group_mask_<EK_VECTOR_SIZE_>());
+}
+
+template <ek_level_ level, class T> EK_INLINE_ void ek_share_(T &x) {
+  if constexpr (level == EK_LANES_) {
+    if (EK_VECTOR_SIZE_ > 1) ek_from_lane_<EK_VECTOR_SIZE_>(x, x, 0);
+  } else {
+    __shared__ T posted;
+    if (!threadIdx.x) ek_assign_(posted, x);
+    __syncthreads();
+    ek_assign_(x, posted);
+  }
+  ek_meet_<level>();
+}
+
+/* In a reduction among threads, only the first lane of each contributes. */
+template <ek_level_ level, class T, class Init, class Join> EK_INLINE_ void ek_combine_(T &x, Init init, Join join) {
+  if constexpr (level == EK_LANES_) {
+    ek_group_join_<EK_VECTOR_SIZE_>(x, join);
+    ek_share_<level>(x);
+  } else {
+    if (level == EK_THREADS_ && threadIdx.x % EK_VECTOR_SIZE_) init(&x);
+    ek_block_join_(x, EK_TEAM_WARPS_, init, join);
+  }
+}
+
+template <ek_level_ level, class T, class Init, class Join>
+EK_INLINE_ void ek_prefix_(T &x, T &carry, Init init, Join join) {
+  T total, prefix;
+  if constexpr (level == EK_LANES_) {
+    ek_group_scan_<EK_VECTOR_SIZE_>(x, total, init, join);
+    ek_meet_<level>();
+  } else {
+    if (level == EK_THREADS_ && threadIdx.x % EK_VECTOR_SIZE_) init(&x);
+    ek_block_scan_(x, total, EK_TEAM_WARPS_, init, join);
+    if (level == EK_THREADS_) ek_share_<EK_LANES_>(x);
+  }
+  ek_assign_(prefix, carry);
+  join(&prefix, &x);
+  ek_assign_(x, prefix);
+  join(&carry, &total);
+}
+
+#endif

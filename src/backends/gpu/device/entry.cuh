@@ -1,0 +1,59 @@
+/* What every generated entry point uses. EK_KERNEL_ is the kernel's name, and the host defines the other constants. */
+#ifndef EK_DEVICE_ENTRY_CUH
+#define EK_DEVICE_ENTRY_CUH
+
+#include <device/protocol.cuh>
+
+#define EK_OF_KERNEL_(part) ek_user::EK_PASTE_(EK_KERNEL_, _ek_##part)
+typedef EK_OF_KERNEL_(args) ek_args_;
+typedef EK_OF_KERNEL_(acc) ek_acc_;
+
+#if EK_NARROW_
+typedef int ek_counter_;
+#else
+typedef ek_index ek_counter_;
+#endif
+
+/* Restates what the host found true of a view, so that the compiler can use it. */
+template <int unit_dimension, bool from_zero, class T, int R> EK_INLINE_ void ek_specialise_(ek_view_<T, R> &view) {
+  view.ek_offset_ = from_zero ? 0 : (ek_counter_)view.ek_offset_;
+#pragma unroll
+  for (int d = 0; d < R; d++) {
+    view.extent[d] = (ek_counter_)view.extent[d];
+    view.stride[d] = d == unit_dimension ? 1 : (ek_counter_)view.stride[d];
+    if (from_zero) view.ek_begin_[d] = 0;
+  }
+}
+
+template <class T> EK_INLINE_ void ek_point_(T *&data, const void *address) { data = (T *)address; }
+
+/* Sets an object from bytes: a constant from the text, or a global from the launch. */
+template <class T> EK_INLINE_ void ek_set_bytes_(T &object, const unsigned char *bytes) {
+  memcpy((void *)&object, bytes, sizeof object);
+}
+
+template <class T> EK_INLINE_ void ek_post_(uint64_t *to, const T &value) {
+  unsigned words[EK_POSTED_WORDS_(sizeof(T))] = {};
+  memcpy(words, &value, sizeof(T));
+  for (size_t k = 0; k < EK_POSTED_WORDS_(sizeof(T)); k++) ((volatile uint64_t *)to)[k] = EK_POSTED_ | words[k];
+}
+
+/* The kernel's reducers as the functions that shuffle.cuh takes. */
+struct ek_init_ {
+  const ek_args_ &args;
+  void operator()(ek_acc_ *to) const { EK_OF_KERNEL_(init)(&args, to, nullptr, 0, 1); }
+};
+struct ek_join_ {
+  const ek_args_ &args;
+  void operator()(ek_acc_ *to, const ek_acc_ *from) const { EK_OF_KERNEL_(join)(&args, to, from, 0, 1); }
+};
+
+/* One thread hands over the final result: to the result views, and to the host if it is waiting. */
+EK_INLINE_ void ek_deliver_(const ek_args_ &args, const ek_launch_ &launch, const ek_acc_ &total) {
+  EK_OF_KERNEL_(finish)(&args, nullptr, &total, 0, 1);
+  if (!launch.mailbox) return;
+  if (launch.publish) __threadfence_system();
+  ek_post_(launch.mailbox, total);
+}
+
+#endif

@@ -1,0 +1,42 @@
+/* What the host and a running kernel tell each other. This file is C as well as C++. */
+#ifndef EK_DEVICE_PROTOCOL_CUH
+#define EK_DEVICE_PROTOCOL_CUH
+
+#include <einkorn/kernel/view_types.h>
+
+enum {
+  EK_WARP_ = 32,
+  EK_BLOCK_THREADS_ = 256,     /* of a flat kernel that has enough items, and of every scan */
+  EK_REGISTER_PARTIAL_ = 1024, /* a larger partial, or one with arrays, is kept in the workspace */
+  EK_WORKSPACE_HEADER_ = 256,  /* holds the count of finished blocks, which is 0 between kernels */
+  EK_SCAN_RADIX_BITS_ = 5,
+};
+
+/* A value is posted as 64-bit words, each with 32 bits of it and a flag, so a reader needs no fence to trust a word. */
+#define EK_POSTED_ ((uint64_t)1 << 32)
+#define EK_POSTED_WORDS_(size) (((size) + 3) / 4)
+
+/* The first bad index that a checked kernel met. */
+typedef struct ek_fault_ {
+  int happened, line, rank;
+  uint64_t handle;
+  ek_index index[EK_MAX_RANK], begin[EK_MAX_RANK], extent[EK_MAX_RANK];
+  char kernel[128], file[512];
+} ek_fault_;
+
+/* The kernel parameter that follows the user's arguments. */
+typedef struct ek_launch_ {
+  ek_index lo[6], extent[6]; /* outermost first */
+  ek_index rest;             /* the product of all extents but the last two */
+  ek_index first_block[3];   /* a kernel with no results may take several grids to cover its range */
+  int batch;                 /* items that a thread takes together: 1 or EK_BATCH_ */
+  int publish;               /* the kernel writes memory, which must be visible before the result is */
+  char *workspace;
+  uint64_t *mailbox; /* pinned; where to post the final result, or NULL */
+  ek_fault_ *fault;  /* pinned */
+  size_t partial_size;
+  char *scratch; /* for each block in turn, when it does not fit in shared memory */
+  size_t team_scratch, thread_scratch;
+} ek_launch_;
+
+#endif

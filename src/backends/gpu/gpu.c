@@ -1,0 +1,86 @@
+/* A GPU from opening to closing: its limits, its memory, and what its driver's errors mean to the user. */
+#include "backends/gpu/gpu.h"
+
+#include "backends/gpu/variant.h"
+#include "base/error.h"
+#include "memory/check.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static ek_status attach(ek_gpu *gpu, ek_device *device) {
+  const ek_status status = gpu->driver->open(&gpu->context, &gpu->target, device);
+  if (status) return status;
+  gpu->fault = ek_gpu_allocate(device, EK_PINNED, sizeof *gpu->fault);
+  if (!gpu->fault) {
+    if (gpu->driver->close) gpu->driver->close(gpu->context, device->ordinal);
+    return ek_error_set(EK_ERROR_UNAVAILABLE, "%s cannot be opened: no host memory can be pinned.", device->name);
+  }
+  memset(gpu->fault, 0, sizeof *gpu->fault);
+
+  const ek_target *const target = &gpu->target;
+  device->concurrency = target->multiprocessors * target->multiprocessor_threads;
+  device->max_team_size = target->max_block_threads;
+  device->max_vector_size = target->warp;
+  device->fast_scratch = ek_target_fast_scratch(target);
+  return EK_OK;
+}
+
+ek_status ek_gpu_open(ek_device *device, const ek_driver *driver) {
+  ek_gpu *const gpu = calloc(1, sizeof *gpu);
+  if (!gpu) return ek_error_set(EK_ERROR_MEMORY, "there is no host memory to open %s.", device->name);
+  gpu->device = device;
+  gpu->driver = driver;
+  device->state = gpu;
+  const ek_status status = attach(gpu, device);
+  if (status) free(gpu);
+  return status;
+}
+
+void ek_gpu_close(ek_device *device) {
+  ek_gpu *const gpu = device->state;
+  ek_driver_context *const previous = ek_gpu_enter(gpu);
+  ek_variants_unload(gpu);
+  gpu->driver->deallocate(gpu->context, EK_PINNED, gpu->fault);
+  ek_gpu_leave(gpu, previous);
+  if (gpu->driver->close) gpu->driver->close(gpu->context, device->ordinal);
+  free(gpu);
+}
+
+void *ek_gpu_allocate(ek_device *device, ek_space space, size_t size) {
+  const ek_gpu *const gpu = device->state;
+  ek_driver_context *const previous = ek_gpu_enter(gpu);
+  void *const data = gpu->driver->allocate(gpu->context, space, size ? size : 1);
+  ek_gpu_leave(gpu, previous);
+  return data;
+}
+
+void ek_gpu_deallocate(ek_device *device, ek_space space, void *data, size_t size) {
+  (void)size;
+  const ek_gpu *const gpu = device->state;
+  ek_driver_context *const previous = ek_gpu_enter(gpu);
+  gpu->driver->deallocate(gpu->context, space, data);
+  ek_gpu_leave(gpu, previous);
+}
+
+ek_status ek_gpu_fail(const ek_gpu *gpu, ek_driver_result result, const char *doing) {
+  const ek_driver_error error = gpu->driver->classify(result);
+  if (error == EK_DRIVER_SHUT_DOWN) /* first, because the fault report has gone with the driver's memory */
+    return ek_error_set(EK_ERROR_STATE,
+                        "%s failed while %s, because the program is exiting and the driver has shut down. "
+                        "Register the exit handler after ek_init, or do this before exiting.",
+                        gpu->device->name, doing);
+  const ek_fault_ *const fault = gpu->fault;
+  if (fault->happened)
+    return ek_report_bad_index(&(ek_bad_index){fault->kernel, fault->file, fault->line, fault->rank, fault->handle,
+                                               fault->index, fault->begin, fault->extent});
+  const char *const kernel = gpu->last_kernel;
+  if (!kernel || error != EK_DRIVER_KERNEL_FAULT)
+    return ek_error_set(error == EK_DRIVER_OUT_OF_MEMORY ? EK_ERROR_MEMORY : EK_ERROR_DEVICE, "%s failed while %s: %s.",
+                        gpu->device->name, doing, gpu->driver->explain(result));
+  return ek_error_set(
+      EK_ERROR_DEVICE,
+      "kernel '%s', or one launched before it, faulted on %s: %s. The device is unusable until the program "
+      "restarts.\nEINKORN_SYNC=1 finds the kernel, and building with -DEK_CHECK finds a bad index.",
+      kernel, gpu->device->name, gpu->driver->explain(result));
+}

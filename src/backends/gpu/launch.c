@@ -1,0 +1,135 @@
+/* Queuing a kernel, and collecting results that go to host variables. The device posts the final result to pinned
+ * memory and the host delivers from that, which saves both a copy and a synchronisation. */
+#include "backends/gpu/stream.h"
+
+#include "base/error.h"
+
+#include <alloca.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A kernel that faults never posts, so now and then the wait asks the driver. Each spin takes about a nanosecond. */
+enum { SPINS_BETWEEN_QUERIES = 1 << 16 };
+
+/* Copies the arguments, keeping only the results that go to host variables, or only those that go to views. */
+static void keep_results(void *args, const ek_job *job, bool on_host) {
+  memcpy(args, job->args, job->plan->kernel->args_size);
+  for (int k = 0; k < job->plan->leaf_count && ek_leaf_is_result(&job->plan->leaves[k]); k++)
+    if ((job->host_results >> k & 1) != on_host) ((ek_result_ *)ek_leaf_in(args, &job->plan->leaves[k]))->to = NULL;
+}
+
+static ek_launch_ describe(const ek_stream *stream, const ek_job *job, const ek_grid *grid) {
+  ek_launch_ launch = {.rest = job->count != 0,
+                       .batch = grid->batch,
+                       .workspace = stream->workspace,
+                       .fault = stream->gpu->fault,
+                       .publish = grid->variant->facts.writes || ek_job_has_view_result(job),
+                       .partial_size = job->record_size,
+                       .team_scratch = job->team_scratch,
+                       .thread_scratch = job->thread_scratch};
+  for (int d = 0; d < job->rank && job->count; d++) {
+    launch.lo[d] = job->lo[d], launch.extent[d] = job->hi[d] - job->lo[d];
+    if (d < job->rank - 2) launch.rest *= launch.extent[d];
+  }
+  if (job->returns) launch.mailbox = stream->mailbox;
+  if (grid->spilled_bytes) launch.scratch = stream->workspace + EK_WORKSPACE_HEADER_ + grid->workspace_bytes;
+  return launch;
+}
+
+/* Covers the blocks with as many grids as the target's limits need. `launch` is among the parameters, and tells each
+ * grid where it starts. */
+static ek_driver_result launch_grids(const ek_stream *stream, const ek_grid *grid, ek_launch_ *launch,
+                                     void **parameters) {
+  ek_driver_launch part = {.threads = {grid->threads[0], grid->threads[1], grid->threads[2]},
+                           .dynamic_shared_bytes = grid->shared_bytes,
+                           .parameters = parameters};
+  for (int axis = 0; axis < 3;) {
+    for (int k = 0; k < 3; k++)
+      part.blocks[k] = (unsigned)ek_min_index(grid->blocks[k] - launch->first_block[k], grid->target->max_blocks[k]);
+    const ek_driver_result result = stream->driver->launch(stream->handle, &grid->variant->kernel, &part);
+    if (result) return result;
+    for (axis = 0; axis < 3 && (launch->first_block[axis] += part.blocks[axis]) == grid->blocks[axis]; axis++)
+      launch->first_block[axis] = 0;
+  }
+  return 0;
+}
+
+static ek_status enqueue(const ek_stream *stream, const ek_job *job, const ek_grid *grid, void *args) {
+  const ek_plan *const plan = job->plan;
+  const ek_variant *const variant = grid->variant;
+  ek_launch_ launch = describe(stream, job, grid);
+  void **const parameters = (void **)alloca((size_t)(3 + plan->leaf_count) * sizeof *parameters);
+  int count = 0;
+  parameters[count++] = args;
+  parameters[count++] = &launch;
+  if (variant->facts.uses_globals) ek_job_read_globals(job, parameters[count++] = alloca(plan->globals_size));
+  for (int k = 0; k < plan->leaf_count; k++)
+    if (ek_traits_restrict(variant->traits, &plan->leaves[k])) parameters[count++] = ek_leaf_in(args, &plan->leaves[k]);
+
+  ek_driver_result result = 0;
+  if (plan->kernel->pattern == EK_SCAN_ && grid->workspace_bytes)
+    result = stream->driver->set(stream->handle, stream->workspace + EK_WORKSPACE_HEADER_, 0, grid->workspace_bytes);
+  if (!result) result = launch_grids(stream, grid, &launch, parameters);
+  if (result) return ek_gpu_fail(stream->gpu, result, "launching a kernel");
+  if (stream->after_kernel) (void)stream->driver->record_event(stream->after_kernel, stream->handle);
+  atomic_store_explicit(&stream->gpu->last_kernel, plan->site.name, memory_order_relaxed);
+  return EK_OK;
+}
+
+/* Spins until each word of the result has been posted, and clears the mailbox. Once the stream is seen to be idle, a
+ * word gets one more look before it counts as lost. */
+static ek_status read_mailbox(const ek_stream *stream, uint32_t *total, size_t size) {
+  for (size_t k = 0; k < EK_POSTED_WORDS_(size); k++) {
+    uint64_t word = 0;
+    bool stopped = false;
+    for (unsigned spins = 1; !(word = __atomic_load_n(&stream->mailbox[k], __ATOMIC_ACQUIRE)); spins++) {
+      if (stopped)
+        return ek_error_set(EK_ERROR_DEVICE, "a kernel on %s ended without its result.", stream->device->name);
+      if (spins % SPINS_BETWEEN_QUERIES) continue;
+      const ek_driver_result result = stream->driver->query_stream(stream->handle);
+      if (result && stream->driver->classify(result) != EK_DRIVER_NOT_READY)
+        return ek_gpu_fail(stream->gpu, result, "waiting for a result");
+      stopped = !result;
+    }
+    total[k] = (uint32_t)word;
+  }
+  memset(stream->mailbox, 0, EK_POSTED_WORDS_(size) * sizeof *stream->mailbox);
+  return EK_OK;
+}
+
+static ek_status read_workspace(const ek_stream *stream, void *total, size_t size) {
+  const ek_driver_result result =
+      stream->driver->copy(stream->handle, total, stream->workspace + EK_WORKSPACE_HEADER_, size);
+  return result ? ek_gpu_fail(stream->gpu, result, "reading a result") : ek_stream_wait(stream);
+}
+
+static ek_status launch_and_collect(const ek_stream *stream, const ek_job *job, const ek_grid *grid) {
+  _Alignas(64) uint32_t posted[EK_POSTED_WORDS_(EK_REGISTER_PARTIAL_)];
+  const bool in_memory = grid->variant->facts.partials_in_memory;
+  void *const total = in_memory ? aligned_alloc(64, ek_round_up(job->record_size, 64)) : posted;
+  if (!total)
+    return ek_error_set(EK_ERROR_MEMORY, "there is no host memory for the results of '%s'.", job->plan->site.name);
+
+  void *const args = alloca(job->plan->kernel->args_size);
+  keep_results(args, job, false);
+  ek_status status = enqueue(stream, job, grid, args);
+  /* A scan knows its total before its other blocks have finished. */
+  if (!status && job->plan->kernel->pattern == EK_SCAN_) status = ek_stream_wait(stream);
+  if (!status)
+    status =
+        in_memory ? read_workspace(stream, total, job->record_size) : read_mailbox(stream, posted, job->record_size);
+  if (!status) {
+    keep_results(args, job, true);
+    job->plan->kernel->records(EK_RECORDS_FINISH_, args, NULL, total, 1, job->record_size);
+  }
+  if (in_memory) free(total);
+  return status;
+}
+
+ek_status ek_stream_launch(ek_stream *stream, const ek_job *job) {
+  ek_grid grid;
+  ek_status status = ek_grid_for(&grid, job, stream->gpu);
+  if (!status) status = ek_stream_reserve(stream, &grid, job);
+  if (status) return status;
+  return job->returns ? launch_and_collect(stream, job, &grid) : enqueue(stream, job, &grid, job->args);
+}

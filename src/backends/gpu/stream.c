@@ -1,0 +1,97 @@
+/* A stream owns all that it holds but a foreign handle. Its workspace only grows, and only while it is idle. */
+#include "backends/gpu/stream.h"
+
+#include "base/error.h"
+#include "memory/storage.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+  MAILBOX_BYTES = EK_POSTED_WORDS_(EK_REGISTER_PARTIAL_) * sizeof(uint64_t),
+  WORKSPACE_GRANULE = 1 << 20,
+};
+
+static ek_status attach(ek_stream *stream, void *native) {
+  const ek_gpu *const gpu = stream->gpu;
+  stream->mailbox = ek_gpu_allocate(stream->device, EK_PINNED, MAILBOX_BYTES);
+  if (!stream->mailbox)
+    return ek_error_set(EK_ERROR_MEMORY, "no host memory can be pinned for a queue on %s.", stream->device->name);
+  memset(stream->mailbox, 0, MAILBOX_BYTES);
+  if (stream->kind == EK_STREAM_FOREIGN) {
+    stream->handle = native;
+    return stream->driver->check_stream(native, gpu->context, stream->device->name);
+  }
+  const bool blocking = stream->kind == EK_STREAM_BLOCKING;
+  return ek_gpu_check(gpu, stream->driver->create_stream(&stream->handle, gpu->context, blocking), "creating a stream");
+}
+
+ek_status ek_stream_open(ek_stream **out, ek_device *device, ek_stream_kind kind, void *native) {
+  ek_stream *const stream = malloc(sizeof *stream);
+  if (!stream) return ek_error_set(EK_ERROR_MEMORY, "there is no host memory for a queue on %s.", device->name);
+  ek_gpu *const gpu = device->state;
+  *stream =
+      (ek_stream){.device = device, .gpu = gpu, .driver = gpu->driver, .kind = kind, .lock = PTHREAD_MUTEX_INITIALIZER};
+  const ek_status status = attach(stream, native);
+  if (status)
+    ek_stream_close(stream);
+  else
+    *out = stream;
+  return status;
+}
+
+static void free_buffer(const ek_stream *stream, ek_space space, void *data) {
+  if (data) stream->driver->deallocate(stream->gpu->context, space, data);
+}
+
+void ek_stream_close(ek_stream *stream) {
+  if (stream->timings) ek_timings_close(stream);
+  if (stream->handle && stream->kind != EK_STREAM_FOREIGN) stream->driver->destroy_stream(stream->handle);
+  free_buffer(stream, EK_DEVICE, stream->workspace);
+  free_buffer(stream, EK_PINNED, stream->mailbox);
+  free_buffer(stream, EK_PINNED, stream->staging);
+  for (int k = 0; k < EK_STAGING_BUFFERS; k++)
+    if (stream->staged[k]) stream->driver->destroy_event(stream->staged[k]);
+  free(stream);
+}
+
+/* An exit handler may finalize after the driver's own has run. No work is left then. */
+ek_status ek_stream_wait(const ek_stream *stream) {
+  const ek_driver_result result = stream->driver->synchronize_stream(stream->handle);
+  if (ek_driver_reports(stream->driver, result, EK_DRIVER_SHUT_DOWN)) return EK_OK;
+  return ek_gpu_check(stream->gpu, result, "waiting for a queue");
+}
+
+ek_status ek_stream_submit(ek_stream *stream, const ek_command *command) {
+  if (command->kind == EK_COMMAND_LAUNCH) return ek_stream_launch(stream, command->job);
+  if (command->kind == EK_COMMAND_COPY) return ek_stream_copy(stream, command);
+  const ek_driver_result result = stream->driver->set(stream->handle, command->to.data, command->byte, command->size);
+  return ek_gpu_check(stream->gpu, result, "setting memory");
+}
+
+ek_status ek_stream_reserve(ek_stream *stream, const ek_grid *grid, const ek_job *job) {
+  const size_t bytes = grid->workspace_bytes + grid->spilled_bytes;
+  if (!bytes || EK_WORKSPACE_HEADER_ + bytes <= stream->workspace_size) return EK_OK;
+  const ek_status status = ek_stream_wait(stream);
+  if (status) return status;
+  free_buffer(stream, EK_DEVICE, stream->workspace);
+  const size_t size = ek_round_up(EK_WORKSPACE_HEADER_ + bytes, WORKSPACE_GRANULE);
+  stream->workspace = ek_gpu_allocate(stream->device, EK_DEVICE, size);
+  if (!stream->workspace && ek_storage_trim(SIZE_MAX)) /* the block cache may hold the memory */
+    stream->workspace = ek_gpu_allocate(stream->device, EK_DEVICE, size);
+  stream->workspace_size = stream->workspace ? size : 0;
+  if (!stream->workspace)
+    return ek_error_set(EK_ERROR_MEMORY,
+                        "kernel '%s' needs %zu bytes on %s for its scratch and partial results, and there "
+                        "is not that much.",
+                        job->plan->site.name, size, stream->device->name);
+  return ek_gpu_check(stream->gpu, stream->driver->set(stream->handle, stream->workspace, 0, EK_WORKSPACE_HEADER_),
+                      "clearing a workspace");
+}
+
+ek_status ek_stream_prepare(ek_stream *stream, const ek_command *command) {
+  if (!command->job) return EK_OK;
+  ek_grid grid;
+  const ek_status status = ek_grid_for(&grid, command->job, stream->gpu);
+  return status ? status : ek_stream_reserve(stream, &grid, command->job);
+}

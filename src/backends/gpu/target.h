@@ -1,0 +1,66 @@
+/* What device code is compiled for: an architecture, its limits, and the compiler that makes its images. A target is
+ * plain data that needs no GPU and no driver, so kernels can be compiled for a machine that is not at hand. */
+#ifndef EK_BACKENDS_GPU_TARGET_H
+#define EK_BACKENDS_GPU_TARGET_H
+
+#include "base/digest.h"
+#include "base/text.h"
+#include "frontend/dialect.h"
+#include "frontend/unit.h"
+
+#include <einkorn/kernel/view_types.h>
+
+/* Compiled device code, in a form that only its vendor's driver reads. */
+typedef struct ek_image {
+  void *data; /* from malloc */
+  size_t size;
+  bool cached; /* it came from the disk cache */
+} ek_image;
+
+typedef struct ek_target ek_target;
+
+/* A device compiler. Any number of threads may call it at once. Errors are set, not raised. */
+typedef struct ek_compiler {
+  const ek_dialect *dialect;
+  const char *source_suffix;                  /* of a dumped source, such as ".cu" */
+  const char *before_regions, *after_regions; /* whole lines to put around the user's code, such as pragmas */
+
+  /* Adds to `key` all that decides an image but the source and the embedded headers: the compiler's build, its options
+   * and the architecture. It should not load the compiler, which a run from the disk cache never needs. */
+  ek_status (*identify)(ek_digest *key, const ek_target *target);
+
+  /* On failure it appends the compiler's whole log to `log`, and sets an error in terms of the kernel's C. */
+  ek_status (*compile)(ek_image *image, ek_text *log, const ek_target *target, const ek_kernel_site *kernel,
+                       const char *source);
+} ek_compiler;
+
+struct ek_target {
+  const ek_compiler *compiler;
+  const struct ek_heuristics *heuristics; /* see tuning.h */
+  char arch[64];                          /* in the compiler's spelling, such as "sm_90" */
+  const char *image_suffix;               /* of a dumped image, such as ".cubin" */
+
+  int warp;                  /* the lanes that shuffle together: a power of two, and the device loops' EK_WARP_ */
+  int max_block_threads;     /* a power of two */
+  int max_block_threads_z;   /* along that axis alone */
+  ek_index max_blocks[3];    /* in one grid, along each axis */
+  size_t max_argument_bytes; /* for a kernel's arguments and globals, without what the launch adds */
+  size_t max_shared_bytes;   /* for one block */
+
+  int multiprocessors, multiprocessor_threads; /* both 0 where there is no GPU */
+};
+
+/* The shared memory of a block that is kept for a team's collectives and for the globals. */
+enum { EK_RESERVED_SHARED_BYTES = 8 << 10 };
+
+/* The most scratch that a team can have in shared memory. */
+static inline size_t ek_target_fast_scratch(const ek_target *target) {
+  return target->max_shared_bytes - EK_RESERVED_SHARED_BYTES;
+}
+
+/* Rounds down to whole warps. */
+static inline ek_index ek_target_whole_warps(const ek_target *target, ek_index threads) {
+  return threads & -(ek_index)target->warp;
+}
+
+#endif

@@ -1,0 +1,74 @@
+/* A job's traits are read at every launch, so nothing here allocates or locks. */
+#include "backends/gpu/traits.h"
+
+#include "backends/gpu/device/protocol.cuh"
+#include "backends/team_shape.h"
+
+#include <string.h>
+
+/* Half an int's range, so that a counter may step past the end. */
+static bool is_narrow(ek_index value) { return (uint64_t)value + ((uint64_t)1 << 30) <= (uint64_t)1 << 31; }
+
+/* Returns the view's byte of the details, and clears traits->narrow if the view needs 64-bit arithmetic. */
+static unsigned char describe_view(ek_traits *traits, ek_packed_view *view, const ek_leaf *arg) {
+  const ek_index *const extent = ek_packed_extents(view), *const stride = ek_packed_strides(view, arg->rank);
+  int unit = EK_NO_UNIT_DIMENSION, flags = EK_FROM_ZERO;
+  for (int d = 0; d < arg->rank; d++) {
+    if (stride[d] == 1) unit = d;
+    if (ek_packed_begins(view, arg->rank)[d]) flags = 0;
+    traits->narrow &= is_narrow(extent[d]) && is_narrow(stride[d]);
+  }
+  traits->narrow &= is_narrow(view->offset);
+  if (arg->kind == EK_PARAM_SCRATCH_ && view->handle) flags |= EK_PER_THREAD;
+  return (unsigned char)(unit | flags);
+}
+
+/* Whether no view that is written overlaps one that is only read. Results do not count: a reduction writes them after
+ * every read, and a scan may not read its own. A raw pointer's extent is unknown, so it may overlap anything. */
+static bool is_disjoint(const ek_job *job) {
+  if (ek_plan_has(job->plan, EK_PARAM_POINTER_)) return false;
+  const ek_leaf *const first = job->plan->leaves, *const end = first + job->plan->leaf_count;
+  for (const ek_leaf *writer = first; writer != end; writer++) {
+    if (!ek_leaf_is_view(writer) || !(writer->access & EK_WRITE)) continue;
+    const ek_span written = ek_packed_span(ek_leaf_in(job->args, writer), writer);
+    for (const ek_leaf *reader = first; reader != end; reader++) {
+      if (!ek_leaf_is_view(reader) || reader->access & EK_WRITE) continue;
+      if (ek_spans_overlap(written, ek_packed_span(ek_leaf_in(job->args, reader), reader))) return false;
+    }
+  }
+  return true;
+}
+
+static int block_threads(const ek_job *job, const ek_target *target) {
+  const int asked = job->hints.max_threads;
+  if (!asked || job->plan->kernel->pattern == EK_SCAN_) return EK_BLOCK_THREADS_;
+  return (int)ek_clamp_index(ek_target_whole_warps(target, asked), target->warp, target->max_block_threads);
+}
+
+void ek_traits_find(ek_traits *traits, const ek_job *job, const ek_target *target) {
+  memset(traits, 0, sizeof *traits);
+  traits->threads = block_threads(job, target);
+  traits->min_blocks = job->hints.min_blocks;
+  traits->vector_size = 1;
+  if (job->plan->kernel->pattern == EK_TEAM_) {
+    ek_job_shape_team(job, target->compiler->dialect, target->warp, target->max_block_threads, &traits->threads,
+                      &traits->vector_size);
+    traits->threads *= traits->vector_size;
+    traits->spills = ek_scratch_bytes(job, traits) > ek_target_fast_scratch(target);
+  }
+  traits->left = job->left;
+  traits->disjoint = is_disjoint(job);
+  traits->narrow = is_narrow(job->count);
+  for (int d = 0; d < job->rank; d++) traits->narrow &= is_narrow(job->lo[d]) && is_narrow(job->hi[d]);
+
+  unsigned char *detail = traits->details;
+  for (int k = 0; k < job->plan->leaf_count; k++) {
+    const ek_leaf *const arg = &job->plan->leaves[k];
+    void *const value = ek_leaf_in(job->args, arg);
+    if (ek_leaf_is_view(arg) || arg->kind == EK_PARAM_SCRATCH_)
+      *detail++ = describe_view(traits, value, arg);
+    else if (arg->kind == EK_PARAM_CONSTANT_)
+      detail = (unsigned char *)memcpy(detail, value, arg->size) + arg->size;
+  }
+  traits->detail_size = (unsigned)(detail - traits->details);
+}

@@ -1,0 +1,59 @@
+/* Choosing a variant's tuning from the target's heuristics. The choice depends on nothing that is timed. */
+#include "backends/gpu/tuning.h"
+
+#include "backends/gpu/device/protocol.cuh"
+
+const ek_heuristics ek_default_heuristics = {
+    .small_element = 4,
+    .large_element = 32,
+    .batch = 4,
+    .small_element_batch = 8,
+    .scan_batch_bytes = 120,
+    .max_scan_batch = 23,
+    .small_scan_partial = 8,
+    .small_scan_blocks = 4,
+    .row_threads_2d = 256,
+    .row_threads_3d = 128,
+    .uneven_waves = 8,
+    .single_block_items = 4096,
+    .workspace_budget = 256 << 20,
+};
+
+static size_t widest_element(const ek_plan *plan) {
+  size_t widest = 0;
+  for (const ek_leaf *arg = plan->leaves; arg < plan->leaves + plan->leaf_count; arg++)
+    if (ek_leaf_is_view(arg) && arg->element_size > widest) widest = arg->element_size;
+  return widest;
+}
+
+/* A multiprocessor needs about 32 KiB of loads in flight to fill the memory bus, which is more than one item for each
+ * thread gives. A scan's batch is odd, to avoid bank conflicts in shared memory. */
+static int choose_batch(const ek_plan *plan, const ek_heuristics *values, const ek_traits *traits,
+                        const ek_kernel_facts *facts) {
+  const ek_kernel_ *const kernel = plan->kernel;
+  if (kernel->pattern == EK_SCAN_)
+    return (int)ek_min_index(values->scan_batch_bytes / (ek_index)kernel->acc_size, values->max_scan_batch) | 1;
+  if (kernel->pattern == EK_TEAM_ || facts->loops || facts->partials_in_memory || kernel->checked) return 1;
+  if (kernel->rank > 3 || traits->threads != EK_BLOCK_THREADS_) return 1;
+  const size_t widest = widest_element(plan);
+  if (widest > values->large_element) return 1;
+  return widest < values->small_element ? values->small_element_batch : values->batch;
+}
+
+/* Left alone, the compiler keeps to 32 registers by waiting for each load before it issues the next. Any second launch
+ * bound frees it to overlap them, which a loop needs more than it needs the occupancy. */
+static int choose_min_blocks(const ek_plan *plan, const ek_target *target, const ek_traits *traits,
+                             const ek_kernel_facts *facts) {
+  const ek_heuristics *const values = target->heuristics;
+  if (traits->min_blocks) return traits->min_blocks;
+  if (plan->kernel->pattern == EK_SCAN_)
+    return !facts->loops && plan->kernel->acc_size <= values->small_scan_partial ? values->small_scan_blocks : 0;
+  if (traits->vector_size > 1 && traits->vector_size < target->warp) return 0; /* which suggests that loops are short */
+  return facts->loops || plan->kernel->pattern == EK_TEAM_;
+}
+
+ek_tuning ek_tuning_for(const ek_plan *plan, const ek_target *target, const ek_traits *traits,
+                        const ek_kernel_facts *facts) {
+  return (ek_tuning){.batch = choose_batch(plan, target->heuristics, traits, facts),
+                     .min_blocks = choose_min_blocks(plan, target, traits, facts)};
+}

@@ -1,0 +1,25 @@
+/* A variant: a kernel compiled for one set of traits, and loaded on one GPU. Finding it again takes no lock. Errors are
+ * set, not raised. */
+#ifndef EK_BACKENDS_GPU_VARIANT_H
+#define EK_BACKENDS_GPU_VARIANT_H
+
+#include "backends/gpu/gpu.h"
+#include "backends/gpu/tuning.h"
+
+/* The variants of all GPUs, of every vendor, share their plan's one list. */
+typedef struct ek_variant {
+  ek_compiled link;
+  const ek_gpu *gpu; /* NULL for one that was only verified */
+  const ek_compiler *compiler;
+  const ek_traits *traits;
+  ek_kernel_facts facts;
+  ek_tuning tuning;
+  ek_driver_kernel kernel;
+  int resident_threads; /* that the whole GPU can run at once, scratch aside */
+} ek_variant;
+
+/* Compiles and loads the variant if it is new. The GPU's context must be current. */
+ek_status ek_variant_for(const ek_variant **variant, const ek_job *job, const ek_gpu *gpu);
+void ek_variants_unload(const ek_gpu *gpu);
+
+#endif
