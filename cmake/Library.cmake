@@ -24,6 +24,9 @@ add_library(einkorn_usage INTERFACE)
 target_include_directories(einkorn_usage INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
                                                    "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
 target_compile_options(einkorn_usage INTERFACE "$<$<COMPILE_LANGUAGE:C,CXX>:-fopenmp-simd;-falign-loops=32>")
+# Older versions of Clang ignore -falign-loops, and say so for each file.
+set(is_old_clang "$<AND:$<COMPILE_LANG_AND_ID:C,Clang>,$<VERSION_LESS:$<C_COMPILER_VERSION>,14>>")
+target_compile_options(einkorn_usage INTERFACE "$<${is_old_clang}:-Wno-ignored-optimization-argument>")
 target_compile_definitions(einkorn_usage INTERFACE EK_OPENMP_SIMD)
 target_link_libraries(einkorn_usage INTERFACE m)
 include(cmake/SourcePath.cmake)
