@@ -103,6 +103,7 @@ const char *ek_status_name(ek_status status) {
   case EK_ERROR_FORMAT: return "EK_ERROR_FORMAT";
   case EK_ERROR_BOUNDS: return "EK_ERROR_BOUNDS";
   case EK_ERROR_CONFLICT: return "EK_ERROR_CONFLICT";
+  case EK_ERROR_KERNEL: return "EK_ERROR_KERNEL";
   default: return "an unknown status";
   }
 }

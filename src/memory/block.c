@@ -93,7 +93,7 @@ static ek_status prepare(const ek_buffer *buffer, const ek_block_request *reques
 
   ek_recording_pause();
   ek_status status = EK_OK;
-  if (sets) status = ek_queue_set(exec, (ek_bytes){buffer->data, 0}, request->no_zero ? 0xff : 0, buffer->size);
+  if (sets) status = ek_queue_set_new(exec, buffer->data, request->no_zero ? 0xff : 0, buffer->size);
   if (status == EK_OK && on_device && (place.space == EK_SHARED || request->raw || !ek_queue_is_alone(exec)))
     status = ek_queue_wait(exec);
   ek_recording_resume();

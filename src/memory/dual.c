@@ -99,7 +99,7 @@ static ek_status transfer(const part *p, ek_exec *exec) {
                         "it before ek_graph_begin.",
                         p->block->label->text, exec->device->name);
 
-  ek_status status = ek_queues_passed(ek_queues_now(), exec) ? EK_OK : ek_queues_wait();
+  ek_status status = ek_queues_passed(ek_queues_now(), exec) ? EK_OK : ek_device_queues_wait();
   part rest = *p;
   for (ek_byte_range run; status == EK_OK && !is_empty(run = first_missing(&rest)); rest.bytes.begin = run.end) {
     status = ek_queue_copy(exec, bytes_at(p->block, p->side, run.begin), bytes_at(p->block, other(p->side), run.begin),

@@ -133,7 +133,7 @@ static void reclaim_idle(space_state *space) {
 ek_status ek_storage_wait(void) {
   if (ek_queues_passed(ek_queues_now(), NULL)) return EK_OK;
   ek_recording_pause();
-  const ek_status status = ek_queues_wait();
+  const ek_status status = ek_device_queues_wait();
   ek_recording_resume();
   return status;
 }

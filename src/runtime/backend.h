@@ -4,11 +4,10 @@
 #define EK_RUNTIME_BACKEND_H
 
 #include "base/text.h"
-#include "runtime/job.h"
-#include "runtime/queue.h"
+#include "runtime/running.h"
 
-/* One worker of a parallel run on the host. Workers may run in any order, and several on one thread in turn, so a
- * worker must never wait for one that has not begun. */
+/* One worker's part of a parallel run on the host. Workers may run in any order, and several on one thread in turn, so
+ * a worker must never wait for one that has not begun. */
 typedef void (*ek_worker_fn)(void *context, int worker, int workers);
 
 /* Something to queue. Copies and sets are of contiguous bytes, and a copy's two ranges do not overlap. */
@@ -18,6 +17,7 @@ typedef struct ek_command {
   ek_bytes to, from;
   size_t size;
   unsigned char byte;
+  bool unordered; /* it touches only memory that no other work can know of, so a host queue runs it at once */
 } ek_command;
 
 /* Who wants to know when a command ran. The times are on the clock of ek_seconds, and both 0 if it never did. */
@@ -44,10 +44,12 @@ struct ek_backend {
   void (*close_device)(ek_device *device);
 
   /* Queues the command, which need not outlive the call. It leaves the job as it was. A job that
-   * `returns` has delivered its results when this returns; no other job is empty unless it has results. */
+   * `returns` has delivered its results when this returns; no other job is empty unless it has results. On a host
+   * queue the caller holds the turn (order.h). */
   ek_status (*submit)(ek_exec *exec, const ek_command *command);
 
-  /* Host back ends only: calls `work` for each worker, and returns when all are done. */
+  /* Host back ends only: calls `work` for each worker, in the caller's floating-point mode, and returns when all are
+   * done. */
   void (*parallel)(ek_worker_fn work, void *context, int workers);
 
   /* Sets exec->queue. With `foreign` it adopts the stream `native`, which close_queue then leaves alone. */

@@ -1,6 +1,7 @@
 /* The public calls on queues. Each refuses a queue that is NULL or destroyed before it touches a back end. */
 #include "base/error.h"
 #include "runtime/device.h"
+#include "runtime/order.h"
 
 static ek_status require_live(const ek_exec *exec, const char *call) {
   const ek_status status = ek_require_init(call);
@@ -64,6 +65,9 @@ ek_status ek_exec_destroy(ek_exec *exec) {
                           "ek_exec_destroy was given the library's own queue on %s. It takes only "
                           "queues from ek_exec_create and ek_exec_from_native.",
                           exec->device->name);
+  if (!status && ek_turn_is_inside(exec))
+    status = ek_error_set(EK_ERROR_STATE, "ek_exec_destroy was called from inside a kernel on that same queue. Call it "
+                                          "once the launch has returned.");
   if (status) return ek_error_raise(status);
   status = ek_queue_wait(exec);
   if (status != EK_ERROR_STATE) ek_queue_close(exec);

@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-_Thread_local ek_running ek_now_running;
-
 ek_job *ek_job_clone(const ek_job *job) {
   enum { ALIGNMENT = 64 };
   const size_t args_at = ek_round_up(sizeof *job, ALIGNMENT), globals_at = args_at + job->plan->kernel->args_size;
@@ -22,6 +20,11 @@ bool ek_job_has_view_result(const ek_job *job) {
   for (int k = 0; k < job->plan->leaf_count && ek_leaf_is_result(&job->plan->leaves[k]); k++)
     if (((const ek_result_ *)ek_leaf_in(job->args, &job->plan->leaves[k]))->handle) return true;
   return false;
+}
+
+void ek_job_drop_host_results(const ek_job *job) {
+  for (int k = 0; k < job->plan->leaf_count && ek_leaf_is_result(&job->plan->leaves[k]); k++)
+    if (job->host_results >> k & 1) ((ek_result_ *)ek_leaf_in(job->args, &job->plan->leaves[k]))->to = NULL;
 }
 
 void ek_job_read_globals(const ek_job *job, void *packed) {

@@ -62,6 +62,9 @@ ek_job *ek_job_clone(const ek_job *job);
 /* Whether any result goes to a view. */
 bool ek_job_has_view_result(const ek_job *job);
 
+/* Makes the kernel's finish function pass over the results that are host variables, as a call that fails must. */
+void ek_job_drop_host_results(const ek_job *job);
+
 /* Packs the values of the globals that the job sees: plan->globals_size bytes. */
 void ek_job_read_globals(const ek_job *job, void *packed);
 
@@ -71,12 +74,5 @@ void ek_job_swap_globals(ek_job *job);
 
 /* Points the scratch views in `args`, a copy of the job's arguments, into one team's memory, for one of its threads. */
 void ek_job_bind_scratch(const ek_job *job, void *args, char *memory, int team_rank);
-
-/* The job whose body this thread is running on the host, and the queue it is running for. Back ends set it. */
-typedef struct ek_running {
-  const ek_job *job;
-  const ek_exec *exec;
-} ek_running;
-extern _Thread_local ek_running ek_now_running;
 
 #endif

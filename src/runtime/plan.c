@@ -2,6 +2,7 @@
 #include "runtime/plan.h"
 
 #include "base/error.h"
+#include "base/sanitizers.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -94,6 +95,7 @@ ek_status ek_plan_for(ek_plan **plan, ek_kernel_ *kernel) {
     ek_plan *made = NULL;
     const ek_status status = make(&made, kernel);
     if (status) return status;
+    ek_happens_before(&kernel->plan);
     if (__atomic_compare_exchange_n(&kernel->plan, &known, made, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)) {
       made->next = plans;
       while (!atomic_compare_exchange_weak(&plans, &made->next, made)) {
@@ -102,6 +104,7 @@ ek_status ek_plan_for(ek_plan **plan, ek_kernel_ *kernel) {
     } else
       free(made);
   }
+  ek_happens_after(&kernel->plan);
   *plan = known;
   return EK_OK;
 }

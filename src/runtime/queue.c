@@ -1,15 +1,19 @@
-/* Every queue, and how far each has got. A closed queue's struct is kept for reuse and never freed, so a pointer that
- * outlives its queue is refused and does not dangle. */
+/* The list of open queues, and waiting for them. For each device queue it keeps the latest moment that the queue is
+ * known to have passed, so that most questions about released memory need no call to the driver. */
 #include "runtime/queue.h"
 
 #include "base/error.h"
 #include "runtime/backend.h"
+#include "runtime/cells.h"
+#include "runtime/order.h"
 
 #include <pthread.h>
-#include <stdlib.h>
+#include <string.h>
+
+_Static_assert(sizeof(ek_exec) <= EK_CELL_SIZE, "a queue fits in a cell");
 
 static pthread_rwlock_t lock = PTHREAD_RWLOCK_INITIALIZER;
-static ek_exec *queues;
+static ek_exec *queues;                       /* newest first */
 static _Atomic int device_queues;             /* opened in this run */
 static _Atomic bool exposed, settled, forked; /* ek_queues_expose has begun, and has ended */
 static _Atomic ek_moment present;
@@ -17,6 +21,7 @@ static _Atomic ek_moment present;
 static void after_fork(void) {
   lock = (pthread_rwlock_t)PTHREAD_RWLOCK_INITIALIZER;
   if (device_queues) forked = true;
+  for (ek_exec *exec = queues; exec; exec = exec->next) ek_turns_after_fork(exec);
 }
 
 __attribute__((constructor)) static void watch_forks(void) { pthread_atfork(NULL, NULL, after_fork); }
@@ -38,15 +43,36 @@ static ek_status drain(ek_exec *exec) {
   return status;
 }
 
+/* A wait takes the error off its queue, so the message holds that of every queue that had one. */
 static ek_status drain_all(void) {
   ek_status status = EK_OK;
+  ek_text messages = {0};
   pthread_rwlock_rdlock(&lock);
   for (ek_exec *exec = queues; exec; exec = exec->next) {
     const ek_status own = is_asynchronous(exec) ? drain(exec) : EK_OK;
-    if (own) status = own;
+    if (!own) continue;
+    if (!status || !strstr(ek_text_string(&messages), ek_last_error()))
+      ek_text_printf(&messages, "%s%s", status ? "\n" : "", ek_last_error());
+    if (!status || own != EK_ERROR_KERNEL) status = own;
   }
   pthread_rwlock_unlock(&lock);
+  if (messages.length) ek_error_set(status, "%s", ek_text_string(&messages));
+  ek_text_free(&messages);
   return status;
+}
+
+/* Waits for the work that other threads have on host queues. The list is not locked during a wait, which may be long,
+ * so the search starts again after each, among the queues that are older. */
+static void wait_for_host_queues(void) {
+  for (ek_moment before = UINT64_MAX;;) {
+    pthread_rwlock_rdlock(&lock);
+    ek_exec *busy = queues;
+    while (busy && (busy->opened >= before || ek_ticket_lock_is_free(&busy->order))) busy = busy->next;
+    if (busy) before = busy->opened;
+    pthread_rwlock_unlock(&lock);
+    if (!busy) return;
+    ek_turns_wait(busy);
+  }
 }
 
 static ek_status refuse_wait(void) {
@@ -56,12 +82,21 @@ static ek_status refuse_wait(void) {
 
 ek_status ek_queue_wait(ek_exec *exec) {
   if (ek_queue_is_recording(exec)) return refuse_wait();
-  return is_asynchronous(exec) ? drain(exec) : EK_OK;
+  if (is_asynchronous(exec)) return drain(exec);
+  ek_turns_wait(exec);
+  return EK_OK;
 }
 
-ek_status ek_queues_wait(void) {
+ek_status ek_device_queues_wait(void) {
   if (ek_queue_is_recording(NULL)) return refuse_wait();
   return device_queues ? drain_all() : EK_OK;
+}
+
+/* A call from inside a kernel does not wait for host queues, since one of them is waiting for it. */
+ek_status ek_queues_wait(void) {
+  const ek_status status = ek_device_queues_wait();
+  if (status != EK_ERROR_STATE && !ek_now_running.turn) wait_for_host_queues();
+  return status;
 }
 
 ek_moment ek_queues_now(void) { return ++present; }
@@ -102,27 +137,30 @@ ek_status ek_queue_open(ek_exec **out, ek_device *device, bool foreign, void *na
   const ek_backend *const backend = device->backend;
   if (backend->discrete && device_queues) ek_queues_expose();
 
+  ek_exec *const exec = ek_cell_alloc();
+  if (!exec) return ek_error_set(EK_ERROR_MEMORY, "there is no host memory for another queue.");
   pthread_rwlock_wrlock(&lock);
-  ek_exec *exec = queues;
-  while (exec && exec->backend) exec = exec->next;
-  if (!exec && (exec = calloc(1, sizeof *exec))) exec->next = queues, queues = exec;
-  ek_status status = exec ? EK_OK : ek_error_set(EK_ERROR_MEMORY, "there is no host memory for another queue.");
-  if (exec) {
-    exec->backend = backend, exec->device = device, exec->finished = exec->opened = present;
-    if (backend->discrete) status = backend->open_queue(exec, foreign, native);
-    if (status)
-      exec->backend = NULL;
-    else
-      *out = exec;
-    device_queues += !status && backend->discrete;
+  exec->backend = backend, exec->device = device, exec->finished = exec->opened = ek_queues_now();
+  const ek_status status = backend->discrete ? backend->open_queue(exec, foreign, native) : EK_OK;
+  if (status) {
+    ek_cell_free(exec);
+  } else {
+    exec->next = queues, exec->link = &queues;
+    if (queues) queues->link = &exec->next;
+    *out = queues = exec;
+    device_queues += backend->discrete;
   }
   pthread_rwlock_unlock(&lock);
   return status;
 }
 
 static void close_locked(ek_exec *exec) {
+  if (!exec->backend) return; /* another thread has destroyed it first */
   if (is_asynchronous(exec)) exec->backend->close_queue(exec);
+  *exec->link = exec->next;
+  if (exec->next) exec->next->link = exec->link;
   exec->backend = NULL;
+  ek_cell_free(exec);
 }
 
 void ek_queue_close(ek_exec *exec) {
@@ -133,7 +171,7 @@ void ek_queue_close(ek_exec *exec) {
 
 void ek_queues_close(void) {
   pthread_rwlock_wrlock(&lock);
-  for (ek_exec *exec = queues; exec; exec = exec->next) close_locked(exec);
+  while (queues) close_locked(queues);
   device_queues = 0;
   exposed = settled = false;
   pthread_rwlock_unlock(&lock);

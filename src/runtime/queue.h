@@ -27,13 +27,22 @@ typedef struct ek_device {
 /* A point in the order of calls, for asking later whether all work queued before it has finished. */
 typedef uint64_t ek_moment;
 
+/* A first-come, first-served lock; see order.h. It is free when `next` equals `serving`. */
+typedef struct ek_ticket_lock {
+  _Atomic uint32_t next, serving;
+  _Atomic uint32_t sleepers; /* threads that may be asleep on `serving` */
+} ek_ticket_lock;
+
+/* A queue. It lives in a cell (cells.h), so `backend` can still be read after the queue has been destroyed. */
 struct ek_exec {
   const ek_backend *backend; /* NULL once destroyed */
   ek_device *device;
   void *queue;                /* the back end's */
-  ek_moment opened;           /* tells it from an earlier queue that had this struct */
-  _Atomic ek_moment finished; /* all work queued before this has run */
-  ek_exec *next;
+  ek_moment opened;           /* later than that of every older queue */
+  _Atomic ek_moment finished; /* on a device, all work queued before this has run */
+  ek_exec *next, **link;      /* the next older open queue, and the pointer that leads to this one */
+
+  _Alignas(64) ek_ticket_lock order; /* on the host; it has a cache line to itself, as every launch writes it */
 };
 
 /* Where memory is. `device` is NULL for EK_HOST, and otherwise a device with a memory of its own. */
@@ -92,12 +101,18 @@ bool ek_queues_forked(void);
 ek_status ek_queue_copy(ek_exec *exec, ek_bytes to, ek_bytes from, size_t size);
 ek_status ek_queue_set(ek_exec *exec, ek_bytes to, unsigned char byte, size_t size);
 
+/* ek_queue_set for a new block, which on a host queue need not wait for other threads' work. */
+ek_status ek_queue_set_new(ek_exec *exec, void *data, unsigned char byte, size_t size);
+
 /* ek_fence and ek_fence_all. Both refuse while this thread records a graph on a queue that they would wait for. */
 ek_status ek_queue_wait(ek_exec *exec);
 ek_status ek_queues_wait(void);
 
-/* ek_queues_passed says, without waiting, whether every queue but `ignored` (which may be NULL) has finished the work
- * that it had when ek_queues_now gave that moment. Neither takes a lock that is held while memory is allocated. */
+/* ek_queues_wait without the host queues. Use it under any lock that a host kernel's own calls may need. */
+ek_status ek_device_queues_wait(void);
+
+/* ek_queues_passed says, without waiting, whether every device queue but `ignored` (which may be NULL) has finished the
+ * work that it had when ek_queues_now gave that moment. Neither takes a lock that is held while memory is allocated. */
 ek_moment ek_queues_now(void);
 bool ek_queues_passed(ek_moment moment, const ek_exec *ignored);
 

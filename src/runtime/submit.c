@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/settings.h"
 #include "runtime/observer.h"
+#include "runtime/order.h"
 
 #include <stdlib.h>
 
@@ -41,8 +42,13 @@ static ek_status record(ek_recording *recording, ek_command command) {
 
 ek_status ek_queue_submit(ek_exec *exec, const ek_command *command) {
   if (ek_queue_is_recording(exec)) return record(thread.recording, *command);
-  const ek_status status = (ek_observing.submit ? ek_observing.submit : exec->backend->submit)(exec, command);
-  return status || !ek_config.sync ? status : ek_queue_wait(exec);
+  const ek_backend *const backend = exec->backend;
+  ek_turn turn;
+  const bool takes_turn = !backend->discrete && !command->unordered;
+  if (takes_turn) ek_turn_begin(&turn, exec);
+  const ek_status status = (ek_observing.submit ? ek_observing.submit : backend->submit)(exec, command);
+  if (takes_turn) ek_turn_end(&turn);
+  return status || !ek_config.sync || !backend->discrete ? status : ek_queue_wait(exec);
 }
 
 ek_status ek_queue_copy(ek_exec *exec, ek_bytes to, ek_bytes from, size_t size) {
@@ -52,5 +58,10 @@ ek_status ek_queue_copy(ek_exec *exec, ek_bytes to, ek_bytes from, size_t size) 
 
 ek_status ek_queue_set(ek_exec *exec, ek_bytes to, unsigned char byte, size_t size) {
   const ek_command command = {.kind = EK_COMMAND_SET, .to = to, .size = size, .byte = byte};
+  return size ? ek_queue_submit(exec, &command) : EK_OK;
+}
+
+ek_status ek_queue_set_new(ek_exec *exec, void *data, unsigned char byte, size_t size) {
+  const ek_command command = {.kind = EK_COMMAND_SET, .to = {data, 0}, .size = size, .byte = byte, .unordered = true};
   return size ? ek_queue_submit(exec, &command) : EK_OK;
 }

@@ -16,7 +16,8 @@ typedef enum ek_status {
   EK_ERROR_IO = 9,          /* a file that cannot be read or written */
   EK_ERROR_FORMAT = 10,     /* a file whose contents are wrong */
   EK_ERROR_BOUNDS = 11,     /* an index or a slice outside its view */
-  EK_ERROR_CONFLICT = 12    /* two versions of the same data, neither of which may be dropped */
+  EK_ERROR_CONFLICT = 12,   /* two versions of the same data, neither of which may be dropped */
+  EK_ERROR_KERNEL = 13      /* an item called ek_report_error */
 } ek_status;
 
 #endif

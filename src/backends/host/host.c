@@ -1,15 +1,17 @@
-/* A command on the host is complete on return, and a large copy or set is divided as a launch over it would be. */
+/* What the host back ends have in common: submitting a command, which has finished when the call returns, and the
+ * limits of a CPU. A large copy or set runs in parallel. */
 #include "backends/host/host.h"
 
 #include "base/error.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
-/* Less than this for each thread is quicker done than handed over. */
+/* With less than this for each thread, one thread finishes before the others would have started. */
 enum { BYTES_PER_WORKER = 64 << 10, PAGE = 4096 };
 
-/* Workers are contiguous, as a launch's are, so a page is first touched by the thread that will use it. */
+/* Each worker takes a contiguous range, as in a launch, so a page is first touched by the thread that will use it. */
 static void move_worker(void *context, int worker, int workers) {
   const ek_command *const command = context;
   const ek_index pages = ek_divide_up((ek_index)command->size, PAGE);
@@ -30,16 +32,23 @@ ek_status ek_host_submit(ek_exec *exec, const ek_command *command) {
     exec->backend->parallel(move_worker, &move, (int)workers);
     return EK_OK;
   }
-  if (job->globals) ek_job_swap_globals(job);
-  const ek_status status = (job->plan->kernel->pattern == EK_SCAN_ ? ek_host_run_scan : ek_host_run_items)(exec, job);
-  if (job->globals) ek_job_swap_globals(job);
-  return status;
+  return ek_job_run(job, exec, job->plan->kernel->pattern == EK_SCAN_ ? ek_host_run_scan : ek_host_run_items, NULL);
 }
 
 void ek_host_set_limits(ek_device *device, int threads) {
   device->concurrency = threads;
   device->max_team_size = device->max_vector_size = 1;
   device->fast_scratch = 256 << 10; /* within any current core's second-level cache */
+}
+
+/* Under `ulimit -s unlimited`, which job scripts set to get more stack, glibc gives a new thread only 2 MiB. */
+bool ek_host_raise_stack_size(pthread_attr_t *attributes) {
+  enum { USUAL_STACK = 8 << 20 };
+  struct rlimit limit;
+  size_t size = 0;
+  if (getrlimit(RLIMIT_STACK, &limit) || pthread_attr_getstacksize(attributes, &size)) return false;
+  const size_t wanted = limit.rlim_cur < USUAL_STACK ? (size_t)limit.rlim_cur : USUAL_STACK;
+  return size < wanted && !pthread_attr_setstacksize(attributes, wanted);
 }
 
 ek_status ek_host_buffer_alloc(ek_host_buffer *buffer, size_t size, const ek_job *job) {

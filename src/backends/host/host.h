@@ -1,17 +1,23 @@
-/* Running commands on the host. A host back end is these and its own way of running workers in parallel.
+/* Running commands on the host. A host back end consists of these functions and its own `parallel`.
  * Everything here finishes before it returns. */
 #ifndef EK_BACKENDS_HOST_HOST_H
 #define EK_BACKENDS_HOST_HOST_H
 
 #include "runtime/backend.h"
 
+#include <pthread.h>
+
 /* For a back end's table. */
 ek_status ek_host_submit(ek_exec *exec, const ek_command *command);
 void ek_host_set_limits(ek_device *device, int threads);
 
-/* The two kinds of launch: items or teams that are independent but for a reduction, and scans. */
-ek_status ek_host_run_items(const ek_exec *exec, const ek_job *job);
-ek_status ek_host_run_scan(const ek_exec *exec, const ek_job *job);
+/* Raises the stack size in `attributes` to what the main thread may use, up to the usual 8 MiB. Returns whether it was
+ * less than that. */
+bool ek_host_raise_stack_size(pthread_attr_t *attributes);
+
+/* For ek_job_run. The first runs every kind of kernel but scans. Neither uses its context. */
+ek_status ek_host_run_items(const ek_running *running, void *context);
+ek_status ek_host_run_scan(const ek_running *running, void *context);
 
 /* Memory for one launch: on the stack if it fits, and aligned to a cache line. */
 typedef struct ek_host_buffer {

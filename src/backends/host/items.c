@@ -1,16 +1,18 @@
-/* Flat and team kernels on the host. Whether a launch is shared out depends on what its kernel cost last time, and has
- * no effect on its results. */
+/* Parallel loops, reductions and team kernels on the host. The range is cut into chunks (partition.h), and the workers
+ * claim those from a scheduler (scheduler.h). A reduction has one partial for each chunk, and joins them in order.
+ * A launch whose kernel was quick last time stays on the calling thread, which has no effect on its results. */
 #include "backends/host/host.h"
 #include "backends/host/partition.h"
 #include "backends/host/scatter.h"
 #include "backends/host/scheduler.h"
+#include "base/sanitizers.h"
 
 #include <string.h>
 
-/* Work of about a microsecond and a half is quicker done than shared out. */
+/* A launch is light if it takes less than this, about 1.5 microseconds: waking other threads would then cost more. */
 enum { LIGHT_TICKS = 4000 };
 
-/* A cheap clock of two to four ticks a nanosecond. */
+/* Returns the time since *mark, and moves the mark to now. The clock is cheap, with two to four ticks a nanosecond. */
 static float ticks_since(uint64_t *mark) {
 #ifdef __x86_64__
   const uint64_t now = __builtin_ia32_rdtsc();
@@ -23,7 +25,7 @@ static float ticks_since(uint64_t *mark) {
 }
 
 typedef struct run {
-  const ek_exec *exec;
+  const ek_running *running;
   const ek_job *job;
   ek_partition partition;
   ek_scheduler scheduler;
@@ -36,12 +38,15 @@ typedef struct run {
   _Atomic bool heavy; /* some worker took long */
 } run;
 
-/* Only an EK_FOR changes loops for atomics. The others may reduce, and their two loops add in different orders. */
+/* Chooses a copy of the kernel's loop. An EK_FOR's unit-stride copy assumes that it has its scatter views to itself, so
+ * atomics need the general one. A reduction never changes copy, because the two add in different orders. */
 static ek_unit_stride_ loop_to_run(const run *self) {
   const ek_kernel_ *const kernel = self->job->plan->kernel;
   return self->scatter.atomic && kernel->pattern == EK_FLAT_ && !kernel->acc_size ? EK_NO_UNIT_ : self->job->unit;
 }
 
+/* Runs the chunks from `first` up to `last`. With one index that is a single call, and with more a call for each tile.
+ */
 static void run_chunks(const run *self, const void *args, ek_index first, ek_index last) {
   const ek_job *const job = self->job;
   const ek_kernel_ *const kernel = job->plan->kernel;
@@ -65,6 +70,7 @@ static void run_chunks(const run *self, const void *args, ek_index first, ek_ind
   }
 }
 
+/* The job's arguments, or a copy of them that points to this worker's own scratch and scatter views. */
 static const void *arguments_for(const run *self, int worker) {
   if (!self->private_size) return self->job->args;
   char *const args =
@@ -78,7 +84,7 @@ static void run_worker(void *context, int worker, int workers) {
   (void)workers;
   run *const self = context;
   const ek_running outer = ek_now_running;
-  ek_now_running = (ek_running){self->job, self->exec};
+  ek_now_running = *self->running;
   uint64_t mark = 0;
   ticks_since(&mark);
 
@@ -99,28 +105,29 @@ static float expected_ticks(const ek_job *job) {
   return atomic_load_explicit(&job->plan->item_ticks, memory_order_relaxed) * (float)job->count;
 }
 
-/* Returns an estimate of what one thread would have taken. */
+/* Runs the chunks that are left. Returns an estimate of what one thread would have taken. */
 static float run_in_parallel(run *self, int threads) {
   const int workers = (int)ek_min_index(threads, self->partition.chunks - self->first);
   const ek_job *const job = self->job;
-  ek_scheduler_init(&self->scheduler, job->hints.schedule, self->first, self->partition.chunks, workers,
-                    expected_ticks(job));
+  /* TSan sees a race only between two threads, so under it no worker may steal all the work. */
+  const ek_schedule schedule = ek_under_tsan() ? EK_STATIC : job->hints.schedule;
+  ek_scheduler_init(&self->scheduler, schedule, self->first, self->partition.chunks, workers, expected_ticks(job));
   const bool scatters = ek_plan_has(job->plan, EK_PARAM_SCATTER_);
   if (scatters) ek_scatter_open(&self->scatter, job, workers, expected_ticks(job));
   atomic_store_explicit(&self->heavy, false, memory_order_relaxed);
   uint64_t mark = 0;
   ticks_since(&mark);
-  self->exec->backend->parallel(run_worker, self, workers);
-  /* A light run's own time is mostly the hand-over. A heavy one's counts, as worker 0 may have had the easy part. */
+  self->running->exec->backend->parallel(run_worker, self, workers);
+  /* The elapsed time of a light run is mostly synchronisation, so worker 0's own time is the better estimate. In a
+   * heavy run it is not, as worker 0 may have had the easy items. */
   const float ticks = self->heavy ? ticks_since(&mark) : self->worker_ticks;
-  if (scatters) ek_scatter_close(&self->scatter, self->exec, job);
+  if (scatters) ek_scatter_close(&self->scatter, self->running->exec, job);
   return ticks * (float)workers;
 }
 
-/* Runs what is expected to be light on this thread. An eighth goes first, to limit the loss if it is not. */
+/* Runs a launch that is expected to be light on this thread, and returns its time. It times the first eighth, and if
+ * that shows the launch to be heavy after all, runs the rest in parallel. */
 static float run_on_caller(run *self, int threads) {
-  const ek_running outer = ek_now_running;
-  ek_now_running = (ek_running){self->job, self->exec};
   const void *const args = arguments_for(self, 0);
   const ek_index chunks = self->partition.chunks;
   uint64_t mark = 0;
@@ -134,7 +141,6 @@ static float run_on_caller(run *self, int threads) {
     run_chunks(self, args, self->first, chunks);
     ticks += ticks_since(&mark);
   }
-  ek_now_running = outer;
   return ticks;
 }
 
@@ -144,12 +150,16 @@ static void deliver(const run *self) {
   if (!job->count) kernel->records(EK_RECORDS_INIT_, job->args, self->partials, NULL, 1, job->record_size);
   kernel->records(EK_RECORDS_JOIN_, job->args, self->partials, self->partials + job->record_size,
                   self->partition.chunks - 1, job->record_size);
-  kernel->records(EK_RECORDS_FINISH_, job->args, NULL, self->partials, 1, job->record_size);
+  ek_job_deliver(self->running, self->partials);
 }
 
-ek_status ek_host_run_items(const ek_exec *exec, const ek_job *job) {
+ek_status ek_host_run_items(const ek_running *running, void *context) {
+  (void)context;
+  const ek_exec *const exec = running->exec;
+  const ek_job *const job = running->job;
   run self;
-  self.exec = exec, self.job = job, self.first = 0, self.args_size = self.private_size = 0, self.partition.chunks = 1;
+  self.running = running, self.job = job, self.first = 0, self.args_size = self.private_size = 0,
+  self.partition.chunks = 1;
   self.scatter = (ek_scatter_copies){0};
   if (job->count) ek_partition_job(&self.partition, job, exec->device->concurrency);
   const int threads = (int)ek_min_index(exec->device->concurrency, self.partition.chunks);
@@ -169,7 +179,7 @@ ek_status ek_host_run_items(const ek_exec *exec, const ek_job *job) {
 
   if (job->count) {
     const float expected = expected_ticks(job);
-    const bool light = threads == 1 || (expected > 0 && expected < (float)LIGHT_TICKS);
+    const bool light = threads == 1 || (expected > 0 && expected < (float)LIGHT_TICKS && !ek_under_tsan());
     const float ticks = light ? run_on_caller(&self, threads) : run_in_parallel(&self, threads);
     /* Other threads read the plan, so its cache line is left alone unless the estimate is far off. */
     if (ticks > 1.5F * expected || expected > 1.5F * ticks)

@@ -7,37 +7,78 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 typedef struct ek_arena_hole {
   size_t start, end;
 } hole;
 
-enum { ALIGNMENT = 256, SMALLEST_ARENA = 1 << 24, WORTH_RETURNING = 1 << 22, FIRST_ROOM = 64 };
+enum { ALIGNMENT = 256, MAPPING_STEP = 1 << 21, WORTH_RETURNING = 1 << 22, FIRST_ROOM = 64 };
 
 /* At least one byte more than the block, so that the address just past it is never another block's. */
 static size_t footprint(size_t size) { return (size / ALIGNMENT + 1) * ALIGNMENT; }
 
+static char *map(void *hint, size_t size) {
+  char *const data = mmap(hint, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (data == MAP_FAILED) return NULL;
+  (void)madvise(data, size, MADV_HUGEPAGE);
+  return data;
+}
+
+/* The smaller of `ulimit -v` and `ulimit -d`, both of which count a mapping in full; SIZE_MAX if there is neither. */
+static size_t address_space_limit(void) {
+  struct rlimit all = {RLIM_INFINITY, RLIM_INFINITY}, data = all;
+  (void)getrlimit(RLIMIT_AS, &all);
+  (void)getrlimit(RLIMIT_DATA, &data);
+  return ek_min_size(all.rlim_cur, data.rlim_cur);
+}
+
+/* Chooses addresses for an arena without reserving them. The system fills the address space from its ends, so under a
+ * limit it never comes near the middle. Should something be there after all, the arena is full when it reaches that. */
+static char *unreserved_range(size_t size) {
+  enum { MOST_ARENAS = 8 };
+  static unsigned opened;
+  const uintptr_t middle = (uintptr_t)__builtin_frame_address(0) / 2;
+  /* NOLINTNEXTLINE(performance-no-int-to-ptr): an address for mmap */
+  return (char *)(ek_round_up(middle, (size_t)1 << 36) + opened++ % MOST_ARENAS * size);
+}
+
+/* Moves the end of an on-demand arena's mapping to the first step at or after `end`. */
+static bool map_up_to(ek_arena *arena, size_t end) {
+  const size_t old = arena->mapped, wanted = ek_round_up(end, MAPPING_STEP);
+  if (wanted > old) {
+    char *const added = map(arena->base + old, wanted - old);
+    if (added && added != arena->base + old) (void)munmap(added, wanted - old);
+    if (added != arena->base + old) return false;
+  }
+  arena->mapped = wanted;
+  if (wanted < old) (void)munmap(arena->base + wanted, old - wanted);
+  return true;
+}
+
 bool ek_arena_open(ek_arena *arena, size_t size) {
   *arena = (ek_arena){0};
   hole *const holes = malloc(FIRST_ROOM * sizeof *holes);
-  for (; holes && size >= SMALLEST_ARENA; size /= 2) {
-    size -= size % SMALLEST_ARENA;
-    char *const base = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (base == MAP_FAILED) continue;
-    (void)madvise(base, size, MADV_HUGEPAGE);
-    holes[0] = (hole){0, size};
-    *arena = (ek_arena){.base = base, .size = size, .holes = holes, .hole_count = 1, .hole_room = FIRST_ROOM};
-    return true;
-  }
-  free(holes);
-  return false;
+  if (!holes) return false;
+  const size_t limit = address_space_limit();
+  size = ek_min_size(size, limit) / MAPPING_STEP * MAPPING_STEP;
+  char *const reserved = limit == SIZE_MAX ? map(NULL, size) : NULL;
+  holes[0] = (hole){0, size};
+  *arena = (ek_arena){.base = reserved ? reserved : unreserved_range(size),
+                      .size = size,
+                      .mapped = reserved ? size : 0,
+                      .on_demand = !reserved,
+                      .holes = holes,
+                      .hole_count = 1,
+                      .hole_room = FIRST_ROOM};
+  return true;
 }
 
 void ek_arena_close(ek_arena *arena) {
   if (!arena->base) return;
   if (ek_asan_allow) ek_asan_allow(arena->base, arena->used);
-  (void)munmap(arena->base, arena->size);
+  if (arena->mapped) (void)munmap(arena->base, arena->mapped);
   free(arena->holes);
   *arena = (ek_arena){0};
 }
@@ -58,6 +99,7 @@ void *ek_arena_take(ek_arena *arena, size_t size) {
   for (size_t k = 0; k < arena->hole_count; k++) {
     hole *const found = &arena->holes[k];
     if (found->end - found->start < needed) continue;
+    if (found->start + needed > arena->mapped && !map_up_to(arena, found->start + needed)) return NULL;
     char *const data = arena->base + found->start;
     found->start += needed;
     if (found->start > arena->used) arena->used = found->start;
@@ -105,4 +147,9 @@ void ek_arena_give(ek_arena *arena, void *data, size_t size) {
     remove_hole(arena, k);
   }
   arena->block_count--;
+
+  const hole last = holes[arena->hole_count - 1];
+  const size_t kept =
+      last.start + MAPPING_STEP; /* a step is left, so that small blocks do not map and unmap each time */
+  if (arena->on_demand && last.end == arena->size && kept < arena->mapped) map_up_to(arena, kept);
 }

@@ -32,6 +32,8 @@ __asm__(".pushsection .text\n"
         ".size ek_machine_switch, . - ek_machine_switch\n"
         ".popsection");
 
+static void machine_arrive(void) {}
+
 /* The stack is zeros: six registers, then `entry`, then a null return address that ends a backtrace. */
 static void machine_prepare(machine *state, char *stack, size_t size, void (*entry)(void)) {
   uintptr_t *const frame = (uintptr_t *)(void *)(stack + size) - 8;
@@ -41,11 +43,20 @@ static void machine_prepare(machine *state, char *stack, size_t size, void (*ent
 
 #else
 
+#include "base/fp_mode.h"
+
 #include <ucontext.h>
 
 typedef ucontext_t machine;
 
-static void ek_machine_switch(machine *from, const machine *to) { (void)swapcontext(from, to); }
+/* A context has a floating-point mode of its own, but a fiber is to run in that of the thread which resumes it. */
+static _Thread_local ek_fp_mode carried_mode;
+static void machine_arrive(void) { ek_fp_mode_swap(carried_mode); }
+
+static void ek_machine_switch(machine *from, const machine *to) {
+  carried_mode = ek_fp_mode_get();
+  (void)swapcontext(from, to);
+}
 
 static void machine_prepare(machine *state, char *stack, size_t size, void (*entry)(void)) {
   (void)getcontext(state);
@@ -77,11 +88,13 @@ static inline __attribute__((always_inline)) void cross(side *from, side *to) {
   if (ek_asan_leave) ek_asan_leave(&from->asan_frames, to->stack, to->stack_size);
   if (ek_tsan_switch) ek_tsan_switch(to->tsan_fiber, 0);
   ek_machine_switch(&from->state, &to->state);
+  machine_arrive();
   if (ek_asan_arrive) ek_asan_arrive(from->asan_frames, &to->stack, &to->stack_size);
 }
 
 static void begin(void) {
   ek_fiber *const self = resumed;
+  machine_arrive();
   if (ek_asan_arrive) ek_asan_arrive(NULL, &self->outside.stack, &self->outside.stack_size);
   self->body(self);
 }

@@ -177,6 +177,12 @@ static ek_status run_chunks(run *self) {
   return status;
 }
 
+static ek_status run_job(const ek_running *running, void *context) {
+  run *const self = context;
+  init_records(running->job, self->total, 1);
+  return self->chunks ? run_chunks(self) : EK_OK;
+}
+
 ek_status ek_sim_run(ek_job *job, const ek_exec *exec) {
   const ek_kernel_ *const kernel = job->plan->kernel;
   run self = {.job = job, .grain = 1, .threads = 1, .lanes = 1};
@@ -192,17 +198,15 @@ ek_status ek_sim_run(ek_job *job, const ek_exec *exec) {
 
   ek_audit audit;
   ek_audit_begin(&audit, job);
-  const ek_running outer = ek_now_running;
-  ek_now_running = (ek_running){job, exec};
-  ek_job_swap_globals(job);
-  init_records(job, self.total, 1);
-  ek_status status = self.chunks ? run_chunks(&self) : EK_OK;
-  ek_job_swap_globals(job);
-  ek_now_running = outer;
-
-  if (!status) status = ek_audit_end(&audit, job);
-  if (!status && job->record_size)
-    kernel->records(EK_RECORDS_FINISH_, job->args, NULL, self.total, 1, job->record_size);
+  ek_status status = ek_job_run(job, exec, run_job, &self);
+  if (!status || status == EK_ERROR_KERNEL) {
+    const ek_status fault = ek_audit_end(&audit, job);
+    if (status) ek_job_drop_host_results(job);
+    if (fault)
+      status = fault;
+    else if (job->record_size)
+      kernel->records(EK_RECORDS_FINISH_, job->args, NULL, self.total, 1, job->record_size);
+  }
   free(records);
   return status;
 }

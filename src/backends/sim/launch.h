@@ -3,7 +3,7 @@
 #ifndef EK_SIM_LAUNCH_H
 #define EK_SIM_LAUNCH_H
 
-#include "runtime/job.h"
+#include "runtime/running.h"
 
 /* Runs a clone and delivers its results. One job runs at a time. The error is set, not raised. */
 ek_status ek_sim_run(ek_job *job, const ek_exec *exec);

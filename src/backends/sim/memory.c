@@ -1,5 +1,5 @@
 /* Each device has an arena for each space. Its EK_DEVICE arena is guarded by a protection key where the processor has
- * them, which a thread turns in a few cycles, and otherwise by mprotect. */
+ * them, which a thread switches in a few cycles, and otherwise by mprotect. */
 #include "backends/sim/memory.h"
 
 #include "backends/sim/arena.h"
@@ -30,11 +30,12 @@ static _Thread_local unsigned reached;
 #define pkey_mprotect(...) (-1)
 #endif
 
-static bool protect(memory *device) {
+/* Guards all that is now mapped of the device's own memory. Call it with the lock held. */
+static bool protect(const memory *device) {
   const ek_arena *const own = &device->arenas[0];
-  device->key = pkey_alloc(0, PKEY_DISABLE_ACCESS);
-  if (device->key != NO_KEY) return !pkey_mprotect(own->base, own->size, PROT_READ | PROT_WRITE, device->key);
-  return !mprotect(own->base, own->size, PROT_NONE);
+  if (!own->mapped) return true;
+  if (device->key != NO_KEY) return !pkey_mprotect(own->base, own->mapped, PROT_READ | PROT_WRITE, device->key);
+  return !mprotect(own->base, own->mapped, device->visitors ? PROT_READ | PROT_WRITE : PROT_NONE);
 }
 
 static void admit(memory *device, bool admitted) {
@@ -42,10 +43,9 @@ static void admit(memory *device, bool admitted) {
     (void)pkey_set(device->key, admitted ? 0 : PKEY_DISABLE_ACCESS);
     return;
   }
-  const ek_arena *const own = &device->arenas[0];
   pthread_mutex_lock(&lock);
   const bool changes = admitted ? !device->visitors++ : !--device->visitors;
-  const bool failed = changes && mprotect(own->base, own->size, admitted ? PROT_READ | PROT_WRITE : PROT_NONE);
+  const bool failed = changes && !protect(device);
   pthread_mutex_unlock(&lock);
   if (failed) ek_error_fatal(EK_ERROR_DEVICE, "sim cannot change the protection of its memory.");
 }
@@ -61,13 +61,13 @@ ek_status ek_sim_memory_start(void) {
   const size_t capacity = installed < most_capacity ? installed : most_capacity;
   bool ready = true;
   for (memory *device = memories; device < memories + EK_SIM_DEVICES; device++) {
-    device->key = NO_KEY;
+    device->key = pkey_alloc(0, PKEY_DISABLE_ACCESS);
     for (int s = 0; s < SPACES; s++) ready = ready && ek_arena_open(&device->arenas[s], capacity);
     ready = ready && protect(device);
   }
   if (ready) return EK_OK;
   ek_sim_memory_stop();
-  return ek_error_set(EK_ERROR_UNAVAILABLE, "sim cannot reserve address space for its memory. Raise ulimit -v.");
+  return ek_error_set(EK_ERROR_UNAVAILABLE, "sim cannot set up its memory. Raise ulimit -v.");
 }
 
 void ek_sim_memory_stop(void) {
@@ -85,7 +85,13 @@ static ek_arena *arena_of(const ek_device *device, ek_space space) {
 
 void *ek_sim_allocate(ek_device *device, ek_space space, size_t size) {
   pthread_mutex_lock(&lock);
-  void *const data = ek_arena_take(arena_of(device, space), size);
+  ek_arena *const arena = arena_of(device, space);
+  const size_t mapped = arena->mapped;
+  void *data = ek_arena_take(arena, size);
+  if (space == EK_DEVICE && arena->mapped != mapped && !protect(&memories[device->ordinal])) {
+    ek_arena_give(arena, data, size);
+    data = NULL;
+  }
   pthread_mutex_unlock(&lock);
   return data;
 }

@@ -1,9 +1,12 @@
-/* One lock covers every queue, and the thread that holds it does the work. */
+/* Each queue is a list of commands that have yet to run: its backlog. One lock covers every queue, and the thread that
+ * holds it does the work. */
 #include "backends/sim/queue.h"
 
 #include "backends/sim/launch.h"
 #include "backends/sim/memory.h"
 #include "base/error.h"
+#include "base/fp_mode.h"
+#include "base/sanitizers.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -19,6 +22,7 @@ typedef struct entry {
   struct entry *next;
   ek_command command; /* its job is a clone */
   ek_timer *timer;    /* may be NULL */
+  ek_fp_mode fp_mode; /* of the thread that queued it */
   queue *awaited;     /* if not NULL, the entry is no command, but waits until this has done `ticket` entries */
   uint64_t ticket;
   size_t staged; /* the size of `stage`, which stands in for a source in host memory */
@@ -32,7 +36,7 @@ struct queue {
   size_t staged;
   int users;        /* its ek_exec, and the entries that wait for it */
   atomic_bool busy; /* it has work to do, or a fault to report */
-  ek_status fault;  /* the first since the last wait */
+  ek_status fault;  /* the first since the last wait; a real fault replaces an item's report */
   char message[MESSAGE_LENGTH];
 };
 
@@ -42,14 +46,30 @@ static void drop(queue *self) {
   if (!--self->users) free(self);
 }
 
+/* As on a GPU, no kernel runs behind a fault, where it would build on work that was never done. An error that an item
+ * has reported stops nothing. */
+static bool is_stopped(const queue *self) { return self->fault && self->fault != EK_ERROR_KERNEL; }
+
+static void run_kernel(queue *self, ek_job *job) {
+  if (is_stopped(self)) return;
+  if (self->fault) ek_job_drop_host_results(job); /* the call that waits for them is about to fail */
+  const ek_status status = ek_sim_run(job, self->exec);
+  if (!status || status == self->fault) return;
+  self->fault = status;
+  (void)snprintf(self->message, sizeof self->message, "%s", ek_last_error());
+}
+
+static void set_busy(queue *self, bool busy) {
+  ek_happens_before(&self->busy);
+  self->busy = busy;
+}
+
 static void perform(queue *self, const ek_command *command, ek_timer *timer) {
   const bool copies = command->kind == EK_COMMAND_COPY;
   ek_sim_reach(copies ? EK_SIM_EVERY_DEVICE : 1U << self->exec->device->ordinal);
   const double begin = timer ? ek_seconds() : 0;
   if (command->kind == EK_COMMAND_LAUNCH) {
-    /* As on a GPU, no kernel runs behind a fault, where it would build on work that was never done. */
-    if (!self->fault && (self->fault = ek_sim_run(command->job, self->exec)))
-      (void)snprintf(self->message, sizeof self->message, "%s", ek_last_error());
+    run_kernel(self, command->job);
   } else if (command->size && copies) {
     memcpy(command->to.data, command->from.data, command->size);
   } else if (command->size) {
@@ -58,7 +78,8 @@ static void perform(queue *self, const ek_command *command, ek_timer *timer) {
   if (timer) timer->done(timer, begin, ek_seconds());
 }
 
-/* A wait is only ever for earlier entries, so this recurses no deeper than there are queues. */
+/* Runs entries until `ticket` of them are done. A wait is only ever for earlier entries, so this recurses no deeper
+ * than there are queues. */
 static void catch_up(queue *self, uint64_t ticket) {
   while (self->first && self->done < ticket) {
     entry *const oldest = self->first;
@@ -66,7 +87,9 @@ static void catch_up(queue *self, uint64_t ticket) {
       catch_up(oldest->awaited, oldest->ticket);
       drop(oldest->awaited);
     } else {
+      const ek_fp_mode own = ek_fp_mode_swap(oldest->fp_mode);
       perform(self, &oldest->command, oldest->timer);
+      ek_fp_mode_swap(own);
     }
     if (!(self->first = oldest->next)) self->end = &self->first;
     self->staged -= oldest->staged;
@@ -74,19 +97,19 @@ static void catch_up(queue *self, uint64_t ticket) {
     free(oldest->command.job);
     free(oldest);
   }
-  self->busy = self->first || self->fault;
+  set_busy(self, self->first || self->fault);
 }
 
 /* Runs the backlog, then `last` if there is one, and hands over any fault. */
 static ek_status finish(queue *self, const ek_command *last, ek_timer *timer) {
   catch_up(self, self->queued);
-  if (last && !self->fault)
+  if (last && !is_stopped(self))
     perform(self, last, timer);
   else if (timer)
     timer->done(timer, 0, 0);
   const ek_status fault = self->fault;
   self->fault = EK_OK;
-  self->busy = false;
+  set_busy(self, false);
   return fault ? ek_error_set(fault, "%s", self->message) : EK_OK;
 }
 
@@ -119,13 +142,13 @@ static entry *defer(const ek_command *command) {
   const size_t staged = copies && in_host_memory(command->from) ? command->size : 0;
   entry *const later = staged <= MOST_STAGED ? malloc(sizeof *later + staged) : NULL;
   if (!later) return NULL;
-  *later = (entry){.command = *command, .staged = staged};
+  *later = (entry){.command = *command, .fp_mode = ek_fp_mode_get(), .staged = staged};
   if (staged) later->command.from.data = memcpy(later->stage, command->from.data, staged);
   return later;
 }
 
 /* The command's job is a clone, which this takes over. */
-static ek_status take_on(queue *self, const ek_command *command, ek_timer *timer) {
+static ek_status enqueue(queue *self, const ek_command *command, ek_timer *timer) {
   ek_status status = EK_OK;
   entry *const later = defer(command);
   if (later) {
@@ -148,7 +171,7 @@ ek_status ek_sim_submit_timed(ek_exec *exec, const ek_command *command, ek_timer
   pthread_mutex_lock(&lock);
   ek_command own = *command;
   if (command->job) own.job = ek_job_clone(command->job);
-  return leave(command->job && !own.job ? refuse_clone(command->job, timer) : take_on(exec->queue, &own, timer));
+  return leave(command->job && !own.job ? refuse_clone(command->job, timer) : enqueue(exec->queue, &own, timer));
 }
 
 ek_status ek_sim_submit(ek_exec *exec, const ek_command *command) { return ek_sim_submit_timed(exec, command, NULL); }
@@ -180,7 +203,12 @@ void ek_sim_settle(ek_exec *exec) {
   (void)leave(EK_OK);
 }
 
-bool ek_sim_idle(ek_exec *exec) { return !((const queue *)exec->queue)->busy; }
+bool ek_sim_idle(ek_exec *exec) {
+  const queue *const self = exec->queue;
+  if (self->busy) return false;
+  ek_happens_after(&self->busy);
+  return true;
+}
 
 ek_status ek_sim_open_queue(ek_exec *exec, bool foreign, void *native) {
   (void)foreign, (void)native; /* there are no native streams to adopt */

@@ -3,7 +3,7 @@
 
 #include "backends/sim/memory.h"
 #include "memory/block.h"
-#include "runtime/job.h"
+#include "runtime/running.h"
 
 #include <signal.h>
 #include <stdlib.h>

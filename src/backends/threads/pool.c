@@ -1,10 +1,15 @@
-/* A run is one message out and one back. The caller writes a epoch on a line that all workers watch; each worker
- * claims its worker on a line that is already in its own cache, and answers on another. No line has two writers unless
- * a worker is late: then the caller claims that worker itself, so a run never depends on the scheduler to start one. */
+/* The thread pool. A run costs one cache line out and one back for each thread.
+ *
+ * The caller publishes the run as a new epoch, on a line that all pool threads poll, and is itself worker 0. Thread k
+ * claims worker k on a line that is already in its own cache, and marks it done on another. If a thread is late, the
+ * caller claims and runs that worker, so a run never waits for the system to schedule a thread. */
 #include "backends/threads/pool.h"
 
+#include "backends/host/host.h"
 #include "backends/threads/topology.h"
 #include "base/error.h"
+#include "base/fp_mode.h"
+#include "base/sanitizers.h"
 #include "base/waiting.h"
 
 #include <pthread.h>
@@ -14,18 +19,19 @@
 
 enum {
   LINE = 128,        /* two cache lines, because processors fetch them in pairs */
-  WORKER_BITS = 16,  /* a epoch is the run's number above its count of workers, so epochs only grow */
-  PATIENCE = 128,    /* looks at the answers before the caller takes over: a few microseconds */
+  WORKER_BITS = 16,  /* an epoch is the run's number above its count of workers, so epochs only grow */
+  PATIENCE = 128,    /* polls for the end of a run before the caller takes over: a few microseconds */
   SPIN_NS = 1000000, /* spinning before sleep */
   CROWDED_NS = 4000, /* the same with more threads than processors */
-  YIELD_NS = 50000,  /* an idle worker offers its processor to other programs this often */
+  YIELD_NS = 50000,  /* an idle thread offers its processor to other programs this often */
   MAX_THREADS = (1 << WORKER_BITS) - 1
 };
 #define STOP UINT64_MAX
 #define CLOSED UINTPTR_MAX
 
+/* One for each thread. */
 typedef struct slot {
-  _Alignas(LINE) _Atomic uint64_t claimed; /* the latest epoch whose worker has begun */
+  _Alignas(LINE) _Atomic uint64_t claimed; /* the latest epoch in which its worker has begun */
   pthread_t thread;
   _Alignas(LINE) _Atomic uint64_t done; /* and ended */
 } slot;
@@ -38,24 +44,25 @@ static struct {
   int64_t spin_ns;
 
   /* The caller's own. */
-  _Alignas(LINE) _Atomic uintptr_t holder; /* 0, the thread in a run, or CLOSED while there are no workers */
+  _Alignas(LINE) _Atomic uintptr_t holder; /* 0, the thread in a run, or CLOSED while the pool has no threads */
   uint64_t runs;
-  bool workers_late; /* in the last run, so probably in this one */
+  bool workers_late; /* some were in the last run, so probably in this one */
 
-  /* Watched by the workers. `work` and `context` are stable for whoever has claimed a worker. */
+  /* Polled by the pool's threads. The rest is constant for whoever has claimed a worker of that epoch. */
   _Alignas(LINE) _Atomic uint64_t epoch;
   ek_worker_fn work;
   void *context;
+  ek_fp_mode fp_mode;
 
   /* Written only on the way to sleep and back. The last two are futexes. */
-  _Alignas(LINE) _Atomic uint32_t sleepers; /* a bit for each group in which a worker may be asleep */
-  _Atomic uint32_t wakes;   /* workers sleep on this, since a neighbour may set a cleared bit again unseen */
+  _Alignas(LINE) _Atomic uint32_t sleepers; /* a bit for each group in which a thread may be asleep */
+  _Atomic uint32_t wakes;   /* threads sleep on this counter, as a bit of `sleepers` can return to its old value */
   _Atomic uint32_t awaited; /* the worker that the caller sleeps on, or 0 */
 } pool = {.size = 1, .holder = CLOSED};
 
 static int workers_of(uint64_t epoch) { return (int)(epoch & MAX_THREADS); }
 
-/* Workers sleep in groups of 1, 2, 4, ..., so that a narrow run leaves most of a wide pool asleep. */
+/* Threads sleep in groups of 1, 2, 4, ..., so that a narrow run leaves most of a wide pool asleep. */
 static uint32_t group_of(int worker) { return UINT32_C(1) << (31 - __builtin_clz((unsigned)worker)); }
 
 static bool claim(slot *place, uint64_t epoch) {
@@ -65,6 +72,7 @@ static bool claim(slot *place, uint64_t epoch) {
 
 static bool is_for(uint64_t epoch, uint64_t seen, int worker) { return epoch != seen && worker < workers_of(epoch); }
 
+/* Spins, and then sleeps, until there is an epoch after `seen` that includes this worker. */
 static uint64_t await_epoch(uint64_t seen, int worker) {
   const uint32_t group = group_of(worker);
   ek_spin spin = {.limit_ns = pool.spin_ns, .yield_ns = YIELD_NS};
@@ -84,7 +92,10 @@ static void *serve(void *argument) {
   const int worker = (int)(mine - pool.slots);
   for (uint64_t epoch = await_epoch(0, worker); epoch != STOP; epoch = await_epoch(epoch, worker)) {
     if (!claim(mine, epoch)) continue;
+    ek_happens_after(&pool.epoch);
+    ek_fp_mode_swap(pool.fp_mode);
     pool.work(pool.context, worker, workers_of(epoch));
+    ek_happens_before(&pool.awaited);
     atomic_store(&mine->done, epoch);
     if (atomic_load(&pool.awaited) == (uint32_t)worker && atomic_exchange(&pool.awaited, 0))
       ek_futex_wake(&pool.awaited, UINT32_MAX);
@@ -92,7 +103,7 @@ static void *serve(void *argument) {
   return NULL;
 }
 
-/* Returns whether a worker had to be woken. */
+/* Publishes the epoch, and returns whether a thread had to be woken. */
 static bool post(uint64_t epoch) {
   const uint32_t groups = 2 * group_of(workers_of(epoch) - 1) - 1;
   atomic_store(&pool.epoch, epoch);
@@ -103,7 +114,7 @@ static bool post(uint64_t epoch) {
   return true;
 }
 
-/* No branch depends on an answer, so the cache misses overlap. */
+/* No branch depends on a load, so the cache misses overlap. */
 static bool all_done(uint64_t epoch) {
   const slot *const slots = pool.slots;
   uint64_t differences = 0;
@@ -112,7 +123,7 @@ static bool all_done(uint64_t epoch) {
   return differences == 0;
 }
 
-/* Does the workers that no worker has begun, and returns whether there were any. */
+/* Runs the workers that no thread has begun, and returns whether there were any. */
 static bool take_over(ek_worker_fn work, void *context, uint64_t epoch) {
   bool any = false;
   for (int worker = workers_of(epoch) - 1; worker > 0; worker--) {
@@ -139,6 +150,8 @@ static void run_together(ek_worker_fn work, void *context, int workers) {
   const uint64_t epoch = ++pool.runs << WORKER_BITS | (uint64_t)workers;
   pool.work = work;
   pool.context = context;
+  pool.fp_mode = ek_fp_mode_get();
+  ek_happens_before(&pool.epoch);
   const bool late = post(epoch) || pool.workers_late;
   work(context, 0, workers);
 
@@ -146,7 +159,8 @@ static void run_together(ek_worker_fn work, void *context, int workers) {
     if (all_done(epoch)) return;
     ek_spin_pause();
   }
-  pool.workers_late = take_over(work, context, epoch);
+  /* TSan sees a race only between two threads, so under it each worker is left to its own. */
+  pool.workers_late = !ek_under_tsan() && take_over(work, context, epoch);
   ek_spin spin = {.limit_ns = pool.spin_ns};
   while (!all_done(epoch))
     if (!ek_spin_again(&spin)) sleep_until_done(epoch);
@@ -161,6 +175,7 @@ static bool try_hold(void) {
 void ek_pool_run(ek_worker_fn work, void *context, int workers) {
   if (workers > 1 && workers <= ek_pool_size() && try_hold()) {
     run_together(work, context, workers);
+    ek_happens_after(&pool.awaited);
     atomic_store_explicit(&pool.holder, 0, memory_order_release);
   } else {
     for (int worker = 0; worker < workers; worker++) work(context, worker, workers);
@@ -169,7 +184,7 @@ void ek_pool_run(ek_worker_fn work, void *context, int workers) {
 
 int ek_pool_size(void) { return atomic_load_explicit(&pool.size, memory_order_relaxed); }
 
-/* The child of a fork has no workers, and does every run alone. */
+/* The child of a fork has no pool threads, and does every run alone. */
 static void forget_workers(void) {
   pool.running = 0;
   pool.holder = CLOSED;
@@ -177,22 +192,27 @@ static void forget_workers(void) {
 
 __attribute__((constructor)) static void guard_fork(void) { pthread_atfork(NULL, NULL, forget_workers); }
 
-/* Returns 0 or an error number. Workers start with the program's signals blocked, so its handlers never run on them;
- * a fault belongs to the thread that made it. */
+/* Returns 0 or an error number. The threads start with the program's signals blocked, so its handlers never run on
+ * them; a fault belongs to the thread that made it. */
 static int create_workers(int threads) {
   static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGABRT};
   sigset_t blocked, previous;
   sigfillset(&blocked);
   for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) sigdelset(&blocked, faults[i]);
+  pthread_attr_t attributes;
+  int error = pthread_getattr_default_np(&attributes);
+  pool.running = 1;
+  if (error) return error;
+  ek_host_raise_stack_size(&attributes);
   pthread_sigmask(SIG_SETMASK, &blocked, &previous);
-  int error = 0;
-  for (pool.running = 1; pool.running < threads; pool.running++) {
+  for (; pool.running < threads; pool.running++) {
     slot *const place = &pool.slots[pool.running];
-    error = pthread_create(&place->thread, NULL, serve, place);
+    error = pthread_create(&place->thread, &attributes, serve, place);
     if (error) break;
     pthread_setname_np(place->thread, "einkorn-worker");
   }
   pthread_sigmask(SIG_SETMASK, &previous, NULL);
+  pthread_attr_destroy(&attributes);
   return error;
 }
 

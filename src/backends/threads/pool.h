@@ -1,4 +1,4 @@
-/* The persistent worker pool. A run never waits for another run, so it cannot deadlock: a caller that finds the pool
+/* The persistent thread pool. A run never waits for another run, so it cannot deadlock: a caller that finds the pool
  * taken, by another thread or by the kernel it is in, does the work alone. */
 #ifndef EK_BACKENDS_THREADS_POOL_H
 #define EK_BACKENDS_THREADS_POOL_H
@@ -11,7 +11,7 @@ void ek_pool_stop(void);
 int ek_pool_size(void);
 
 /* Calls `work` once for each worker below `workers`, which is at most ek_pool_size(), and returns when all are done.
- * Worker k goes to the same worker every time unless that worker is slow to come. Works in the child of a fork. */
+ * Worker k runs on the same thread every time, unless that thread is slow to start. Works in the child of a fork. */
 void ek_pool_run(ek_worker_fn work, void *context, int workers);
 
 #endif

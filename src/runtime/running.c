@@ -1,0 +1,71 @@
+/* The first item to report an error claims its launch's report, and later ones are ignored. The launching thread reads
+ * the report after all workers have finished. */
+#include "runtime/running.h"
+
+#include "base/error.h"
+
+#include <einkorn/kernel/report.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <unwind.h>
+
+_Thread_local ek_running ek_now_running;
+
+typedef struct ek_report {
+  atomic_bool claimed;
+  int line;
+  const char *file;
+  char text[EK_REPORT_TEXT_SIZE];
+} ek_report;
+
+static bool is_claimed(const ek_report *report) { return atomic_load_explicit(&report->claimed, memory_order_relaxed); }
+
+ek_status ek_report_set_error(const char *kernel, const char *file, int line, const char *text) {
+  return ek_error_set(EK_ERROR_KERNEL, "%s:%d: kernel '%s' reported an error: %s", file, line, kernel, text);
+}
+
+void ek_report_error_(const char *file, int line, const char *format, ...) {
+  ek_report outside_kernel = {0}, *const report = ek_now_running.job ? ek_now_running.report : &outside_kernel;
+  if (is_claimed(report) || atomic_exchange_explicit(&report->claimed, true, memory_order_relaxed)) return;
+  report->file = file, report->line = line;
+  va_list values;
+  va_start(values, format);
+  if (vsnprintf(report->text, sizeof report->text, format, values) < 0) report->text[0] = '\0';
+  va_end(values);
+  if (report == &outside_kernel) ek_fail(EK_ERROR_KERNEL, "%s:%d: %s", file, line, report->text);
+}
+
+void ek_job_deliver(const ek_running *running, const void *total) {
+  const ek_job *const job = running->job;
+  if (is_claimed(running->report)) ek_job_drop_host_results(job);
+  job->plan->kernel->records(EK_RECORDS_FINISH_, job->args, NULL, total, 1, job->record_size);
+}
+
+/* An exception that unwound through a launch would leave the queue locked, and workers using a dead stack frame. The
+ * unwinder asks each frame's personality routine whether it may pass, and this one refuses, which is all that noexcept
+ * does in C++. Unlike noexcept on the kernel, it also covers a kernel in C that calls C++, and programs already built.
+ * Where the compiler writes no unwind tables, nothing can unwind in any case. */
+#if defined(__GCC_HAVE_DWARF2_CFI_ASM) || (defined(__clang__) && __clang_major__ < 13)
+__attribute__((used, visibility("hidden"))) _Unwind_Reason_Code ek_refuse_unwinding(void) {
+  return _URC_FATAL_PHASE1_ERROR;
+}
+#define STOP_UNWINDING_HERE() __asm__ volatile(".cfi_personality 0x1b, ek_refuse_unwinding") /* 32-bit, PC-relative */
+#else
+#define STOP_UNWINDING_HERE() ((void)0)
+#endif
+
+__attribute__((noinline)) ek_status ek_job_run(ek_job *job, const ek_exec *exec,
+                                               ek_status (*run)(const ek_running *running, void *context),
+                                               void *context) {
+  STOP_UNWINDING_HERE();
+  ek_report report;
+  atomic_init(&report.claimed, false);
+  const ek_running outer = ek_now_running, running = {job, exec, &report, outer.turn};
+  ek_now_running = running;
+  if (job->globals) ek_job_swap_globals(job);
+  const ek_status status = run(&running, context);
+  if (job->globals) ek_job_swap_globals(job);
+  ek_now_running = outer;
+  if (status || !is_claimed(&report)) return status;
+  return ek_report_set_error(job->plan->site.name, report.file, report.line, report.text);
+}

@@ -1,0 +1,34 @@
+/* Running a kernel's body on the CPU, for the host back ends and sim: what the thread knows meanwhile, and the errors
+ * that items report with ek_report_error. */
+#ifndef EK_RUNTIME_RUNNING_H
+#define EK_RUNTIME_RUNNING_H
+
+#include "runtime/job.h"
+#include "runtime/queue.h"
+
+/* What a thread is in the middle of; all NULL outside the library. A worker takes on the value that its launch had. */
+typedef struct ek_running {
+  const ek_job *job; /* whose body this thread is running */
+  const ek_exec *exec;
+  struct ek_report *report;   /* where that job's items report an error */
+  const struct ek_turn *turn; /* see order.h */
+} ek_running;
+extern _Thread_local ek_running ek_now_running;
+
+/* Calls `run`, which calls the job's kernel, with ek_now_running set and a clone's globals in place. Returns the error
+ * of `run`, or else EK_ERROR_KERNEL if an item reported one. A C++ exception cannot pass through this call, and ends in
+ * std::terminate. */
+ek_status ek_job_run(ek_job *job, const ek_exec *exec, ek_status (*run)(const ek_running *running, void *context),
+                     void *context);
+
+/* Writes the running job's results from its final accumulator. Once an item has reported an error the call will fail,
+ * so host variables are left unchanged. */
+void ek_job_deliver(const ek_running *running, const void *total);
+
+/* The room for an item's text, on every back end. */
+enum { EK_REPORT_TEXT_SIZE = 256 };
+
+/* Sets the error for an item's report, and returns EK_ERROR_KERNEL. */
+ek_status ek_report_set_error(const char *kernel, const char *file, int line, const char *text);
+
+#endif
