@@ -57,12 +57,13 @@ static bool is_in_c_order(const ek_any_view *view) {
 static ek_status pack(ek_mpi_buffer *buffer, int use) {
   const ek_any_view *const view = &buffer->view;
   const ek_space space = ek_space_of(*view);
-  ek_exec *const exec = ek_default_exec();
+  ek_exec *const exec = ek_home_exec_(view->handle);
   const bool on_host = space == EK_HOST || space == EK_PINNED;
   const bool stays_on_device =
       !on_host && !(use & EK_BUFFER_ON_HOST) && ek_exec_is_device(exec) && ek_mpi_reaches(exec);
   const bool usable = (on_host || (stays_on_device && space == EK_DEVICE)) && !ek_is_dual(*view);
   buffer->data = view->data;
+  buffer->gpu = stays_on_device ? exec : NULL;
   if (!ek_mpi_count_of(view) || (usable && is_in_c_order(view))) return ek_fence_all();
 
   const ek_space staging_space = stays_on_device ? EK_DEVICE : space == EK_HOST ? EK_HOST : EK_PINNED;

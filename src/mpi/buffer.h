@@ -9,6 +9,7 @@ typedef struct ek_mpi_buffer {
   ek_any_view view;    /* retained until the buffer is closed */
   ek_any_view staging; /* the packed copy, or all zeros */
   void *data;
+  ek_exec *gpu; /* a queue of the GPU that holds `data`, or NULL for the host's memory */
   int count;
   MPI_Datatype type; /* `count` of these are the whole view */
   bool owns_type;

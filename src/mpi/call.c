@@ -2,7 +2,6 @@
  * a request or a plan may outlive the scope that it was made in. */
 #include "call.h"
 
-#include <einkorn/host/library.h>
 #include <stdio.h>
 
 bool ek_mpi_is_running(void) {

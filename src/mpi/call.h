@@ -6,6 +6,7 @@
 #include "deferred.h"
 
 #include <einkorn/error.h>
+#include <einkorn/host/library.h>
 #include <einkorn/memory.h>
 #include <einkorn/mpi.h>
 
@@ -27,6 +28,16 @@
 /* The same for a collective call. */
 #define EK_MPI_COLLECTIVE(name, comm, action) \
   EK_MPI_CALL(name, comm, ek_mpi_require_one_group(comm) ? EK_ERROR_ARGUMENT : (action))
+
+/* Evaluates `action`, which gives a status, with the context of the queue's GPU current. A CUDA-aware MPI works in
+ * whichever context it finds, so every call that may touch device memory needs this. `gpu` may be NULL. */
+#define EK_MPI_ON_GPU(gpu, action)                \
+  __extension__({                                 \
+    void *const previous = ek_enter_device_(gpu); \
+    const ek_status result = (action);            \
+    ek_leave_device_(gpu, previous);              \
+    result;                                       \
+  })
 
 bool ek_mpi_is_running(void);
 ek_status ek_mpi_require(MPI_Comm comm);

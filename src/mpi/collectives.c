@@ -2,7 +2,6 @@
  * in host memory, because few MPI libraries reduce well in device memory. */
 #include "buffer.h"
 
-#include <einkorn/host/library.h>
 #include <einkorn/kernel/exact.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -71,7 +70,8 @@ static ek_status broadcast(const ek_any_view *view, int root, MPI_Comm comm) {
           : ek_fail(EK_ERROR_ARGUMENT, "the root is %d, but the communicator has %d ranks.", root, ek_mpi_size(comm));
   const int64_t bytes = ek_mpi_count_of(&buffer.view) * (int64_t)buffer.view.element_size;
   status = match_ranks(status, (signature){{[BYTES] = bytes, [ROOT] = root}}, ek_last_label_(view->handle), comm);
-  if (!status) status = ek_mpi_check(MPI_Bcast(buffer.data, buffer.count, buffer.type, root, comm));
+  if (!status)
+    status = EK_MPI_ON_GPU(buffer.gpu, ek_mpi_check(MPI_Bcast(buffer.data, buffer.count, buffer.type, root, comm)));
   if (!status && !sends) status = ek_mpi_buffer_unpack(&buffer);
   ek_mpi_buffer_close(&buffer);
   return status;

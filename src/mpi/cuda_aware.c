@@ -2,7 +2,6 @@
 #include "call.h"
 
 #include <dlfcn.h>
-#include <einkorn/host/library.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>

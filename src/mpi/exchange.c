@@ -105,7 +105,7 @@ static ek_status post(ek_exchange *exchange) {
 /* This may run inside any later call, on any thread, so a failure is kept for the exchange's own _end to report. */
 static void post_deferred(ek_deferred *posting) {
   ek_exchange *const exchange = (ek_exchange *)posting;
-  exchange->failure = post(exchange);
+  exchange->failure = EK_MPI_ON_GPU(exchange->exec, post(exchange));
   if (exchange->failure) snprintf(exchange->failure_text, sizeof exchange->failure_text, "%s", ek_last_error());
 }
 
@@ -132,8 +132,7 @@ static ek_status await_receive(ek_exchange *exchange, int k) {
 }
 
 /* Every request is completed even after one has failed, so no stray message is left for the plan's next exchange. */
-ek_status ek_exchange_await(ek_exchange *exchange) {
-  if (exchange->failure) return ek_fail(exchange->failure, "%s", exchange->failure_text);
+static ek_status await_all(ek_exchange *exchange) {
   ek_status status = EK_OK;
   for (int k = 0; k < exchange->posted; k++) {
     const ek_status own = k < exchange->receives.message_count
@@ -142,6 +141,11 @@ ek_status ek_exchange_await(ek_exchange *exchange) {
     if (own) status = own;
   }
   return status;
+}
+
+ek_status ek_exchange_await(ek_exchange *exchange) {
+  if (exchange->failure) return ek_fail(exchange->failure, "%s", exchange->failure_text);
+  return EK_MPI_ON_GPU(exchange->exec, await_all(exchange));
 }
 
 ek_status ek_exchange_end(ek_exchange *exchange, ek_status status) {

@@ -42,29 +42,41 @@ static ek_status transmit(const ek_any_view *view, int to, int tag, MPI_Comm com
   ek_mpi_buffer buffer = {0};
   ek_status status = check_peer(to, tag, false, comm);
   if (!status) status = ek_mpi_buffer_open(&buffer, view, EK_BUFFER_SENT);
-  if (!status) status = ek_mpi_check(MPI_Send(buffer.data, buffer.count, buffer.type, to, tag, comm));
+  if (!status)
+    status = EK_MPI_ON_GPU(buffer.gpu, ek_mpi_check(MPI_Send(buffer.data, buffer.count, buffer.type, to, tag, comm)));
   ek_mpi_buffer_close(&buffer);
   return status;
 }
 
 /* A message of another length is left for a later receive. Another thread may take the one that was probed, so the one
  * that arrives is checked too. */
+static ek_status probe_and_receive(const ek_mpi_buffer *buffer, int from, int tag, MPI_Comm comm) {
+  MPI_Status message = {0};
+  ek_status status = ek_mpi_check(MPI_Probe(from, tag, comm, &message));
+  if (!status) status = check_length(buffer, &message);
+  if (status) return status;
+  status = ek_mpi_check(
+      MPI_Recv(buffer->data, buffer->count, buffer->type, message.MPI_SOURCE, message.MPI_TAG, comm, &message));
+  return status ? status : check_length(buffer, &message);
+}
+
 static ek_status receive(const ek_any_view *view, int from, int tag, MPI_Comm comm) {
   ek_mpi_buffer buffer = {0};
-  MPI_Status message = {0};
   ek_status status = check_peer(from, tag, true, comm);
   if (!status) status = ek_mpi_buffer_open(&buffer, view, EK_BUFFER_RECEIVED);
   if (!status && from != MPI_PROC_NULL) {
-    status = ek_mpi_check(MPI_Probe(from, tag, comm, &message));
-    if (!status) status = check_length(&buffer, &message);
-    if (!status)
-      status = ek_mpi_check(
-          MPI_Recv(buffer.data, buffer.count, buffer.type, message.MPI_SOURCE, message.MPI_TAG, comm, &message));
-    if (!status) status = check_length(&buffer, &message);
+    status = EK_MPI_ON_GPU(buffer.gpu, probe_and_receive(&buffer, from, tag, comm));
     if (!status) status = ek_mpi_buffer_unpack(&buffer);
   }
   ek_mpi_buffer_close(&buffer);
   return status;
+}
+
+static ek_status post(ek_mpi_request *request, bool receives, int peer, int tag, MPI_Comm comm) {
+  const ek_mpi_buffer *const buffer = &request->buffer;
+  return ek_mpi_check(receives
+                          ? MPI_Irecv(buffer->data, buffer->count, buffer->type, peer, tag, comm, &request->transfer)
+                          : MPI_Isend(buffer->data, buffer->count, buffer->type, peer, tag, comm, &request->transfer));
 }
 
 static ek_status start(ek_mpi_request **out, const ek_any_view *view, bool receives, int peer, int tag, MPI_Comm comm) {
@@ -75,10 +87,7 @@ static ek_status start(ek_mpi_request **out, const ek_any_view *view, bool recei
   request->receives = receives && peer != MPI_PROC_NULL;
   ek_status status = check_peer(peer, tag, receives, comm);
   if (!status) status = ek_mpi_buffer_open(buffer, view, receives ? EK_BUFFER_RECEIVED : EK_BUFFER_SENT);
-  if (!status)
-    status = ek_mpi_check(
-        receives ? MPI_Irecv(buffer->data, buffer->count, buffer->type, peer, tag, comm, &request->transfer)
-                 : MPI_Isend(buffer->data, buffer->count, buffer->type, peer, tag, comm, &request->transfer));
+  if (!status) status = EK_MPI_ON_GPU(buffer->gpu, post(request, receives, peer, tag, comm));
   if (status) {
     ek_mpi_buffer_close(buffer);
     free(request);
@@ -88,14 +97,19 @@ static ek_status start(ek_mpi_request **out, const ek_any_view *view, bool recei
   return status;
 }
 
-static ek_status complete(ek_mpi_request *request) {
-  ek_mpi_buffer *const buffer = &request->buffer;
+static ek_status await(ek_mpi_request *request) {
+  if (!request->receives) return ek_mpi_check(MPI_Wait(&request->transfer, MPI_STATUS_IGNORE));
+  const ek_mpi_buffer *const buffer = &request->buffer;
   MPI_Status message = {0};
   bool fits = true;
-  ek_status status = request->receives
-                         ? ek_mpi_wait_for_receive(&fits, &message, &request->transfer, buffer->count, buffer->type)
-                         : ek_mpi_check(MPI_Wait(&request->transfer, &message));
-  if (!status && request->receives) status = fits ? ek_mpi_buffer_unpack(buffer) : refuse_length(buffer, &message);
+  const ek_status status = ek_mpi_wait_for_receive(&fits, &message, &request->transfer, buffer->count, buffer->type);
+  return status || fits ? status : refuse_length(buffer, &message);
+}
+
+static ek_status complete(ek_mpi_request *request) {
+  ek_mpi_buffer *const buffer = &request->buffer;
+  ek_status status = EK_MPI_ON_GPU(buffer->gpu, await(request));
+  if (!status && request->receives) status = ek_mpi_buffer_unpack(buffer);
   ek_mpi_buffer_close(buffer);
   free(request);
   return status;

@@ -71,6 +71,11 @@ struct ek_backend {
   void *(*allocate)(ek_device *device, ek_space space, size_t size);
   void (*deallocate)(ek_device *device, ek_space space, void *data, size_t size);
 
+  /* Optional: makes the device's context current on this thread, for another library's calls, and then restores the
+   * caller's. `leave` takes what `enter` returned. */
+  void *(*enter)(ek_device *device);
+  void (*leave)(ek_device *device, void *previous);
+
   /* The space of any address, and for EK_DEVICE its device. EK_HOST if this back end does not know it. */
   ek_space (*locate)(const void *address, int *ordinal);
 

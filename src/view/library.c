@@ -26,6 +26,14 @@ ek_exec *ek_home_exec_(uint64_t handle) {
   return ek_handle_lookup(&info, handle) ? ek_place_exec(info.place) : ek_host_exec();
 }
 
+void *ek_enter_device_(const ek_exec *exec) {
+  return exec && ek_is_initialized() && exec->backend->enter ? exec->backend->enter(exec->device) : NULL;
+}
+
+void ek_leave_device_(const ek_exec *exec, void *previous) {
+  if (previous) exec->backend->leave(exec->device, previous);
+}
+
 const char *ek_out_of_reach_(const ek_exec *exec, uint64_t handle) {
   ek_block_info info;
   if (!ek_handle_lookup(&info, handle) || info.dual || ek_exec_reaches(exec, info.place)) return NULL;

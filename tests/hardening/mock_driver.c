@@ -1,6 +1,7 @@
 /* A CUDA driver with one GPU that runs nothing, but takes 2 us for each kernel and finishes only what is waited for.
  * For one thread. The variable MOCK_DRIVER says what is wrong with it: "lacks:cuName", "fails:cuName", "old_gpu", or
- * "faults" for a GPU that is dead after its first kernel. At exit it prints what it counted. */
+ * "faults" for a GPU that is dead after its first kernel. MOCK_GPUS may ask for more GPUs. At exit it prints what it
+ * counted. */
 #include "backends/cuda/libcuda.h"
 
 #include <stdbool.h>
@@ -31,7 +32,31 @@ static ek_cu_result give(int *to, int value) {
 }
 
 static ek_cu_result version(int *to) { return give(to, VERSION); }
-static ek_cu_result one(int *to) { return give(to, 1); }
+
+static ek_cu_result count_gpus(int *to) {
+  const char *const count = getenv("MOCK_GPUS");
+  return give(to, count ? (int)strtol(count, NULL, 10) : 1);
+}
+
+/* A context is its GPU's number plus one. Tests read these two through dlsym. */
+intptr_t mock_current_context;
+unsigned mock_opened_gpus; /* a bit for each */
+
+static ek_cu_result retain_context(intptr_t *context, int gpu) {
+  mock_opened_gpus |= 1U << gpu;
+  *context = gpu + 1;
+  return 0;
+}
+
+static ek_cu_result get_context(intptr_t *context) {
+  *context = mock_current_context;
+  return 0;
+}
+
+static ek_cu_result set_context(intptr_t context) {
+  mock_current_context = context;
+  return 0;
+}
 
 static ek_cu_result attribute(int *to, unsigned which) {
   if (which == EK_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) return give(to, has("old_gpu", "") ? 6 : 9);
@@ -103,15 +128,28 @@ static const struct {
   const char *name;
   function address;
 } functions[] = {
-    {"cuDriverGetVersion", (function)version},     {"cuDeviceGetCount", (function)one},
-    {"cuDeviceGetAttribute", (function)attribute}, {"cuGetErrorName", (function)explain},
-    {"cuGetErrorString", (function)explain},       {"cuMemAlloc", (function)allocate},
-    {"cuMemHostAlloc", (function)allocate},        {"cuMemFree", (function)release},
-    {"cuMemFreeHost", (function)release},          {"cuLaunchKernel", (function)launch},
-    {"cuEventCreate", (function)create_event},     {"cuEventDestroy", (function)destroy_event},
-    {"cuEventRecord", (function)record},           {"cuEventQuery", (function)query},
-    {"cuEventSynchronize", (function)await},       {"cuEventElapsedTime", (function)elapsed},
-    {"cuStreamQuery", (function)query_stream},     {"cuStreamSynchronize", (function)await_stream},
+    {"cuDriverGetVersion", (function)version},
+    {"cuDeviceGetCount", (function)count_gpus},
+    {"cuDeviceGetAttribute", (function)attribute},
+    {"cuGetErrorName", (function)explain},
+    {"cuGetErrorString", (function)explain},
+    {"cuMemAlloc", (function)allocate},
+    {"cuMemHostAlloc", (function)allocate},
+    {"cuMemFree", (function)release},
+    {"cuMemFreeHost", (function)release},
+    {"cuLaunchKernel", (function)launch},
+    {"cuEventCreate", (function)create_event},
+    {"cuEventDestroy", (function)destroy_event},
+    {"cuEventRecord", (function)record},
+    {"cuEventQuery", (function)query},
+    {"cuEventSynchronize", (function)await},
+    {"cuEventElapsedTime", (function)elapsed},
+    {"cuStreamQuery", (function)query_stream},
+    {"cuStreamSynchronize", (function)await_stream},
+    {"cuDeviceGet", (function)give},
+    {"cuDevicePrimaryCtxRetain", (function)retain_context},
+    {"cuCtxGetCurrent", (function)get_context},
+    {"cuCtxSetCurrent", (function)set_context},
 };
 
 ek_cu_result cuGetProcAddress_v2(const char *name, function *address, int wanted, uint64_t flags, unsigned *outcome);

@@ -29,6 +29,11 @@ EK_API const char *ek_last_label_(uint64_t handle);
 /* A queue whose kernels reach the memory: its device's for EK_DEVICE and EK_SHARED, and otherwise the host's. */
 EK_API ek_exec *ek_home_exec_(uint64_t handle);
 
+/* Makes the context of the queue's GPU current on this thread, and then restores the caller's: the second takes what
+ * the first returned. They do nothing for NULL, or for a processor with no contexts. */
+EK_API void *ek_enter_device_(const ek_exec *exec);
+EK_API void ek_leave_device_(const ek_exec *exec, void *previous);
+
 /* Where the memory is, as in "host memory", if a launch on the queue would refuse it for that. Otherwise NULL. */
 EK_API const char *ek_out_of_reach_(const ek_exec *exec, uint64_t handle);
 

@@ -14,6 +14,8 @@ ek_status ek_gpu_verify(const ek_job *job, const ek_target *target);
 void ek_gpu_close(ek_device *device);
 void *ek_gpu_allocate(ek_device *device, ek_space space, size_t size);
 void ek_gpu_deallocate(ek_device *device, ek_space space, void *data, size_t size);
+void *ek_gpu_enter_device(ek_device *device);
+void ek_gpu_leave_device(ek_device *device, void *previous);
 
 /* queue.c */
 ek_status ek_gpu_open_queue(ek_exec *exec, bool foreign, void *native);
@@ -37,6 +39,6 @@ void ek_gpu_destroy_graph(void *built);
   .open_queue = ek_gpu_open_queue, .close_queue = ek_gpu_close_queue, .native = ek_gpu_native,                  \
   .submit = ek_gpu_submit, .submit_timed = ek_gpu_submit_timed, .fence = ek_gpu_fence, .idle = ek_gpu_idle,     \
   .wait_for = ek_gpu_wait_for, .build_graph = ek_gpu_build_graph, .launch_graph = ek_gpu_launch_graph,          \
-  .destroy_graph = ek_gpu_destroy_graph
+  .destroy_graph = ek_gpu_destroy_graph, .enter = ek_gpu_enter_device, .leave = ek_gpu_leave_device
 
 #endif

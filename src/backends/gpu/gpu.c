@@ -47,6 +47,9 @@ void ek_gpu_close(ek_device *device) {
   free(gpu);
 }
 
+void *ek_gpu_enter_device(ek_device *device) { return ek_gpu_enter(device->state); }
+void ek_gpu_leave_device(ek_device *device, void *previous) { ek_gpu_leave(device->state, previous); }
+
 void *ek_gpu_allocate(ek_device *device, ek_space space, size_t size) {
   const ek_gpu *const gpu = device->state;
   ek_driver_context *const previous = ek_gpu_enter(gpu);
