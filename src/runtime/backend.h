@@ -62,7 +62,7 @@ struct ek_backend {
   ek_status (*submit_timed)(ek_exec *exec, const ek_command *command, ek_timer *timer);
 
   ek_status (*fence)(ek_exec *exec);
-  void (*settle)(ek_exec *exec); /* waits, and keeps a fault for the next wait; NULL if fence reports it each time */
+  void (*settle)(ek_exec *exec); /* waits, and keeps a fault for the next wait */
   bool (*idle)(ek_exec *exec);   /* never waits */
   ek_status (*wait_for)(ek_exec *later, ek_exec *earlier);
 

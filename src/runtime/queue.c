@@ -122,13 +122,8 @@ void ek_queues_expose(void) {
   if (settled) return;
   exposed = true;
   pthread_rwlock_rdlock(&lock);
-  for (ek_exec *exec = queues; exec; exec = exec->next) {
-    if (!is_asynchronous(exec)) continue;
-    if (exec->backend->settle)
-      exec->backend->settle(exec);
-    else
-      (void)drain(exec);
-  }
+  for (ek_exec *exec = queues; exec; exec = exec->next)
+    if (is_asynchronous(exec)) exec->backend->settle(exec);
   pthread_rwlock_unlock(&lock);
   settled = true;
 }

@@ -23,6 +23,7 @@ void ek_gpu_close_queue(ek_exec *exec);
 void *ek_gpu_native(ek_exec *exec);
 ek_status ek_gpu_submit(ek_exec *exec, const ek_command *command);
 ek_status ek_gpu_fence(ek_exec *exec);
+void ek_gpu_settle(ek_exec *exec);
 bool ek_gpu_idle(ek_exec *exec);
 ek_status ek_gpu_wait_for(ek_exec *later, ek_exec *earlier);
 
@@ -37,8 +38,9 @@ void ek_gpu_destroy_graph(void *built);
 #define EK_GPU_BACKEND_ENTRIES                                                                                  \
   .discrete = true, .close_device = ek_gpu_close, .allocate = ek_gpu_allocate, .deallocate = ek_gpu_deallocate, \
   .open_queue = ek_gpu_open_queue, .close_queue = ek_gpu_close_queue, .native = ek_gpu_native,                  \
-  .submit = ek_gpu_submit, .submit_timed = ek_gpu_submit_timed, .fence = ek_gpu_fence, .idle = ek_gpu_idle,     \
-  .wait_for = ek_gpu_wait_for, .build_graph = ek_gpu_build_graph, .launch_graph = ek_gpu_launch_graph,          \
-  .destroy_graph = ek_gpu_destroy_graph, .enter = ek_gpu_enter_device, .leave = ek_gpu_leave_device
+  .submit = ek_gpu_submit, .submit_timed = ek_gpu_submit_timed, .fence = ek_gpu_fence, .settle = ek_gpu_settle, \
+  .idle = ek_gpu_idle, .wait_for = ek_gpu_wait_for, .build_graph = ek_gpu_build_graph,                          \
+  .launch_graph = ek_gpu_launch_graph, .destroy_graph = ek_gpu_destroy_graph, .enter = ek_gpu_enter_device,     \
+  .leave = ek_gpu_leave_device
 
 #endif

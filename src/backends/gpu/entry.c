@@ -33,7 +33,8 @@ void ek_entry_defines(ek_text *text, const ek_entry *entry) {
     put_define(text, "EK_HAS_SCRATCH_", ek_plan_has(entry->plan, EK_PARAM_SCRATCH_));
     put_define(text, "EK_SCRATCH_SPILLS_", traits->spills);
   }
-  if (kernel->checked) ek_text_printf(text, "#define EK_CHECK 1\n#define EK_KERNEL_NAME_ \"%s\"\n", kernel->name);
+  if (kernel->checked) put_define(text, "EK_CHECK", 1);
+  ek_text_printf(text, "#define EK_KERNEL_NAME_ \"%s\"\n", kernel->name);
 }
 
 #define DIFFERS "has a different size or place on the device than on the host"
@@ -102,9 +103,10 @@ static void put_specialisations(ek_text *text, const ek_entry *entry) {
 /* Globals live in shared memory, so that launches on several queues each keep their own values. */
 static void put_shared_setup(ek_text *text, const ek_entry *entry) {
   const ek_plan *const plan = entry->plan;
-  if (!entry->facts.uses_globals && !plan->kernel->checked) return;
+  if (!entry->facts.uses_globals && !entry->facts.reports && !plan->kernel->checked) return;
   ek_text_printf(text, "  if (!ek_thread_()) {\n");
   if (plan->kernel->checked) ek_text_printf(text, "    ek_fault_box_ = launch.fault;\n");
+  if (entry->facts.reports) ek_text_printf(text, "    ek_report_to_ = launch.report;\n");
   size_t offset = 0;
   for (const ek_mark_ *mark = plan->site.unit; mark; mark = mark->next) {
     if (mark->kind != EK_MARK_GLOBAL_) continue;

@@ -23,6 +23,7 @@ static ek_launch_ describe(const ek_stream *stream, const ek_job *job, const ek_
                        .batch = grid->batch,
                        .workspace = stream->workspace,
                        .fault = stream->gpu->fault,
+                       .report = stream->report,
                        .publish = grid->variant->facts.writes || ek_job_has_view_result(job),
                        .partial_size = job->record_size,
                        .team_scratch = job->team_scratch,
@@ -118,6 +119,7 @@ static ek_status launch_and_collect(const ek_stream *stream, const ek_job *job, 
   if (!status)
     status =
         in_memory ? read_workspace(stream, total, job->record_size) : read_mailbox(stream, posted, job->record_size);
+  if (!status) status = ek_report_take(stream->report);
   if (!status) {
     keep_results(args, job, true);
     job->plan->kernel->records(EK_RECORDS_FINISH_, args, NULL, total, 1, job->record_size);

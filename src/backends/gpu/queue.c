@@ -33,14 +33,22 @@ ek_status ek_gpu_submit(ek_exec *exec, const ek_command *command) {
   return status;
 }
 
-ek_status ek_gpu_fence(ek_exec *exec) {
-  ek_stream *const stream = exec->queue;
+static ek_status synchronize(ek_stream *stream) {
   ek_driver_context *const previous = ek_gpu_enter(stream->gpu);
   const ek_status status = ek_stream_wait(stream);
   if (stream->timings) ek_timings_report(stream);
   ek_gpu_leave(stream->gpu, previous);
   return status;
 }
+
+ek_status ek_gpu_fence(ek_exec *exec) {
+  ek_stream *const stream = exec->queue;
+  const ek_status status = synchronize(stream);
+  return status ? status : ek_report_take(stream->report);
+}
+
+/* The driver repeats a fault at every wait, and an item's report stays in its box. */
+void ek_gpu_settle(ek_exec *exec) { (void)synchronize(exec->queue); }
 
 bool ek_gpu_idle(ek_exec *exec) {
   const ek_stream *const stream = exec->queue;

@@ -31,6 +31,7 @@ ek_kernel_facts ek_source_facts(const ek_plan *plan, const ek_target *target) {
   facts.loops = facts.uneven || calls_library_loop(plan, target);
   for (const ek_mark_ *mark = plan->site.unit; mark; mark = mark->next)
     if (mark->kind == EK_MARK_GLOBAL_) facts.uses_globals |= ek_source_uses_global(plan, target, mark->name);
+  facts.reports = reaches(plan, target, "ek_report_error*");
   facts.writes = facts.uses_globals || writes_arguments(plan);
   facts.partials_in_memory = kernel->pattern != EK_SCAN_ &&
                              (ek_plan_has(plan, EK_PARAM_ARRAY_RESULT_) || kernel->acc_size > EK_REGISTER_PARTIAL_);

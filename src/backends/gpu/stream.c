@@ -14,10 +14,11 @@ enum {
 
 static ek_status attach(ek_stream *stream, void *native) {
   const ek_gpu *const gpu = stream->gpu;
-  stream->mailbox = ek_gpu_allocate(stream->device, EK_PINNED, MAILBOX_BYTES);
+  stream->mailbox = ek_gpu_allocate(stream->device, EK_PINNED, MAILBOX_BYTES + sizeof *stream->report);
   if (!stream->mailbox)
     return ek_error_set(EK_ERROR_MEMORY, "no host memory can be pinned for a queue on %s.", stream->device->name);
-  memset(stream->mailbox, 0, MAILBOX_BYTES);
+  memset(stream->mailbox, 0, MAILBOX_BYTES + sizeof *stream->report);
+  stream->report = (ek_report_box_ *)(stream->mailbox + MAILBOX_BYTES / sizeof *stream->mailbox);
   if (stream->kind == EK_STREAM_FOREIGN) {
     stream->handle = native;
     return stream->driver->check_stream(native, gpu->context, stream->device->name);
@@ -62,9 +63,16 @@ ek_status ek_stream_wait(const ek_stream *stream) {
   return ek_gpu_check(stream->gpu, result, "waiting for a queue");
 }
 
+/* A copy to plain host memory has waited for the stream, so it returns an item's report as any wait does. */
+static ek_status copy(ek_stream *stream, const ek_command *command) {
+  const ek_status status = ek_stream_copy(stream, command);
+  if (status || !ek_report_is_waiting(stream->report)) return status;
+  return ek_place_of(command->to.data).space == EK_HOST ? ek_report_take(stream->report) : EK_OK;
+}
+
 ek_status ek_stream_submit(ek_stream *stream, const ek_command *command) {
   if (command->kind == EK_COMMAND_LAUNCH) return ek_stream_launch(stream, command->job);
-  if (command->kind == EK_COMMAND_COPY) return ek_stream_copy(stream, command);
+  if (command->kind == EK_COMMAND_COPY) return copy(stream, command);
   const ek_driver_result result = stream->driver->set(stream->handle, command->to.data, command->byte, command->size);
   return ek_gpu_check(stream->gpu, result, "setting memory");
 }

@@ -4,6 +4,7 @@
 #define EK_BACKENDS_GPU_STREAM_H
 
 #include "backends/gpu/grid.h"
+#include "backends/gpu/report.h"
 
 #include <pthread.h>
 
@@ -28,8 +29,9 @@ typedef struct ek_stream {
   pthread_mutex_t lock;
   char *workspace; /* device memory for partials, and for scratch that does not fit in shared memory */
   size_t workspace_size;
-  uint64_t *mailbox; /* pinned memory to which a kernel posts its result; zero between launches */
-  char *staging;     /* the pinned staging buffers, end to end; NULL until a large copy of pageable memory */
+  uint64_t *mailbox;      /* pinned memory to which a kernel posts its result; zero between launches */
+  ek_report_box_ *report; /* it follows the mailbox, except that a graph's stream uses that of the graph's queue */
+  char *staging;          /* the pinned staging buffers, end to end; NULL until a large copy of pageable memory */
   ek_driver_event *staged[EK_STAGING_BUFFERS]; /* the GPU has finished with that buffer */
 
   ek_timings *_Atomic timings;   /* NULL until a command is timed */

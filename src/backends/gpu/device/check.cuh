@@ -2,16 +2,10 @@
 #ifndef EK_DEVICE_CHECK_CUH
 #define EK_DEVICE_CHECK_CUH
 
+#include <device/text.cuh>
+
 __shared__ ek_fault_ *ek_fault_box_; /* set by the entry point */
 __device__ int ek_fault_claimed_, ek_fault_written_;
-
-/* Keeps the end of a text that is too long. */
-template <size_t size> static void ek_copy_text_(char (&to)[size], const char *text) {
-  size_t length = 0;
-  while (text[length]) length++;
-  const size_t skipped = length < size ? 0 : length - size + 1;
-  for (size_t k = skipped; k <= length; k++) to[k - skipped] = text[k];
-}
 
 static __noinline__ void ek_stop_at_(const ek_fault_ *found, const char *file) {
   if (!atomicExch(&ek_fault_claimed_, 1)) {
@@ -19,8 +13,8 @@ static __noinline__ void ek_stop_at_(const ek_fault_ *found, const char *file) {
     box.line = found->line, box.rank = found->rank, box.handle = found->handle;
     for (int d = 0; d < found->rank; d++)
       box.index[d] = found->index[d], box.begin[d] = found->begin[d], box.extent[d] = found->extent[d];
-    ek_copy_text_(box.kernel, EK_KERNEL_NAME_);
-    ek_copy_text_(box.file, file);
+    ek_copy_end_(box.kernel, EK_KERNEL_NAME_);
+    ek_copy_end_(box.file, file);
     box.happened = 1;
     __threadfence_system();
     atomicExch(&ek_fault_written_, 1);

@@ -24,6 +24,15 @@ typedef struct ek_fault_ {
   char kernel[128], file[512];
 } ek_fault_;
 
+/* An item's ek_report_error. A thread sets `claimed`, fills in the rest, and sets `written`. The host clears both. */
+enum { EK_REPORT_VALUES_ = 16, EK_REPORT_STRING_ = 256 };
+typedef struct ek_report_box_ {
+  int claimed, written, line, count;
+  uint64_t values[EK_REPORT_VALUES_];                 /* integers and pointers widened, and reals as doubles */
+  char strings[EK_REPORT_VALUES_][EK_REPORT_STRING_]; /* what each value points to, if it is a string */
+  char kernel[128], file[512], format[512];
+} ek_report_box_;
+
 /* The kernel parameter that follows the user's arguments. */
 typedef struct ek_launch_ {
   ek_index lo[6], extent[6]; /* outermost first */
@@ -32,8 +41,9 @@ typedef struct ek_launch_ {
   int batch;                 /* items that a thread takes together: 1 or EK_BATCH_ */
   int publish;               /* the kernel writes memory, which must be visible before the result is */
   char *workspace;
-  uint64_t *mailbox; /* pinned; where to post the final result, or NULL */
-  ek_fault_ *fault;  /* pinned */
+  uint64_t *mailbox;      /* pinned; where to post the final result, or NULL */
+  ek_fault_ *fault;       /* pinned */
+  ek_report_box_ *report; /* pinned; the queue's */
   size_t partial_size;
   char *scratch; /* for each block in turn, when it does not fit in shared memory */
   size_t team_scratch, thread_scratch;
