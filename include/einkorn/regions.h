@@ -4,6 +4,7 @@
 #ifndef EK_REGIONS_H
 #define EK_REGIONS_H
 
+#include <einkorn/api.h>
 #include <stddef.h>
 
 /* What lies between these two is compiled for both processors. The whole file is embedded in the binary. */
@@ -21,11 +22,13 @@
 #define EK_KERNELS_INCLUDE_FROM_PATH(path) EK_MARK_TEXT_(EK_MARK_INCLUDE_, path, ".incbin " EK_QUOTE_(path))
 
 /* Inside a region: a variable, initially zero, that the host sets and kernels read. Each launch takes its value with
- * it. T is one identifier, and the program has one variable for each T and name. */
-#define EK_GLOBAL(T, variable)                                     \
-  extern T variable __asm__("ek_global." #T "." #variable);        \
-  __attribute__((__weak__, __visibility__("default"))) T variable; \
-  EK_MARK_(EK_MARK_GLOBAL_, #variable, , NULL, NULL, &variable, sizeof(T))
+ * it. T is one identifier. Files that use the same T and name share one variable, and must mean the same type by T.
+ * A shared library that is built with -fvisibility=hidden has its own. */
+#define EK_GLOBAL(T, variable)                                                                                      \
+  EK_SHARED_VARIABLE_(T, variable, "ek_global." #T "." #variable)                                                   \
+  EK_SHARED_VARIABLE_(ek_global_type_, ek_type_of_##variable##_, "ek_type." #T "." #variable)                       \
+  EK_MARK_(EK_MARK_GLOBAL_, #variable, EK_CHECK_GLOBAL_(T, ek_type_of_##variable##_, #T " " #variable), NULL, NULL, \
+           &variable, sizeof(T))
 
 /* The rest is how the markers work. */
 
@@ -45,31 +48,95 @@ typedef struct ek_mark_ {
   const char *calls;  /* IMPORT: the same with "()" after each, which exposes a function-like macro */
   void *address;      /* GLOBAL */
   size_t size;        /* GLOBAL */
-  void *reserved[4];
+  void *reserved[3];
+  size_t read_at_link; /* 1 if link-time optimisation put off reading `text`, which may since have been edited */
 } ek_mark_;
 
 /* This translation unit's marks, in source order. Complete before any constructor of the user's runs. */
 static ek_mark_ *ek_unit_ __attribute__((unused));
 
 /* Sorts, because link-time optimisation may run constructors in any order. */
-__attribute__((unused)) static inline void ek_mark_insert_(ek_mark_ *mark, const char *text) {
+__attribute__((unused)) static inline void ek_mark_insert_(ek_mark_ *mark, const char *text, int read_at_link) {
   ek_mark_ **link = &ek_unit_;
   while (*link && (*link)->order < mark->order) link = &(*link)->next;
   mark->text = text;
+  mark->read_at_link = read_at_link != 0;
   mark->next = *link;
   *link = mark;
 }
 
-/* The last four arguments are the members from `values` to `size`. No member is named, so a user's macro cannot hit
- * one. */
-#define EK_MARK_(...) EK_MARK_NUMBERED_(__COUNTER__, __VA_ARGS__)
-#define EK_MARK_NUMBERED_(...) EK_MARK_CONSTRUCTOR_(__VA_ARGS__)
-#define EK_MARK_CONSTRUCTOR_(number, kind, name, embed, ...)                                                 \
-  __attribute__((__constructor__(101))) static void ek_mark_##number##_(void) {                              \
-    static ek_mark_ ek_this_ = {NULL, kind, number, __LINE__, 0, __FILE__, name, NULL, __VA_ARGS__, {NULL}}; \
-    const char *ek_text_ = NULL;                                                                             \
-    embed ek_mark_insert_(&ek_this_, ek_text_);                                                              \
+/* A mark is a constructor, which runs `statements` and then lists the mark. The last four arguments are the members
+ * from `values` to `size`. No member is named, so a user's macro cannot hit one.
+ *
+ * __COUNTER__ alone would not make the constructor's name unique: clangd restarts it after a file's headers. */
+#define EK_MARK_(...) EK_MARK_NUMBERED_(__COUNTER__, __INCLUDE_LEVEL__, __LINE__, __VA_ARGS__)
+#define EK_MARK_NUMBERED_(...) EK_MARK_NAMED_(__VA_ARGS__)
+#define EK_MARK_NAMED_(number, level, line, ...) \
+  EK_MARK_CONSTRUCTOR_(ek_mark_##number##_##level##_##line##_, number, __VA_ARGS__)
+#define EK_MARK_CONSTRUCTOR_(id, number, kind, name, statements, ...)                                           \
+  EK_DEFINE_LTO_PROBE_(id##probe_)                                                                              \
+  __attribute__((__constructor__(101))) static void id(void) {                                                  \
+    static ek_mark_ ek_this_ = {NULL, kind, number, __LINE__, 0, __FILE__, name, NULL, __VA_ARGS__, {NULL}, 0}; \
+    const char *ek_text_ = NULL;                                                                                \
+    statements ek_mark_insert_(&ek_this_, ek_text_, EK_LTO_PROBE_IS_GONE_(id##probe_));                         \
   }
+
+/* A variable that every file defines under one symbol, of which the linkers keep one. A shared library's follows
+ * -fvisibility, as its other variables do. A program's is always visible, so that its libraries can share it. */
+#define EK_SHARED_VARIABLE_(T, variable, symbol) \
+  extern T variable __asm__(symbol);             \
+  __attribute__((__weak__)) EK_GLOBAL_VISIBILITY_ T variable;
+#if defined(__PIC__) && !defined(__PIE__)
+#define EK_GLOBAL_VISIBILITY_
+#else
+#define EK_GLOBAL_VISIBILITY_ __attribute__((__visibility__("default")))
+#endif
+
+/* A global's symbol has only the name of its type, which a typedef may give another meaning in each file. So each file
+ * states a signature: the type's size, and whether it is floating. Two that differ are caught twice over:
+ *
+ * - In one link. Each signature has a section group that defines one and the same symbol. The linker merges equal
+ *   groups, and for unequal ones it reports a duplicate symbol, whose name is the message.
+ * - Across shared libraries. The first constructor to run stores its signature, and the others compare theirs. */
+#define EK_CHECK_GLOBAL_(T, first, words)                                                                          \
+  enum { ek_signature_ = 2 * sizeof(T) + (__builtin_classify_type(*(T *)0) == __builtin_classify_type(0.0)) };     \
+  __asm__ volatile(                                                                                                \
+      EK_CLASH_AT_LINK_("\"ek_global " words " %c0\"", "\"EK_GLOBAL " words " has different types in two files\"") \
+      :                                                                                                            \
+      : "i"(ek_signature_));                                                                                       \
+  ek_check_global_(&first, ek_signature_, words, __FILE__);
+
+// clang-format off
+#define EK_CLASH_AT_LINK_(group, symbol)                                          \
+  ".ifndef " group "\n"                                                           \
+  "  .pushsection .rodata.einkorn.global, \"aG\", @progbits, " group ", comdat\n" \
+  "  .globl " symbol "\n"                                                         \
+  "  .hidden " symbol "\n"                                                        \
+  group ":\n"                                                                     \
+  symbol ": .byte 0\n"                                                            \
+  "  .popsection\n"                                                               \
+  ".endif"
+// clang-format on
+
+typedef struct ek_global_type_ {
+  size_t signature;
+  const char *file;
+} ek_global_type_;
+
+/* The C library's dprintf, under a name that needs no <stdio.h>. */
+extern int ek_dprintf_(int descriptor, const char *format, ...) __asm__("dprintf");
+
+/* This runs while the program or a library is loaded, before either could write the variable. */
+__attribute__((unused)) static inline void ek_check_global_(ek_global_type_ *first, size_t signature, const char *words,
+                                                            const char *file) {
+  if (!first->signature) first->signature = signature, first->file = file;
+  if (first->signature == signature) return;
+  ek_dprintf_(2,
+              "einkorn: EK_GLOBAL %s has different types in %s (%zu bytes) and %s (%zu bytes).\n"
+              "Rename one of them, or build the shared library with -fvisibility=hidden.\n",
+              words, first->file, first->signature / 2, file, signature / 2);
+  __builtin_abort();
+}
 
 /* A mark with a file's text, and with the macros that every region imports. */
 #define EK_MARK_TEXT_(kind, name, incbin) \
@@ -96,6 +163,36 @@ __attribute__((unused)) static inline void ek_mark_insert_(ek_mark_ *mark, const
   __asm__ volatile(EK_LABEL_ADDRESS_("6501b") : "=r"(ek_text_));
 #else
 #define EK_EMBED_(incbin)
+#endif
+
+/* Under -flto the assembler runs at link time, and embeds whatever the file holds by then. No macro tells of -flto, so
+ * each mark has a probe: an external function that nothing calls, in a section of its own. A compiler must emit it, but
+ * a link-time optimiser drops it, and the assembler then finds the section empty. */
+#if defined(EK_LABEL_ADDRESS_) && !defined(EK_NO_EMBED) && !defined(EK_ALLOW_LTO)
+#define EK_DEFINE_LTO_PROBE_(probe)                                                                                 \
+  EK_C_BEGIN_                                                                                                       \
+  __attribute__((__weak__, __visibility__("hidden"), __section__(".text." #probe))) EK_DROPPABLE_ void probe(void); \
+  void probe(void) {}                                                                                               \
+  EK_C_END_
+#define EK_LTO_PROBE_IS_GONE_(probe)                                                              \
+  __extension__({                                                                                 \
+    const int *ek_probe_size_;                                                                    \
+    __asm__ volatile(".pushsection .text." #probe ", \"ax\"\n.subsection 1\n6502:\n.popsection\n" \
+                     ".pushsection .rodata\n.balign 4\n6503: .long 6502b - .text." #probe         \
+                     "\n.popsection\n" EK_LABEL_ADDRESS_("6503b")                                 \
+                     : "=r"(ek_probe_size_));                                                     \
+    !*ek_probe_size_;                                                                             \
+  })
+#else
+#define EK_DEFINE_LTO_PROBE_(probe)
+#define EK_LTO_PROBE_IS_GONE_(probe) 0
+#endif
+
+/* GCC keeps every function that it does not optimise. */
+#if defined(__clang__) || defined(__OPTIMIZE__)
+#define EK_DROPPABLE_
+#else
+#define EK_DROPPABLE_ __attribute__((__optimize__("O1", "toplevel-reorder")))
 #endif
 
 /* The preprocessor cannot take the folder of __FILE__, but the assembler can. It has no string variables, so ek_hold
