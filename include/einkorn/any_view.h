@@ -57,6 +57,12 @@ typedef struct ek_view_ref_ {
 EK_API ek_any_view ek_view_load_(ek_view_ref_ from);
 EK_API ek_status ek_view_store_(ek_view_ref_ to, ek_any_view view);
 
+/* Stands before a call that allocates elements of type T, and refuses in its place if they are aligned to over `most`.
+ */
+#define EK_IF_ALIGNED_WITHIN_(T, most) \
+  EK_ALIGNOF_(T) > (most) ? ek_refuse_alignment_(EK_ALIGNOF_(T), most, __FILE__, __LINE__):
+EK_API ek_status ek_refuse_alignment_(size_t alignment, size_t most, const char *file, int line) __attribute__((cold));
+
 EK_INLINE_ ek_view_ref_ ek_make_ref_(uintptr_t address, size_t element_size, ek_type type, int rank, bool writable) {
   const ek_view_ref_ ref = {(void *)address, element_size, type, rank, !writable};
   return ref;

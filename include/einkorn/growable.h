@@ -15,7 +15,7 @@
 
 /* An empty one in the queue's memory, with room for `capacity` elements. */
 #define ek_growable_alloc(pointer, label, exec, capacity) \
-  EK_WITH_NAME_(EK_GROWABLE_CHANGE_, pointer, ek_growable_alloc_, label, exec, EK_INDEX_OF_(capacity))
+  EK_WITH_NAME_(EK_GROWABLE_ALLOC_, pointer, label, exec, EK_INDEX_OF_(capacity))
 
 /* If every append since the last commit was stored, keeps them and sets *again to false. Otherwise takes them all back,
  * makes room for at least as many as were tried, and sets *again to true. After an error *again is false. */
@@ -51,6 +51,12 @@ EK_API ek_status ek_growable_clear_on_(const void *growable, ek_exec *exec);
 EK_C_END_
 
 /* clang-format off */
+/* The elements follow the counts, whose size therefore limits their alignment. */
+#define EK_GROWABLE_ALLOC_(name, pointer, ...) EK_BLOCK_(                                                              \
+  const EK_AUTO_TYPE_ name = (pointer);                                                                                \
+  EK_YIELD_ EK_IF_ALIGNED_WITHIN_(EK_TYPEOF_(*name->ek_element_), EK_GROWABLE_HEAD_ * sizeof(uint64_t))                \
+            ek_growable_alloc_(name, sizeof *name->ek_element_, __VA_ARGS__);)
+
 #define EK_GROWABLE_CHANGE_(name, pointer, function, ...) EK_BLOCK_(                                                   \
   const EK_AUTO_TYPE_ name = (pointer);                                                                                \
   EK_YIELD_ function(name, sizeof *name->ek_element_, __VA_ARGS__);)

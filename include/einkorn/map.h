@@ -3,6 +3,7 @@
 #ifndef EK_MAP_H
 #define EK_MAP_H
 
+#include <einkorn/any_view.h>
 #include <einkorn/host/container_calls.h>
 #include <einkorn/kernel/map.h>
 
@@ -65,7 +66,8 @@ EK_C_END_
 /* clang-format off */
 #define EK_MAP_ALLOC_(name, pointer, label, exec, capacity) EK_BLOCK_(                                                 \
   const EK_AUTO_TYPE_ name = (pointer);                                                                                \
-  EK_YIELD_ ek_map_alloc_(name, label, exec, EK_INDEX_OF_(capacity), EK_MAP_SHAPE_(*name),                             \
+  EK_YIELD_ EK_IF_ALIGNED_WITHIN_(EK_MAP_VALUE_TYPE_(*name), EK_MAX_ALIGNMENT_)                                        \
+            ek_map_alloc_(name, label, exec, EK_INDEX_OF_(capacity), EK_MAP_SHAPE_(*name),                             \
                           EK_MAP_RULES_OF_TYPE_(*name), EK_HAS_PADDING_(EK_MAP_KEY_TYPE_(*name)));)
 
 #define EK_MAP_CALL_(name, m, function) EK_BLOCK_(                                                                     \

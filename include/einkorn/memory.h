@@ -32,9 +32,9 @@ EK_API ek_status ek_free(void *pointer);
 /* ek_workspace(&v, &revived, key, exec, n...) is ek_alloc with the label `key`, except that the view last released
  * under the same key, type, extents and device comes back with its contents, if it is still cached. `revived` is a bool
  * that says whether it did, or NULL. Handles from before stay stale. */
-#define ek_workspace(pointer, revived, key, ...)                                                             \
-  EK_OUTPUT_(pointer, EK_EXTENTS_("ek_workspace", *ek_target_, __VA_ARGS__), ek_workspace_any, revived, key, \
-             EK_FIRST_(__VA_ARGS__), EK_SHAPE_FOR_(*ek_target_, ek_numbers_ + 1))
+#define ek_workspace(pointer, revived, key, ...)                                                               \
+  EK_OUTPUT_(pointer, EK_EXTENTS_("ek_workspace", *ek_target_, __VA_ARGS__), EK_ALLOCATING_(ek_workspace_any), \
+             revived, key, EK_FIRST_(__VA_ARGS__), EK_SHAPE_FOR_(*ek_target_, ek_numbers_ + 1))
 EK_API ek_status ek_workspace_any(ek_any_view *view, bool *revived, const char *key, ek_exec *exec, ek_any_view shape);
 
 /* ek_scope_end releases every owner that this thread has made since the matching begin and not yet released, except

@@ -8,7 +8,7 @@
 /* Allocates the view in the queue's memory, with the file's order and its path as the label. The file must have the
  * view's rank and element type; a struct matches NumPy's void type of its size. */
 #define ek_load_npy(pointer, path, exec) \
-  EK_OUTPUT_(pointer, , ek_load_npy_any, path, exec, EK_SHAPE_FOR_(*ek_target_, NULL))
+  EK_OUTPUT_(pointer, , EK_ALLOCATING_(ek_load_npy_any), path, exec, EK_SHAPE_FOR_(*ek_target_, NULL))
 
 /* Waits for every queue and writes any view. If that fails, an older file at `path` stays whole. */
 #define ek_save_npy(path, v) ek_save_npy_any(path, ek_any(v))

@@ -41,6 +41,7 @@ EK_INLINE_ void ek_merge_hints_(ek_hints *to, ek_hints from) {
     if (from.tile[d]) to->tile[d] = from.tile[d];
   if (from.max_threads) to->max_threads = from.max_threads;
   if (from.min_blocks) to->min_blocks = from.min_blocks;
+  for (int k = 0; k < 3; k++) to->ek_reserved_[k] |= from.ek_reserved_[k];
 }
 
 #ifdef __cplusplus

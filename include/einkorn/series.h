@@ -17,7 +17,7 @@
 
 /* Allocates the view in the queue's memory, as ek_load_npy does. */
 #define ek_series_load(pointer, series, number, exec) \
-  EK_OUTPUT_(pointer, , ek_series_load_any, series, number, exec, EK_SHAPE_FOR_(*ek_target_, NULL))
+  EK_OUTPUT_(pointer, , EK_ALLOCATING_(ek_series_load_any), series, number, exec, EK_SHAPE_FOR_(*ek_target_, NULL))
 
 EK_C_BEGIN_
 

@@ -40,13 +40,14 @@ typedef struct ek_options {
   EK_ALLOC_("ek_alloc_with", pointer, label, EK_FIRST_(__VA_ARGS__), __VA_ARGS__)
 #define ek_alloc_dual(pointer, label, ...) \
   EK_ALLOC_("ek_alloc_dual", pointer, label, ek_options_for_(EK_FIRST_(__VA_ARGS__), true), __VA_ARGS__)
-#define ek_alloc_like(pointer, label, exec, model)                                                                   \
-  EK_OUTPUT_(pointer, EK_CHECK_RANKS_("ek_alloc_like", *ek_target_, EK_VIEW_LIKE_(model)), ek_alloc_like_any, label, \
-             exec, ek_retype_(ek_any(model), EK_SHAPE_FOR_(*ek_target_, NULL)))
-#define ek_view_from_rows(pointer, label, exec, rows, lengths, count)                                           \
-  EK_OUTPUT_(pointer, EK_STATIC_ASSERT_(ek_rank(*ek_target_) == 2, "ek_view_from_rows makes a view of rank 2"); \
-             EK_CHECK_POINTER_("ek_view_from_rows", *ek_target_, *(rows)), ek_view_from_rows_any, label, exec,  \
-             EK_SHAPE_FOR_(*ek_target_, NULL), (const void *const *)(const void *)(rows), lengths, count)
+#define ek_alloc_like(pointer, label, exec, model)                                         \
+  EK_OUTPUT_(pointer, EK_CHECK_RANKS_("ek_alloc_like", *ek_target_, EK_VIEW_LIKE_(model)), \
+             EK_ALLOCATING_(ek_alloc_like_any), label, exec,                               \
+             ek_retype_(ek_any(model), EK_SHAPE_FOR_(*ek_target_, NULL)))
+#define ek_view_from_rows(pointer, label, exec, rows, lengths, count)                                             \
+  EK_OUTPUT_(pointer, EK_STATIC_ASSERT_(ek_rank(*ek_target_) == 2, "ek_view_from_rows makes a view of rank 2");   \
+             EK_CHECK_POINTER_("ek_view_from_rows", *ek_target_, *(rows)), EK_ALLOCATING_(ek_view_from_rows_any), \
+             label, exec, EK_SHAPE_FOR_(*ek_target_, NULL), (const void *const *)(const void *)(rows), lengths, count)
 
 /* Views of memory that the caller owns, and must fence before freeing. EK_DEFAULT_SPACE asks where the memory is.
  *
@@ -88,14 +89,18 @@ typedef struct ek_options {
  *   ek_mirror_new(&h, v)        always zeroed host memory
  *   ek_mirror_copy(&h, v)       ek_mirror, holding v's elements on return
  *   ek_mirror_to(&d, exec, h)   an alias of h if `exec` reaches it, else a copy in the queue's memory */
-#define ek_mirror(pointer, v) \
-  EK_OUTPUT_(pointer, EK_CHECK_ALIAS_("ek_mirror", *ek_target_, EK_VIEW_LIKE_(v)), ek_mirror_any, ek_any(v))
-#define ek_mirror_new(pointer, v) \
-  EK_OUTPUT_(pointer, EK_CHECK_ALIKE_("ek_mirror_new", *ek_target_, EK_VIEW_LIKE_(v)), ek_mirror_new_any, ek_any(v))
-#define ek_mirror_copy(pointer, v) \
-  EK_OUTPUT_(pointer, EK_CHECK_ALIAS_("ek_mirror_copy", *ek_target_, EK_VIEW_LIKE_(v)), ek_mirror_copy_any, ek_any(v))
-#define ek_mirror_to(pointer, exec, v) \
-  EK_OUTPUT_(pointer, EK_CHECK_ALIAS_("ek_mirror_to", *ek_target_, EK_VIEW_LIKE_(v)), ek_mirror_to_any, exec, ek_any(v))
+#define ek_mirror(pointer, v)                                                                                     \
+  EK_OUTPUT_(pointer, EK_CHECK_ALIAS_("ek_mirror", *ek_target_, EK_VIEW_LIKE_(v)), EK_ALLOCATING_(ek_mirror_any), \
+             ek_any(v))
+#define ek_mirror_new(pointer, v)                                                      \
+  EK_OUTPUT_(pointer, EK_CHECK_ALIKE_("ek_mirror_new", *ek_target_, EK_VIEW_LIKE_(v)), \
+             EK_ALLOCATING_(ek_mirror_new_any), ek_any(v))
+#define ek_mirror_copy(pointer, v)                                                      \
+  EK_OUTPUT_(pointer, EK_CHECK_ALIAS_("ek_mirror_copy", *ek_target_, EK_VIEW_LIKE_(v)), \
+             EK_ALLOCATING_(ek_mirror_copy_any), ek_any(v))
+#define ek_mirror_to(pointer, exec, v)                                                \
+  EK_OUTPUT_(pointer, EK_CHECK_ALIAS_("ek_mirror_to", *ek_target_, EK_VIEW_LIKE_(v)), \
+             EK_ALLOCATING_(ek_mirror_to_any), exec, ek_any(v))
 
 /* Moving elements, between any layouts and spaces. These wait for every queue and are complete on return. Their _on
  * forms, which take a queue first, are ordered on that queue alone and may return early.

@@ -76,17 +76,16 @@ static void check_memory(ek_call *call, const char *role, const ek_any_view *vie
 
 ek_column ek_call_argument(ek_call *call, const char *role, ek_any_view view, unsigned needs) {
   const ek_status bad = EK_ERROR_ARGUMENT;
-  const bool builtin = view.type != EK_TYPE_OTHER;
   ek_call_require(call, view.rank == 1 || (needs & EK_NEED_ANY_RANK && view.rank >= 0 && view.rank <= EK_MAX_RANK), bad,
                   "%s has rank %d, not 1. Flatten it with ek_reshape, or take a slice.", role, view.rank);
   ek_call_require(call, view.element_size && view.element_size <= INT_MAX, bad,
                   "%s has elements of %zu bytes, and the size must be from 1 to %d.", role, view.element_size, INT_MAX);
-  ek_call_require(call, !(needs & EK_NEED_BUILTIN) || builtin, bad,
+  ek_call_require(call, !(needs & EK_NEED_BUILTIN) || EK_IS_BUILTIN_TYPE_(view.type), bad,
                   "the elements of %s are structs, and this call takes only built-in types.", role);
-  ek_call_require(call, !(needs & EK_NEED_ORDERED) || (builtin && view.type <= EK_TYPE_DOUBLE), bad,
+  ek_call_require(call, !(needs & EK_NEED_ORDERED) || EK_IS_REAL_TYPE_(view.type), bad,
                   "the elements of %s have no order of their own. Use a real type, or define one with EK_COMPARISON.",
                   role);
-  ek_call_require(call, !(needs & EK_NEED_INTEGER) || (builtin && view.type <= EK_TYPE_UINT64), bad,
+  ek_call_require(call, !(needs & EK_NEED_INTEGER) || EK_IS_INTEGER_TYPE_(view.type), bad,
                   "the elements of %s must be integers.", role);
   if (needs & EK_NEED_WRITABLE) {
     ek_call_require(call, !view.read_only, bad, "%s is a const view, and this call writes to it.", role);

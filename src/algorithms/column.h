@@ -58,9 +58,9 @@ typedef struct ek_format {
 
 /* Of a complex type, the format of each part. */
 EK_INLINE_ ek_format ek_format_of(int type, int size) {
-  const int bits = type == EK_TYPE_OTHER ? 64 : type >= EK_TYPE_COMPLEX_FLOAT ? 4 * size : 8 * size;
+  const int bits = EK_IS_REAL_TYPE_(type) ? 8 * size : EK_IS_COMPLEX_TYPE_(type) ? 4 * size : 64;
   const uint64_t all = ~(uint64_t)0 >> (-bits & 63), top = all - all / 2;
-  if (type < EK_TYPE_HALF) {
+  if (!EK_IS_FLOATING_TYPE_(type) && !EK_IS_COMPLEX_TYPE_(type)) {
     const bool sign = type == EK_TYPE_INT8 || type == EK_TYPE_INT16 || type == EK_TYPE_INT32 || type == EK_TYPE_INT64;
     const ek_format integer = {all, sign ? top : 0, all, all, 0, 0};
     return integer;

@@ -17,9 +17,7 @@ EK_INLINE_ ek_column sized(ek_column column, int size) {
 }
 
 /* The bytes that are compared at a time: a number, a part of a complex one, or a word of a struct. */
-EK_INLINE_ int part_size(ek_column column) {
-  return column.type >= EK_TYPE_COMPLEX_FLOAT ? column.size / 2 : column.word;
-}
+EK_INLINE_ int part_size(ek_column column) { return EK_IS_COMPLEX_TYPE_(column.type) ? column.size / 2 : column.word; }
 
 /* As == on numbers. */
 EK_INLINE_ bool same_parts(uint64_t a, uint64_t b, ek_format format) {
@@ -39,7 +37,7 @@ EK_KERNELS_END
 
 /* Which of SIZES suits both columns. */
 static inline int size_for(ek_column a, ek_column b) {
-  return a.word == a.size && b.word == a.size && a.type < EK_TYPE_COMPLEX_FLOAT ? a.size : 0;
+  return a.word == a.size && b.word == a.size && !EK_IS_COMPLEX_TYPE_(a.type) ? a.size : 0;
 }
 
 #define BY_SIZE(kernel, size) ((size) == 8 ? kernel##8 : (size) == 4 ? kernel##4 : (size) == 1 ? kernel##1 : kernel##0)

@@ -38,7 +38,7 @@ EK_INLINE_ char *locate(ek_random *random, const target *t, ek_index row, ek_ind
   return &ek_at(t->span, p.offset);
 }
 
-EK_INLINE_ int parts_of(int type) { return type >= EK_TYPE_COMPLEX_FLOAT ? 2 : 1; }
+EK_INLINE_ int parts_of(int type) { return EK_IS_COMPLEX_TYPE_(type) ? 2 : 1; }
 
 /* Rounds *x to a floating type of `size` bytes, and gives its bits there. */
 EK_INLINE_ uint64_t narrow(double *x, int type, int size) {
@@ -116,6 +116,8 @@ static ek_policy2 range_of(const ek_call *call, const target *t) {
   return ek_with(ek_range2(call->exec, 0, rows, 0, t->shape.extent[0]), .order = EK_RIGHT);
 }
 
+static bool takes_reals(int type) { return EK_IS_FLOATING_TYPE_(type) || EK_IS_COMPLEX_TYPE_(type); }
+
 static void fill_integers(ek_call *call, target t, long double low, long double high) {
   const ek_format format = ek_format_of(t.type, t.size);
   const long double least = (long double)(int64_t)(0 - format.sign);
@@ -140,7 +142,7 @@ static void fill_reals(ek_call *call, target t, double low, double high) {
 ek_status ek_fill_random_any(ek_exec *exec, ek_any_view view, uint64_t seed, long double low, long double high) {
   ek_call call = ek_call_begin("ek_fill_random", exec);
   const target t = target_of(&call, view, seed);
-  if (t.type < EK_TYPE_HALF)
+  if (!takes_reals(t.type))
     fill_integers(&call, t, low, high);
   else
     fill_reals(&call, t, (double)low, (double)high);
@@ -150,7 +152,7 @@ ek_status ek_fill_random_any(ek_exec *exec, ek_any_view view, uint64_t seed, lon
 ek_status ek_fill_normal_any(ek_exec *exec, ek_any_view view, uint64_t seed, double mean, double deviation) {
   ek_call call = ek_call_begin("ek_fill_normal", exec);
   const target t = target_of(&call, view, seed);
-  ek_call_require(&call, t.type >= EK_TYPE_HALF, EK_ERROR_ARGUMENT,
+  ek_call_require(&call, takes_reals(t.type), EK_ERROR_ARGUMENT,
                   "the elements are integers. Use a floating type, or ek_fill_random.");
   ek_call_require(&call, isfinite(mean) && isfinite(deviation) && deviation >= 0, EK_ERROR_ARGUMENT,
                   "the mean is %g and the deviation %g, but both must be finite, and the deviation not negative.", mean,

@@ -19,7 +19,7 @@ ek_description ek_describe_type(ek_type type, size_t element_size) {
       "int64", "uint64", "float16", "bfloat16", "float32", "float64", "complex64", "complex128",
   };
   ek_description out;
-  if (type > EK_TYPE_OTHER && type <= EK_TYPE_COMPLEX_DOUBLE)
+  if ((size_t)type < sizeof names / sizeof *names && names[type])
     snprintf(out.text, sizeof out.text, "%s", names[type]);
   else
     snprintf(out.text, sizeof out.text, "%zu-byte struct", element_size);

@@ -21,7 +21,7 @@ static ek_status lay_out_scratch(ek_job *job, const ek_leaf *leaf) {
   }
   size_t *const part = view->handle ? &job->thread_scratch : &job->team_scratch;
   view->data = (char *)*part; /* NOLINT(performance-no-int-to-ptr): an offset until it is bound */
-  *part += ek_round_up((size_t)count * leaf->element_size, EK_SCRATCH_ALIGNMENT);
+  *part += ek_round_up((size_t)count * leaf->element_size, job->plan->alignment);
   return EK_OK;
 }
 

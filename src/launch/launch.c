@@ -1,5 +1,6 @@
 /* From a launcher's call to a job on a queue. Nothing runs or changes until every check has passed, and after a
  * kernel's first launch this path takes no lock and allocates nothing. */
+#include "base/aligned.h"
 #include "base/error.h"
 #include "base/settings.h"
 #include "launch/arguments.h"
@@ -87,6 +88,11 @@ static ek_status check_hints(const ek_job *job) {
   if (hints->min_blocks < 0) return refuse_hint(job, "min_blocks", hints->min_blocks);
   if (job->team_size < 0) return refuse_hint(job, "team size", job->team_size);
   if (job->vector_size < 0) return refuse_hint(job, "vector size", job->vector_size);
+  if (hints->ek_reserved_[0] | hints->ek_reserved_[1] | hints->ek_reserved_[2])
+    return ek_error_set(EK_ERROR_ARGUMENT,
+                        "kernel '%s' was launched with a hint that this version of the library lacks. Upgrade the "
+                        "library, or make the range with ek_range or ek_teams, which zero its reserved members.",
+                        job->plan->site.name);
   for (int d = 0; d < job->rank; d++)
     if (hints->tile[d] < 0) return refuse_hint(job, "tile", hints->tile[d]);
   return EK_OK;
@@ -102,7 +108,7 @@ static ek_status verify(const ek_job *job, const ek_exec *exec) {
 /* A reduction over nothing, with every result on the host, needs no device. */
 static ek_status deliver_identity(const ek_job *job, ek_exec *exec) {
   ek_status status = ek_queue_wait(exec);
-  void *const record = aligned_alloc(64, ek_round_up(job->record_size, 64));
+  void *const record = ek_allocate_aligned(job->record_size);
   if (!record)
     status = ek_error_set(EK_ERROR_MEMORY, "there is no host memory for the results of '%s'.", job->plan->site.name);
   if (!status) {

@@ -61,9 +61,10 @@ ek_status ek_result_lay_out(ek_job *job, int k, const ek_exec *exec) {
     return ek_error_set(EK_ERROR_ARGUMENT, "the result %s of kernel '%s' %s.", leaf->name, job->plan->site.name,
                         problem);
   if (leaf->kind == EK_PARAM_ARRAY_RESULT_) {
-    const size_t offset = ek_round_up(job->record_size, 16);
+    const size_t alignment = job->plan->alignment, offset = ek_round_up(job->record_size, alignment);
     result->offset = (ek_index)offset;
-    job->record_size = ek_round_up(offset + (size_t)result->length * leaf->element_size, 64);
+    job->record_size =
+        ek_round_up(offset + (size_t)result->length * leaf->element_size, alignment > 64 ? alignment : 64);
   }
   return EK_OK;
 }

@@ -28,7 +28,8 @@ typedef struct ek_block_request {
   bool *revived;
 } ek_block_request;
 
-/* A new block, aligned to at least 64 bytes, and its first owner's handle. */
+/* A new block and its first owner's handle. It is aligned to at least 64 bytes, and for any type that fits in it, up to
+ * EK_MAX_ALIGNMENT_. */
 ek_status ek_block_create(ek_bytes *block, const ek_block_request *request);
 
 typedef struct ek_adoption {

@@ -1,6 +1,7 @@
 /* A large block is a mapping of its own that starts on a huge page, less than a huge page before its data. */
 #include "memory/host.h"
 
+#include "base/aligned.h"
 #include "base/arithmetic.h"
 
 #include <stdatomic.h>
@@ -10,20 +11,20 @@
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
-enum { LINE = 64, SMALL_PAGE = 4096, MAPPED_FROM = 1 << 20, HUGE_PAGE = 2 << 20 };
+enum { SMALL_PAGE = 4096, MAPPED_FROM = 1 << 20, HUGE_PAGE = 2 << 20 };
 
 /* NULL unless the program has ASan, which the library itself need not be built with. */
 __attribute__((weak)) void __asan_poison_memory_region(const volatile void *start, size_t size);
 __attribute__((weak)) void __asan_unpoison_memory_region(const volatile void *start, size_t size);
 
 /* Arrays that all began on a huge page would meet, element for element, in the same cache sets, and a load from one
- * would seem to depend on a store to another. So successive blocks start nine lines apart within a page, and on
+ * would seem to depend on a store to another. So successive blocks start 768 bytes apart within a page, and on
  * different pages where that wastes little. */
 static size_t next_stagger(size_t size) {
   static atomic_size_t blocks;
   const size_t n = atomic_fetch_add_explicit(&blocks, 1, memory_order_relaxed);
   const size_t pages = size / 512 / SMALL_PAGE + 1;
-  return n * 9 * LINE % SMALL_PAGE + n % (pages < 32 ? pages : 32) * SMALL_PAGE;
+  return n * 3 * EK_MAX_ALIGNMENT_ % SMALL_PAGE + n % (pages < 32 ? pages : 32) * SMALL_PAGE;
 }
 
 /* Within huge pages, lines that are a multiple of 64 KiB apart fall in one or two sets of the second-level cache, so a
@@ -31,7 +32,7 @@ static size_t next_stagger(size_t size) {
 bool ek_host_wants_small_pages(size_t lines, size_t pitch) { return lines > 16 && pitch % (64 << 10) == 0; }
 
 void *ek_host_allocate(size_t size, bool small_pages) {
-  if (size < MAPPED_FROM) return aligned_alloc(LINE, ek_round_up(size, LINE));
+  if (size < MAPPED_FROM) return ek_allocate_aligned(size);
 
   const size_t stagger = next_stagger(size), length = ek_round_up(stagger + size, (size_t)sysconf(_SC_PAGESIZE));
   char *const mapping = mmap(NULL, length + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

@@ -1,4 +1,4 @@
-/* Pageable memory from the operating system, aligned to 64 bytes and with arbitrary contents. */
+/* Pageable memory from the operating system, aligned as by ek_allocate_aligned and with arbitrary contents. */
 #ifndef EK_MEMORY_HOST_H
 #define EK_MEMORY_HOST_H
 

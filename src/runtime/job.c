@@ -1,13 +1,15 @@
 /* A clone shares nothing with its launch but the plan, so it runs later with the values that the launch saw. */
 #include "runtime/job.h"
 
+#include "base/aligned.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 ek_job *ek_job_clone(const ek_job *job) {
-  enum { ALIGNMENT = 64 };
-  const size_t args_at = ek_round_up(sizeof *job, ALIGNMENT), globals_at = args_at + job->plan->kernel->args_size;
-  char *const memory = aligned_alloc(ALIGNMENT, ek_round_up(globals_at + job->plan->globals_size, ALIGNMENT));
+  const size_t args_at = ek_round_up(sizeof *job, EK_MAX_ALIGNMENT_),
+               globals_at = args_at + job->plan->kernel->args_size;
+  char *const memory = ek_allocate_aligned(globals_at + job->plan->globals_size);
   if (!memory) return NULL;
   ek_job *const clone = memcpy(memory, job, sizeof *job);
   clone->args = memcpy(memory + args_at, job->args, job->plan->kernel->args_size);

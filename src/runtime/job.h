@@ -52,9 +52,6 @@ typedef struct ek_job {
   void *globals; /* a clone's values of the EK_GLOBAL variables, packed; NULL means their present values */
 } ek_job;
 
-/* Scratch views start on multiples of this, and so must the memory given to ek_job_bind_scratch. */
-enum { EK_SCRATCH_ALIGNMENT = 16 };
-
 /* A job that owns its arguments and a snapshot of the globals, to run later. NULL if memory runs out; free() frees it.
  */
 ek_job *ek_job_clone(const ek_job *job);
@@ -72,7 +69,8 @@ void ek_job_read_globals(const ek_job *job, void *packed);
  */
 void ek_job_swap_globals(ek_job *job);
 
-/* Points the scratch views in `args`, a copy of the job's arguments, into one team's memory, for one of its threads. */
+/* Points the scratch views in `args`, a copy of the job's arguments, into one team's memory, for one of its threads.
+ * The memory must have the plan's alignment. */
 void ek_job_bind_scratch(const ek_job *job, void *args, char *memory, int team_rank);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/sanitizers.h"
+#include "runtime/descriptor.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -13,22 +14,24 @@ static _Atomic(ek_plan *) plans;
 
 /* Leaves and their names go to one allocation, so the table is walked twice: with no `leaves`, only to measure. */
 typedef struct flattening {
+  const ek_kernel_ *kernel;
   ek_leaf *leaves;
   char *names;
   size_t count, name_bytes;
 } flattening;
 
 static void flatten(flattening *out, const ek_param_ *params, const char *prefix, size_t offset, int access) {
-  for (const ek_param_ *param = params; param->name; param++) {
+  ek_param_ param;
+  for (size_t k = 0; ek_descriptor_param(&param, out->kernel, params, k); k++) {
     char path[512];
-    (void)snprintf(path, sizeof path, "%s%s%s", prefix, *prefix ? "." : "", param->name);
-    if (param->kind == EK_PARAM_BUNDLE_) {
-      flatten(out, param->members, path, offset + param->offset, access & param->access);
+    (void)snprintf(path, sizeof path, "%s%s%s", prefix, *prefix ? "." : "", param.name);
+    if (param.kind == EK_PARAM_BUNDLE_) {
+      flatten(out, param.members, path, offset + param.offset, access & param.access);
       continue;
     }
     if (out->leaves) {
       ek_leaf *const leaf = &out->leaves[out->count];
-      *leaf = *param;
+      *leaf = param;
       leaf->name = memcpy(out->names + out->name_bytes, path, strlen(path) + 1);
       leaf->offset += offset;
       if (!(access & EK_WRITE)) leaf->access = EK_READ;
@@ -46,6 +49,11 @@ static ek_status check(const ek_plan *plan) {
                           "kernel '%s' has scratch %s, which can only be a team kernel's own "
                           "parameter. Use EK_TEAM_FOR or EK_TEAM_REDUCE.",
                           plan->site.name, leaf->name);
+    if (!ek_leaf_is_view(leaf) && leaf->alignment > EK_MAX_ALIGNMENT_)
+      return ek_error_set(EK_ERROR_ARGUMENT,
+                          "the type of %s in kernel '%s' is aligned to %zu bytes, and the limit is %d. Lower its "
+                          "alignment, or pass it by ek_pointer.",
+                          leaf->name, plan->site.name, leaf->alignment, EK_MAX_ALIGNMENT_);
   }
   return EK_OK;
 }
@@ -58,30 +66,40 @@ static void pin(const ek_kernel_ *kernel) {
   if (handle) dlclose(handle);
 }
 
-static ek_status make(ek_plan **out, ek_kernel_ *kernel) {
-  if (kernel->version != EK_KERNEL_VERSION_)
-    return ek_error_set(EK_ERROR_STATE,
-                        "a kernel was built with headers newer than this library (descriptor version %d, "
-                        "not %d). Upgrade the library.",
-                        kernel->version, EK_KERNEL_VERSION_);
-  flattening size = {0};
-  flatten(&size, kernel->params, "", 0, EK_READ | EK_WRITE);
-  ek_plan *const plan = calloc(1, sizeof *plan + size.count * sizeof(ek_leaf) + size.name_bytes);
-  if (!plan) return ek_error_set(EK_ERROR_MEMORY, "there is no host memory to launch kernel '%s'.", kernel->name);
-
-  pin(kernel);
-  plan->kernel = kernel;
-  plan->site =
-      (ek_kernel_site){.unit = *kernel->unit, .name = kernel->name, .file = kernel->file, .line = kernel->line};
-  plan->leaves = (ek_leaf *)(plan + 1);
-  plan->leaf_count = (int)size.count;
-  flattening fill = {plan->leaves, (char *)(plan->leaves + size.count), 0, 0};
-  flatten(&fill, kernel->params, "", 0, EK_READ | EK_WRITE);
-  for (int k = 0; k < plan->leaf_count; k++) plan->kinds |= 1U << plan->leaves[k].kind;
+/* Works out what each launch would otherwise find again. */
+static void summarise(ek_plan *plan) {
+  plan->alignment = 16;
+  for (const ek_leaf *leaf = plan->leaves; leaf < plan->leaves + plan->leaf_count; leaf++) {
+    plan->kinds |= 1U << leaf->kind;
+    if ((leaf->kind == EK_PARAM_SCRATCH_ || ek_leaf_is_result(leaf)) && leaf->alignment > plan->alignment)
+      plan->alignment = leaf->alignment;
+  }
   for (const ek_mark_ *mark = plan->site.unit; mark; mark = mark->next)
     if (mark->kind == EK_MARK_GLOBAL_) plan->globals_size += mark->size;
+}
 
-  const ek_status status = check(plan);
+/* One allocation holds the plan, its copy of the descriptor, the leaves and their names. */
+static ek_status make(ek_plan **out, ek_kernel_ *descriptor) {
+  ek_kernel_ kernel;
+  ek_status status = ek_descriptor_read(&kernel, descriptor);
+  if (status) return status;
+  flattening size = {.kernel = &kernel};
+  flatten(&size, kernel.params, "", 0, EK_READ | EK_WRITE);
+  ek_plan *const plan = calloc(1, sizeof *plan + sizeof kernel + size.count * sizeof(ek_leaf) + size.name_bytes);
+  if (!plan) return ek_error_set(EK_ERROR_MEMORY, "there is no host memory to launch kernel '%s'.", kernel.name);
+
+  pin(descriptor);
+  ek_kernel_ *const copy = memcpy(plan + 1, &kernel, sizeof kernel);
+  plan->kernel = copy;
+  plan->cached_in = &descriptor->plan;
+  plan->site = (ek_kernel_site){.unit = *kernel.unit, .name = kernel.name, .file = kernel.file, .line = kernel.line};
+  plan->leaves = (ek_leaf *)(copy + 1);
+  plan->leaf_count = (int)size.count;
+  flattening fill = {&kernel, plan->leaves, (char *)(plan->leaves + size.count), 0, 0};
+  flatten(&fill, kernel.params, "", 0, EK_READ | EK_WRITE);
+  summarise(plan);
+
+  status = check(plan);
   if (status)
     free(plan);
   else
@@ -114,7 +132,7 @@ ek_plan *ek_plans(void) { return plans; }
 void ek_plans_clear(void) {
   for (ek_plan *plan = atomic_exchange(&plans, NULL), *next = NULL; plan; plan = next) {
     next = plan->next;
-    plan->kernel->plan = NULL;
+    *plan->cached_in = NULL;
     for (ek_compiled *link = plan->compiled, *after = NULL; link; link = after) after = link->next, free(link);
     free(plan);
   }

@@ -18,11 +18,13 @@ typedef struct ek_compiled {
 } ek_compiled;
 
 typedef struct ek_plan {
-  ek_kernel_ *kernel;
+  const ek_kernel_ *kernel; /* a copy of the descriptor, in today's version */
+  void **cached_in;         /* the `plan` member of the program's own descriptor */
   ek_kernel_site site;
   ek_leaf *leaves;
   int leaf_count;
   unsigned kinds;      /* a bit for each ek_param_kind_ among the leaves */
+  size_t alignment;    /* enough for its scratch and its partials, and at least 16 */
   size_t globals_size; /* of its unit's EK_GLOBAL variables, packed */
 
   _Atomic int team_use;     /* ek_job_shape_team's */

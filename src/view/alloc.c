@@ -46,6 +46,13 @@ ek_status ek_view_finish(ek_any_view *out, const ek_any_view *view, ek_status st
   return ek_error_raise(status);
 }
 
+ek_status ek_refuse_alignment_(size_t alignment, size_t most, const char *file, int line) {
+  return ek_fail(EK_ERROR_ARGUMENT,
+                 "%s:%d allocates elements that are aligned to %zu bytes, and the limit is %zu. Lower the type's "
+                 "alignment, or allocate the memory yourself and use ek_wrap.",
+                 file, line, alignment, most);
+}
+
 static ek_status check_options(ek_options *options, int rank, const char *call) {
   ek_status status = ek_require_init(call);
   if (status) return status;

@@ -76,16 +76,16 @@ static void public_structs_keep_their_layouts(void **state) {
 static void what_the_macros_pass_keeps_its_layout(void **state) {
   (void)state;
   STRUCT(ek_view_ref_, 32, 8, (address, 0, 8), (element_size, 8, 8), (type, 16, 4), (rank, 20, 4), (read_only, 24, 1));
-  STRUCT(ek_kernel_, 104, 8, (version, 0, 4), (pattern, 4, 4), (rank, 8, 4), (checked, 12, 1), (name, 16, 8),
+  STRUCT(ek_kernel_, 168, 8, (version, 0, 4), (pattern, 4, 4), (rank, 8, 4), (checked, 12, 1), (name, 16, 8),
          (file, 24, 8), (line, 32, 4), (unit, 40, 8), (params, 48, 8), (args_size, 56, 8), (acc_size, 64, 8),
-         (acc_alignment, 72, 8), (run, 80, 8), (records, 88, 8), (plan, 96, 8));
-  STRUCT(ek_param_, 56, 8, (name, 0, 8), (offset, 8, 8), (size, 16, 8), (access, 24, 4), (kind, 28, 4), (rank, 32, 4),
-         (type, 36, 4), (element_size, 40, 8), (members, 48, 8));
-  STRUCT(ek_task_, 192, 8, (args, 0, 8), (lo, 8, 48), (hi, 56, 48), (left, 104, 1), (final, 105, 1), (unit, 108, 4),
-         (grain, 112, 8), (records, 120, 8), (record_size, 128, 8), (team, 136, 56));
+         (acc_alignment, 72, 8), (run, 80, 8), (records, 88, 8), (plan, 96, 8), (reserved, 104, 64));
+  STRUCT(ek_param_, 88, 8, (name, 0, 8), (offset, 8, 8), (size, 16, 8), (access, 24, 4), (kind, 28, 4), (rank, 32, 4),
+         (type, 36, 4), (element_size, 40, 8), (members, 48, 8), (alignment, 56, 8), (reserved, 64, 24));
+  STRUCT(ek_task_, 224, 8, (args, 0, 8), (lo, 8, 48), (hi, 56, 48), (left, 104, 1), (final, 105, 1), (unit, 108, 4),
+         (grain, 112, 8), (records, 120, 8), (record_size, 128, 8), (team, 136, 56), (reserved, 192, 32));
   STRUCT(ek_result_, 40, 8, (to, 0, 8), (handle, 8, 8), (length, 16, 8), (stride, 24, 8), (offset, 32, 8));
   STRUCT(ek_mark_, 112, 8, (next, 0, 8), (kind, 8, 4), (order, 12, 4), (line, 16, 4), (file, 24, 8), (name, 32, 8),
-         (text, 40, 8), (values, 48, 8), (calls, 56, 8), (address, 64, 8), (size, 72, 8));
+         (text, 40, 8), (values, 48, 8), (calls, 56, 8), (address, 64, 8), (size, 72, 8), (read_at_link, 104, 8));
   STRUCT(ek_slot_shape_, 48, 8, (size, 0, 8), (key_size, 8, 8), (value_size, 16, 8), (tag_offset, 24, 8),
          (value_offset, 32, 8), (packed, 40, 1), (user_hash, 41, 1));
   STRUCT(ek_key_rules_, 16, 8, (hash, 0, 8), (equal, 8, 8));
@@ -127,7 +127,7 @@ static void numbers_keep_their_values(void **state) {
   VALUE(EK_MIRROR_BLANK_, 0), VALUE(EK_MIRROR_COPY_, 1), VALUE(EK_MIRROR_TO_, 2);
   VALUE(EK_COUNT_IF_, 0), VALUE(EK_FIND_IF_, 1), VALUE(EK_COPY_IF_, 2), VALUE(EK_PARTITION_, 3);
   VALUE(EK_GROWABLE_ASKED_, 0), VALUE(EK_GROWABLE_COMMITTED_, 1), VALUE(EK_GROWABLE_HEAD_, 16);
-  VALUE(EK_AUTO, 0), VALUE(EK_MAX_RANK, 8), VALUE(EK_MAX_INDICES, 6), VALUE(EK_KERNEL_VERSION_, 1),
+  VALUE(EK_AUTO, 0), VALUE(EK_MAX_RANK, 8), VALUE(EK_MAX_INDICES, 6), VALUE(EK_KERNEL_VERSION_, 2),
       VALUE(EK_SCRATCH_HANDLE_, 65536), VALUE(EK_SCAN_STREAMS_, 4);
 }
 

@@ -52,7 +52,7 @@ static void integers_sum_multiply_and_scan_with_wrap_around(void **state) {
   (void)state;
   for (int t = 0; t < COUNT_OF(real_kinds); t++) {
     const kind k = real_kinds[t];
-    if (k.type == EK_TYPE_BOOL || k.type > EK_TYPE_UINT64 || !covers(k)) continue;
+    if (k.type == EK_TYPE_BOOL || !EK_IS_INTEGER_TYPE_(k.type) || !covers(k)) continue;
     for (int round = 0; round < 6; round++) check_integer_arithmetic(k, any_length(round, LONGEST, &rng), &rng);
     check_integer_arithmetic(k, 70001, &rng);
   }

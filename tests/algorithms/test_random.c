@@ -156,8 +156,11 @@ static void fills_every_type_within_its_bounds(void **state) {
   for (int t = 0; t < COUNT_OF(real_kinds); t++)
     for (int widest = 0; covers(real_kinds[t]) && widest < 2; widest++) {
       const kind k = real_kinds[t];
-      const bool is_signed = k.type >= EK_TYPE_HALF || (k.type != EK_TYPE_BOOL && k.type % 2 == 0);
-      long double count = k.type == EK_TYPE_BOOL ? 2 : widest && k.type < EK_TYPE_HALF ? ldexpl(1, 8 * (int)k.size) : 4;
+      const bool is_signed = !EK_IS_INTEGER_TYPE_(k.type) || k.type == EK_TYPE_INT8 || k.type == EK_TYPE_INT16 ||
+                             k.type == EK_TYPE_INT32 || k.type == EK_TYPE_INT64;
+      long double count = k.type == EK_TYPE_BOOL                  ? 2
+                          : widest && EK_IS_INTEGER_TYPE_(k.type) ? ldexpl(1, 8 * (int)k.size)
+                                                                  : 4;
       const long double low = is_signed ? -count / 2 : widest || k.type == EK_TYPE_BOOL ? 0 : 200;
       const sample s = new_sample(k, NULL, LENGTH, any_form(&rng));
       assert_ok(ek_fill_random_any(ek_default_exec(), s.view, (uint64_t)widest, low, low + count));

@@ -12,12 +12,11 @@
 #define EK_WRITES_(call, v) EK_READS_(call, v) EK_CHECK_WRITABLE_(call, EK_VIEW_LIKE_(v))
 #define EK_ALIKE_(call, a, b) EK_CHECK_ALIKE_(call, EK_VIEW_LIKE_(a), EK_VIEW_LIKE_(b))
 #define EK_ELEMENT_OF_(v) EK_ELEMENT_(EK_VIEW_LIKE_(v))
-#define EK_ORDERED_(call, v)                                                                                           \
-  EK_STATIC_ASSERT_(ek_type_of(EK_ELEMENT_OF_(v)) != EK_TYPE_OTHER && ek_type_of(EK_ELEMENT_OF_(v)) <= EK_TYPE_DOUBLE, \
+#define EK_ORDERED_(call, v)                                         \
+  EK_STATIC_ASSERT_(EK_IS_REAL_TYPE_(ek_type_of(EK_ELEMENT_OF_(v))), \
                     call ": structs and complex numbers have no order of their own");
-#define EK_INTEGERS_(call, v)                                                                                          \
-  EK_STATIC_ASSERT_(ek_type_of(EK_ELEMENT_OF_(v)) != EK_TYPE_OTHER && ek_type_of(EK_ELEMENT_OF_(v)) <= EK_TYPE_UINT64, \
-                    call ": " #v " must be a view of integers");
+#define EK_INTEGERS_(call, v) \
+  EK_STATIC_ASSERT_(EK_IS_INTEGER_TYPE_(ek_type_of(EK_ELEMENT_OF_(v))), call ": " #v " must be a view of integers");
 
 /* Declares ek_answer_ as a pointer to one element of v's type, or NULL. */
 #ifdef __cplusplus

@@ -1,5 +1,9 @@
 /* What a compiled program tells the library about a kernel, and what the library asks of it in return. Nothing here is
- * for users, but all of it is ABI: a change needs a new EK_KERNEL_VERSION_, and the library must still read the old. */
+ * for users, but all of it is ABI.
+ *
+ * Version 2 added the members at the end of each struct, and the library still reads version 1. A new member takes the
+ * place of a reserved one, and zero means that it is not used. The library refuses a kernel that sets a member which it
+ * does not know, so such a member needs no new version. */
 #ifndef EK_HOST_DESCRIPTOR_H
 #define EK_HOST_DESCRIPTOR_H
 
@@ -10,7 +14,7 @@
 
 EK_C_BEGIN_
 
-#define EK_KERNEL_VERSION_ 1
+#define EK_KERNEL_VERSION_ 2
 
 typedef enum ek_pattern_ { EK_FLAT_, EK_SCAN_, EK_TEAM_ } ek_pattern_;
 
@@ -36,10 +40,14 @@ typedef struct ek_param_ {
   ek_type type;
   size_t element_size;
   const struct ek_param_ *members; /* of a bundle */
+
+  /* Since version 2. */
+  size_t alignment; /* of an element, a value or a bundle */
+  uint64_t reserved[3];
 } ek_param_;
 
-/* Which stride is 1 in every view, and so which copy of the loop to run. To an EK_FOR, any but the first also says
- * that the thread has its scatter views to itself. */
+/* Which dimension has unit stride in every view, and so which copy of the loop to run. To an EK_FOR, any value but
+ * EK_NO_UNIT_ also says that no other thread updates its scatter views. */
 typedef enum ek_unit_stride_ { EK_NO_UNIT_, EK_LAST_UNIT_, EK_FIRST_UNIT_ } ek_unit_stride_;
 
 /* A box of items for one thread. */
@@ -50,19 +58,23 @@ typedef struct ek_task_ {
   bool final;                                      /* for a scan */
   ek_unit_stride_ unit;                            /* EK_FIRST_UNIT_ implies `left`; EK_LAST_UNIT_, the opposite */
 
-  /* The innermost range is cut every `grain` items, and each piece goes on to the next record. A reduction joins its
-   * items to what is there, and a scan continues from it. */
+  /* The innermost range is cut into chunks of `grain` items. `records` is an array with one partial for each chunk: a
+   * reduction joins the chunk's items to it, and a scan continues from it. */
   ek_index grain;
   void *records;
   size_t record_size;
 
   ek_team team; /* for a team kernel, all but league_rank; with a group, `unit` is EK_NO_UNIT_ */
+
+  /* Since version 2. A kernel may read one of these only if its descriptor asks for it, so they need not be set. */
+  uint64_t reserved[4];
 } ek_task_;
 
+/* What the library asks a kernel to do with partials. */
 typedef enum ek_record_action_ {
-  EK_RECORDS_INIT_,  /* set `count` records at `to` to the identity */
-  EK_RECORDS_JOIN_,  /* join `count` records at `from`, in order, to the one at `to` */
-  EK_RECORDS_FINISH_ /* deliver the record at `from` to the results named in the arguments */
+  EK_RECORDS_INIT_,  /* set `count` partials at `to` to the identity */
+  EK_RECORDS_JOIN_,  /* join `count` partials at `from`, in order, to the one at `to` */
+  EK_RECORDS_FINISH_ /* deliver the partial at `from` to the results named in the arguments */
 } ek_record_action_;
 
 typedef struct ek_kernel_ {
@@ -72,12 +84,15 @@ typedef struct ek_kernel_ {
   bool checked; /* built with -DEK_CHECK */
   const char *name, *file;
   int line;
-  ek_mark_ *const *unit;
+  ek_mark_ *const *unit;   /* the marks of its translation unit */
   const ek_param_ *params; /* results first */
   size_t args_size, acc_size, acc_alignment;
   void (*run)(const ek_task_ *task);
   void (*records)(ek_record_action_ action, const void *args, void *to, const void *from, ek_index count, size_t size);
   void *plan; /* the library's, NULL at first */
+
+  /* Since version 2. */
+  uint64_t reserved[8];
 } ek_kernel_;
 
 /* `args` is the launcher's own copy, and the library may change it. */

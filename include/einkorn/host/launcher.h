@@ -49,7 +49,7 @@
     static ek_kernel_ ek_kernel = {EK_KERNEL_VERSION_, PATTERN, rank, EK_CHECKED_BUILD_, #name, __FILE__, __LINE__,    \
                                    &ek_unit_, ek_params, sizeof(ek_packed),                                            \
                                    name##_ek_forms ? sizeof(name##_ek_acc) : 0, EK_ALIGNOF_(name##_ek_acc),            \
-                                   name##_ek_run, name##_ek_records, NULL};                                            \
+                                   name##_ek_run, name##_ek_records, NULL, {0}};                                       \
     ek_packed ek_args;                                                                                                 \
     EK_REDUCERS_(EK_REDUCER_PACK_, reducers)                                                                           \
     EK_PARAMS_(EK_PARAM_PACK_, ~, __VA_ARGS__)                                                                         \
@@ -64,10 +64,11 @@
   }
 
 #define EK_PARAM_DESCRIBE_(S, FORM, name, access, A, B)                                                                \
-  {#name, offsetof(S, name), sizeof(((S *)0)->name), access, FORM##ABOUT_(A, B)},
+  {#name, offsetof(S, name), sizeof(((S *)0)->name), access, FORM##ABOUT_(A, B), {0}},
 #define EK_REDUCER_DESCRIBE_(c, FORM, name, T, init, join)                                                             \
   {#name, offsetof(ek_packed, name), sizeof(ek_result_), EK_WRITE,                                                     \
-   FORM##BIT_ == EK_ARRAY_BIT_ ? EK_PARAM_ARRAY_RESULT_ : EK_PARAM_RESULT_, 0, ek_type_of(T), sizeof(T), NULL},
+   FORM##BIT_ == EK_ARRAY_BIT_ ? EK_PARAM_ARRAY_RESULT_ : EK_PARAM_RESULT_, 0, ek_type_of(T), sizeof(T), NULL,         \
+   EK_ALIGNOF_(T), {0}},
 /* clang-format on */
 
 #define EK_PARAM_GIVEN_(c, FORM, name, access, A, B) , FORM##GIVEN_(A, B) name

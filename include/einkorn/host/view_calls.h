@@ -42,8 +42,11 @@
             const ek_status ek_outcome_ = function(&ek_output_, __VA_ARGS__);     \
             EK_YIELD_ ek_deliver_(ek_target_, &ek_output_, ek_outcome_);)
 
-#define EK_ALLOC_(call, pointer, label, options, ...)                                            \
-  EK_OUTPUT_(pointer, EK_EXTENTS_(call, *ek_target_, __VA_ARGS__), ek_alloc_any, label, options, \
+/* Wraps the `function` of an EK_OUTPUT_ that may allocate. */
+#define EK_ALLOCATING_(function) EK_IF_ALIGNED_WITHIN_(EK_ELEMENT_(*ek_target_), EK_MAX_ALIGNMENT_) function
+
+#define EK_ALLOC_(call, pointer, label, options, ...)                                                            \
+  EK_OUTPUT_(pointer, EK_EXTENTS_(call, *ek_target_, __VA_ARGS__), EK_ALLOCATING_(ek_alloc_any), label, options, \
              EK_SHAPE_FOR_(*ek_target_, ek_numbers_ + 1))
 
 #define EK_COPY_VIEWS_(call, to, from, copy)                                                                  \

@@ -28,10 +28,19 @@
 #include <einkorn/host/descriptor.h>
 
 /* The members of such a bundle. */
-EK_UNUSED_ static const ek_param_ ek_words_members_[] = {
-    {"words", 0, sizeof(EK_VIEW_OF_(uint64_t, 1)), EK_READ | EK_WRITE, EK_PARAM_VIEW_, 1, EK_TYPE_UINT64, 8, NULL},
-    EK_ZERO_};
-#define EK_CONTAINER_ABOUT_(A, B) EK_PARAM_BUNDLE_, 0, EK_TYPE_OTHER, 0, ek_words_members_
+EK_UNUSED_ static const ek_param_ ek_words_members_[] = {{"words",
+                                                          0,
+                                                          sizeof(EK_VIEW_OF_(uint64_t, 1)),
+                                                          EK_READ | EK_WRITE,
+                                                          EK_PARAM_VIEW_,
+                                                          1,
+                                                          EK_TYPE_UINT64,
+                                                          8,
+                                                          NULL,
+                                                          8,
+                                                          {0}},
+                                                         EK_ZERO_};
+#define EK_CONTAINER_ABOUT_(A, B) EK_PARAM_BUNDLE_, 0, EK_TYPE_OTHER, 0, ek_words_members_, 8
 #endif
 
 /* Declares struct `name` and its read-only twin, to which it converts. The members are FIELDS(constness, traits, ...),

@@ -48,7 +48,7 @@ typedef enum ek_access { EK_READ = 1, EK_WRITE = 2 } ek_access;
  *   FORM_GIVEN_  the type that a launch passes
  *   FORM_HELD_   the type that the body sees; it has the same size, and starts as the same bytes
  *   FORM_UNIT_   statements that restate the unit stride of each view in it as a constant (host only)
- *   FORM_ABOUT_  kind, rank, element type, element size and members for its ek_param_ (host only)
+ *   FORM_ABOUT_  kind, rank, element type, element size, members and alignment for its ek_param_ (host only)
  * In C a form whose type must be declared first also has FORM_NEEDS_, a probe for the assertion that it was.
  * A scatter view has FORM_OWN_, a probe for the statement that, if ek_owns, the thread has its elements to itself. */
 
@@ -56,7 +56,7 @@ typedef enum ek_access { EK_READ = 1, EK_WRITE = 2 } ek_access;
 #define EK_VIEW_HELD_ EK_VIEW_OF_
 #define EK_VIEW_NEEDS_ ~, EK_VIEW_EXISTS_
 #define EK_VIEW_UNIT_(x, left, T, R) (x).stride[(left) || !(R) ? 0 : (R)-1] = 1;
-#define EK_VIEW_ABOUT_(T, R) EK_PARAM_VIEW_, R, ek_type_of(T), sizeof(T), NULL
+#define EK_VIEW_ABOUT_(T, R) EK_PARAM_VIEW_, R, ek_type_of(T), sizeof(T), NULL, EK_ALIGNOF_(T)
 
 #define EK_CONST_VIEW_GIVEN_ EK_READ_VIEW_OF_
 #define EK_CONST_VIEW_HELD_ EK_READ_VIEW_OF_
@@ -67,18 +67,18 @@ typedef enum ek_access { EK_READ = 1, EK_WRITE = 2 } ek_access;
 #define EK_VALUE_GIVEN_(T, kind) T
 #define EK_VALUE_HELD_(T, kind) T
 #define EK_VALUE_UNIT_(x, left, T, kind)
-#define EK_VALUE_ABOUT_(T, kind) kind, 0, ek_type_of(T), sizeof(T), NULL
+#define EK_VALUE_ABOUT_(T, kind) kind, 0, ek_type_of(T), sizeof(T), NULL, EK_ALIGNOF_(T)
 
 #define EK_BUNDLE_GIVEN_(S, unused) S
 #define EK_BUNDLE_HELD_(S, unused) S
 #define EK_BUNDLE_UNIT_(x, left, S, unused) S##_ek_unit(&(x), left, ek_owns);
-#define EK_BUNDLE_ABOUT_(S, unused) EK_PARAM_BUNDLE_, 0, EK_TYPE_OTHER, 0, S##_ek_members
+#define EK_BUNDLE_ABOUT_(S, unused) EK_PARAM_BUNDLE_, 0, EK_TYPE_OTHER, 0, S##_ek_members, EK_ALIGNOF_(S)
 
 #define EK_SCRATCH_GIVEN_(T, R) EK_VIEW_OF_(ek_shape_, R)
 #define EK_SCRATCH_HELD_ EK_VIEW_OF_
 #define EK_SCRATCH_NEEDS_ EK_VIEW_NEEDS_
 #define EK_SCRATCH_UNIT_(x, left, T, R) EK_VIEW_UNIT_(x, 0, T, R)
-#define EK_SCRATCH_ABOUT_(T, R) EK_PARAM_SCRATCH_, R, ek_type_of(T), sizeof(T), NULL
+#define EK_SCRATCH_ABOUT_(T, R) EK_PARAM_SCRATCH_, R, ek_type_of(T), sizeof(T), NULL, EK_ALIGNOF_(T)
 
 /* aspect(context, FORM, name, access, A, B) for each parameter after the list's head. */
 #define EK_PARAMS_(aspect, context, ...) EK_EACH_(EK_APPLY_TUPLE_, (aspect, context), __VA_ARGS__)

@@ -26,7 +26,7 @@ enum { EK_SCATTER_OP_sum_ = 0x10, EK_SCATTER_OP_min_ = 0x20, EK_SCATTER_OP_max_ 
 #define EK_SCATTER_HELD_ EK_VIEW_OF_
 #define EK_SCATTER_NEEDS_ EK_VIEW_NEEDS_
 #define EK_SCATTER_UNIT_ EK_VIEW_UNIT_
-#define EK_SCATTER_ABOUT_(T, R) EK_PARAM_SCATTER_, R, ek_type_of(T), sizeof(T), NULL
+#define EK_SCATTER_ABOUT_(T, R) EK_PARAM_SCATTER_, R, ek_type_of(T), sizeof(T), NULL, EK_ALIGNOF_(T)
 
 /* The library runs the unit-stride copy of an EK_FOR only with such views, so there the tests of the handle fold. */
 #ifndef EK_CHECK

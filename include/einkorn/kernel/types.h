@@ -21,7 +21,7 @@ __extension__ typedef float _Complex ek_complex_float;
 __extension__ typedef double _Complex ek_complex_double;
 #endif
 
-/* An element type, as a value. The numbers never change. */
+/* An element type, as a value. The numbers never change, and their order means nothing: new types are added last. */
 typedef enum ek_type {
   EK_TYPE_OTHER = 0, /* a struct, known by its size alone */
   EK_TYPE_BOOL,
@@ -40,6 +40,22 @@ typedef enum ek_type {
   EK_TYPE_COMPLEX_FLOAT,
   EK_TYPE_COMPLEX_DOUBLE
 } ek_type;
+
+/* Classes of ek_type, as constant expressions. A code that these headers do not know is in no class. Integers include
+ * bool, and the real types are the integers and the floating types. */
+#define EK_IS_INTEGER_TYPE_(type)                                                                                    \
+  EK_TYPE_AMONG_(type, 1U << EK_TYPE_BOOL | 1U << EK_TYPE_INT8 | 1U << EK_TYPE_UINT8 | 1U << EK_TYPE_INT16 |         \
+                           1U << EK_TYPE_UINT16 | 1U << EK_TYPE_INT32 | 1U << EK_TYPE_UINT32 | 1U << EK_TYPE_INT64 | \
+                           1U << EK_TYPE_UINT64)
+#define EK_IS_FLOATING_TYPE_(type) \
+  EK_TYPE_AMONG_(type, 1U << EK_TYPE_HALF | 1U << EK_TYPE_BFLOAT16 | 1U << EK_TYPE_FLOAT | 1U << EK_TYPE_DOUBLE)
+#define EK_IS_COMPLEX_TYPE_(type) ((type) == EK_TYPE_COMPLEX_FLOAT || (type) == EK_TYPE_COMPLEX_DOUBLE)
+#define EK_IS_REAL_TYPE_(type) (EK_IS_INTEGER_TYPE_(type) || EK_IS_FLOATING_TYPE_(type))
+#define EK_IS_BUILTIN_TYPE_(type) (EK_IS_REAL_TYPE_(type) || EK_IS_COMPLEX_TYPE_(type))
+#define EK_TYPE_AMONG_(type, set) ((unsigned)(type) < 32 && ((set) >> (unsigned)(type) % 32 & 1))
+
+/* Memory that the library provides suits any type that is aligned to at most this many bytes. It refuses the rest. */
+#define EK_MAX_ALIGNMENT_ 256
 
 /* X(context, type, one-word tag, code) for each distinct built-in type. */
 #define EK_REAL_TYPES_(X, c)                                      \

@@ -2,6 +2,7 @@
  * limits of a CPU. A large copy or set runs in parallel. */
 #include "backends/host/host.h"
 
+#include "base/aligned.h"
 #include "base/error.h"
 
 #include <stdlib.h>
@@ -52,7 +53,7 @@ bool ek_host_raise_stack_size(pthread_attr_t *attributes) {
 }
 
 ek_status ek_host_buffer_alloc(ek_host_buffer *buffer, size_t size, const ek_job *job) {
-  buffer->data = size <= sizeof buffer->small ? buffer->small : aligned_alloc(64, ek_round_up(size, 64));
+  buffer->data = size <= sizeof buffer->small ? buffer->small : ek_allocate_aligned(size);
   if (buffer->data) return EK_OK;
   return ek_error_set(EK_ERROR_MEMORY,
                       "kernel '%s' needs %zu bytes of host memory for its scratch and partial results, "

@@ -19,9 +19,9 @@ bool ek_host_raise_stack_size(pthread_attr_t *attributes);
 ek_status ek_host_run_items(const ek_running *running, void *context);
 ek_status ek_host_run_scan(const ek_running *running, void *context);
 
-/* Memory for one launch: on the stack if it fits, and aligned to a cache line. */
+/* Memory for one launch: on the stack if it fits, and aligned for any type. */
 typedef struct ek_host_buffer {
-  _Alignas(64) char small[8192];
+  _Alignas(EK_MAX_ALIGNMENT_) char small[8192];
   char *data;
 } ek_host_buffer;
 

@@ -164,10 +164,10 @@ ek_status ek_host_run_items(const ek_running *running, void *context) {
   if (job->count) ek_partition_job(&self.partition, job, exec->device->concurrency);
   const int threads = (int)ek_min_index(exec->device->concurrency, self.partition.chunks);
   if (ek_plan_has(job->plan, EK_PARAM_SCRATCH_) || ek_plan_has(job->plan, EK_PARAM_SCATTER_)) {
-    self.args_size = ek_round_up(job->plan->kernel->args_size, 64);
-    self.private_size = self.args_size + ek_round_up(job->team_scratch + job->thread_scratch, 64);
+    self.args_size = ek_round_up(job->plan->kernel->args_size, EK_MAX_ALIGNMENT_);
+    self.private_size = self.args_size + ek_round_up(job->team_scratch + job->thread_scratch, EK_MAX_ALIGNMENT_);
   }
-  const size_t partial_bytes = ek_round_up((size_t)self.partition.chunks * job->record_size, 64);
+  const size_t partial_bytes = ek_round_up((size_t)self.partition.chunks * job->record_size, EK_MAX_ALIGNMENT_);
   const size_t private_bytes = (size_t)threads * self.private_size,
                range_bytes = (size_t)threads * sizeof(ek_chunk_range);
   ek_host_buffer buffer;

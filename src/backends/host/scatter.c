@@ -83,8 +83,10 @@ FOR_EACH_TYPE(DEFINE_FOR_TYPE)
 static const struct {
   void (*clear)(void *copy, size_t size, int op);
   void (*merge)(void *view, const void *copy, size_t size, int op);
-} by_type[EK_TYPE_DOUBLE + 1] = {FOR_EACH_TYPE(LIST_TYPE)};
+} by_type[] = {FOR_EACH_TYPE(LIST_TYPE)};
 /* clang-format on */
+
+static bool can_merge(ek_type type) { return (size_t)type < sizeof by_type / sizeof *by_type && by_type[type].merge; }
 
 /* Sets the sizes. That of a worker's copies is more than MOST_BYTES if they cannot be made. */
 static void measure(ek_scatter_copies *copies, const ek_job *job) {
@@ -93,7 +95,7 @@ static void measure(ek_scatter_copies *copies, const ek_job *job) {
     if (leaf->kind != EK_PARAM_SCATTER_) continue;
     const target each = target_of(job, leaf);
     const bool possible = /* ek_struct_in hides the operation */
-        leaf->access & EK_SCATTER_OPS_ && each.size <= MOST_BYTES && (!each.size || by_type[each.type].merge);
+        leaf->access & EK_SCATTER_OPS_ && each.size <= MOST_BYTES && (!each.size || can_merge(each.type));
     copies->worker_size += possible ? ek_round_up(each.size, 64) : MOST_BYTES + 1;
     copies->marks_size += possible ? blocks_in(each) : 0;
   }

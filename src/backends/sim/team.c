@@ -5,6 +5,7 @@
 #include "backends/sim/fiber.h"
 #include "backends/sim/memory.h"
 #include "backends/team_shape.h"
+#include "base/aligned.h"
 #include "base/error.h"
 #include "runtime/backend.h"
 
@@ -12,7 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { AUTO_THREADS = 4, POISON = 0xFF, VALUE_ALIGNMENT = 64, PLACE_LENGTH = 512 };
+enum { AUTO_THREADS = 4, POISON = 0xFF, PLACE_LENGTH = 512 };
 
 /* Where a member has stopped. `file` is NULL at the end of the body. */
 typedef struct stop {
@@ -109,11 +110,10 @@ static ek_status meet(ek_group *group, const member *first, int count, table *sh
   const size_t size = first->at.size, total = size * (size_t)count;
   if (!size || (first->at.level == EK_LANES_) != (shared == &group->for_lanes)) return EK_OK;
   if (total > shared->room) {
-    const size_t room = (total / VALUE_ALIGNMENT + 1) * VALUE_ALIGNMENT;
-    char *const values = aligned_alloc(VALUE_ALIGNMENT, room);
+    char *const values = ek_allocate_aligned(total);
     if (!values) return out_of_memory(group->job);
     free(shared->values);
-    *shared = (table){values, room};
+    *shared = (table){values, total};
   }
   for (int m = 0; m < count; m++) memcpy(shared->values + (size_t)m * size, first[m].at.value, size);
   return EK_OK;
@@ -162,12 +162,6 @@ void ek_sim_team_shape(int *threads, int *lanes, const ek_job *job) {
   if (job->team_size == EK_AUTO && *threads > AUTO_THREADS) *threads = AUTO_THREADS;
 }
 
-/* Exactly `size` bytes, so that a sanitizer sees an overrun. */
-static char *allocate_aligned(size_t size) {
-  void *data;
-  return posix_memalign(&data, VALUE_ALIGNMENT, size ? size : 1) ? NULL : data;
-}
-
 /* Gives each thread a copy of the arguments, with its own scratch in them. */
 static bool bind_scratch(ek_group *group) {
   const ek_job *const job = group->job;
@@ -176,8 +170,8 @@ static bool bind_scratch(ek_group *group) {
       __builtin_add_overflow(group->scratch_size, job->team_scratch, &group->scratch_size) ||
       group->scratch_size > ek_sim_capacity(0))
     return false;
-  group->scratch = allocate_aligned(group->scratch_size);
-  group->args = allocate_aligned(args_size * (size_t)group->threads);
+  group->scratch = ek_allocate_aligned(group->scratch_size);
+  group->args = ek_allocate_aligned(args_size * (size_t)group->threads);
   if (!group->scratch || !group->args) return false;
   for (int thread = 0; thread < group->threads; thread++) {
     char *const args = memcpy(group->args + (size_t)thread * args_size, job->args, args_size);
