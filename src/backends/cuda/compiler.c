@@ -171,6 +171,7 @@ ek_target ek_cuda_target(const char *arch) {
       .max_blocks = {INT32_MAX, 65535, 65535},
       .max_argument_bytes = 28 << 10, /* of the 32,764 that a kernel takes */
       .max_shared_bytes = 227 << 10,
+      .max_static_bytes = 48 << 10,
   };
   memcpy(target.arch, arch, strnlen(arch, sizeof target.arch - 1));
   return target;

@@ -31,6 +31,7 @@ void ek_entry_defines(ek_text *text, const ek_entry *entry) {
     put_define(text, "EK_TEAM_SIZE_", traits->threads / traits->vector_size);
     put_define(text, "EK_VECTOR_SIZE_", traits->vector_size);
     put_define(text, "EK_HAS_SCRATCH_", ek_plan_has(entry->plan, EK_PARAM_SCRATCH_));
+    put_define(text, "EK_SCRATCH_ALIGNMENT_", (int)entry->plan->alignment);
     put_define(text, "EK_SCRATCH_SPILLS_", traits->spills);
   }
   if (kernel->checked) put_define(text, "EK_CHECK", 1);

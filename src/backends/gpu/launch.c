@@ -2,9 +2,11 @@
  * memory and the host delivers from that, which saves both a copy and a synchronisation. */
 #include "backends/gpu/stream.h"
 
+#include "base/aligned.h"
 #include "base/error.h"
 
 #include <alloca.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -105,13 +107,13 @@ static ek_status read_workspace(const ek_stream *stream, void *total, size_t siz
 }
 
 static ek_status launch_and_collect(const ek_stream *stream, const ek_job *job, const ek_grid *grid) {
-  _Alignas(64) uint32_t posted[EK_POSTED_WORDS_(EK_REGISTER_PARTIAL_)];
+  _Alignas(EK_MAX_ALIGNMENT_) uint32_t posted[EK_POSTED_WORDS_(EK_REGISTER_PARTIAL_)];
   const bool in_memory = grid->variant->facts.partials_in_memory;
-  void *const total = in_memory ? aligned_alloc(64, ek_round_up(job->record_size, 64)) : posted;
+  void *const total = in_memory ? ek_allocate_aligned(job->record_size) : posted;
   if (!total)
     return ek_error_set(EK_ERROR_MEMORY, "there is no host memory for the results of '%s'.", job->plan->site.name);
 
-  void *const args = alloca(job->plan->kernel->args_size);
+  void *const args = __builtin_alloca_with_align(job->plan->kernel->args_size, CHAR_BIT * EK_MAX_ALIGNMENT_);
   keep_results(args, job, false);
   ek_status status = enqueue(stream, job, grid, args);
   /* A scan knows its total before its other blocks have finished. */

@@ -46,6 +46,7 @@ struct ek_target {
   ek_index max_blocks[3];    /* in one grid, along each axis */
   size_t max_argument_bytes; /* for a kernel's arguments and globals, without what the launch adds */
   size_t max_shared_bytes;   /* for one block */
+  size_t max_static_bytes;   /* the part of those that __shared__ variables may take */
 
   int multiprocessors, multiprocessor_threads; /* both 0 where there is no GPU */
 };

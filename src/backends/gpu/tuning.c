@@ -26,13 +26,26 @@ static size_t widest_element(const ek_plan *plan) {
   return widest;
 }
 
+/* A scan's batch is odd, to avoid bank conflicts. Its tile shares the static shared memory with the globals, and with
+ * a partial for each warp and for each level of the tree. A batch of 1 needs no tile. */
+static int choose_scan_batch(const ek_plan *plan, const ek_target *target, const ek_kernel_facts *facts) {
+  enum { OTHER_PARTIALS = 40, PADDING = 1024 };
+  const size_t partial = plan->kernel->acc_size;
+  const ek_heuristics *const values = target->heuristics;
+  size_t batch = (size_t)ek_min_index(values->scan_batch_bytes / (ek_index)partial, values->max_scan_batch) | 1;
+  const size_t others = plan->globals_size + OTHER_PARTIALS * partial + PADDING;
+  while (facts->uses_globals && batch > 1 && others + EK_BLOCK_THREADS_ * batch * partial > target->max_static_bytes)
+    batch -= 2;
+  return (int)batch;
+}
+
 /* A multiprocessor needs about 32 KiB of loads in flight to fill the memory bus, which is more than one item for each
- * thread gives. A scan's batch is odd, to avoid bank conflicts in shared memory. */
-static int choose_batch(const ek_plan *plan, const ek_heuristics *values, const ek_traits *traits,
+ * thread gives. */
+static int choose_batch(const ek_plan *plan, const ek_target *target, const ek_traits *traits,
                         const ek_kernel_facts *facts) {
   const ek_kernel_ *const kernel = plan->kernel;
-  if (kernel->pattern == EK_SCAN_)
-    return (int)ek_min_index(values->scan_batch_bytes / (ek_index)kernel->acc_size, values->max_scan_batch) | 1;
+  const ek_heuristics *const values = target->heuristics;
+  if (kernel->pattern == EK_SCAN_) return choose_scan_batch(plan, target, facts);
   if (kernel->pattern == EK_TEAM_ || facts->loops || facts->partials_in_memory || kernel->checked) return 1;
   if (kernel->rank > 3 || traits->threads != EK_BLOCK_THREADS_) return 1;
   const size_t widest = widest_element(plan);
@@ -54,6 +67,6 @@ static int choose_min_blocks(const ek_plan *plan, const ek_target *target, const
 
 ek_tuning ek_tuning_for(const ek_plan *plan, const ek_target *target, const ek_traits *traits,
                         const ek_kernel_facts *facts) {
-  return (ek_tuning){.batch = choose_batch(plan, target->heuristics, traits, facts),
+  return (ek_tuning){.batch = choose_batch(plan, target, traits, facts),
                      .min_blocks = choose_min_blocks(plan, target, traits, facts)};
 }

@@ -42,10 +42,24 @@ static ek_status compile_and_load(ek_variant *variant, const ek_plan *plan, cons
   return status;
 }
 
+/* Nothing can tell whether a source changed between compiling and linking, so each translation unit whose text was
+ * read at link time gets one warning. */
+static void warn_of_late_source(const ek_plan *plan) {
+  bool late = false;
+  for (ek_mark_ *mark = *plan->kernel->unit; mark; mark = mark->next)
+    late |= __atomic_exchange_n(&mark->read_at_link, 0, __ATOMIC_RELAXED) != 0;
+  if (late)
+    ek_warn("kernel '%s' (%s) was built with -flto, so its source was embedded at link time. If that changed after it "
+            "was compiled, a GPU runs other code than the CPU. Compile the file with -fno-lto, or with -DEK_ALLOW_LTO "
+            "if it is always linked straight away.",
+            plan->site.name, plan->site.file);
+}
+
 static ek_status build(const ek_variant **out, ek_plan *plan, const ek_gpu *gpu, const ek_target *target,
                        const ek_traits *traits) {
   ek_variant *const variant = calloc(1, sizeof *variant + ek_traits_size(traits));
   if (!variant) return run_out_of_memory(plan);
+  warn_of_late_source(plan);
   variant->gpu = gpu;
   variant->compiler = target->compiler;
   variant->traits = memcpy(variant + 1, traits, ek_traits_size(traits));

@@ -10,7 +10,7 @@ EK_INLINE_ void ek_bind_scratch_(ek_view_<T, R> &view, const ek_launch_ &launch)
 #if EK_SCRATCH_SPILLS_
   char *const team = launch.scratch + blockIdx.x * (launch.team_scratch + EK_TEAM_SIZE_ * launch.thread_scratch);
 #else
-  extern __shared__ __align__(16) char ek_shared_scratch_[];
+  extern __shared__ __align__(EK_SCRATCH_ALIGNMENT_) char ek_shared_scratch_[];
   char *const team = ek_shared_scratch_;
 #endif
   const size_t own = per_thread ? launch.team_scratch + threadIdx.x / EK_VECTOR_SIZE_ * launch.thread_scratch : 0;
