@@ -22,19 +22,19 @@ static bool steps_by_one(ek_packed_view *view, int rank, int d) {
 static survey survey_views(const ek_job *job) {
   survey found = {.last_unit = true, .first_unit = true};
   bool leader_written = false;
-  for (int k = 0; k < job->plan->leaf_count; k++) {
-    const ek_leaf *const leaf = &job->plan->leaves[k];
-    if (!ek_leaf_is_view(leaf) || !leaf->rank) continue;
-    ek_packed_view *const view = ek_leaf_in(job->args, leaf);
-    found.first_unit &= steps_by_one(view, leaf->rank, 0);
-    found.last_unit &= steps_by_one(view, leaf->rank, leaf->rank - 1);
-    const ek_index *const stride = ek_packed_strides(view, leaf->rank);
-    const ek_index first = labs(stride[0]), last = labs(stride[leaf->rank - 1]);
+  for (int k = 0; k < job->plan->field_count; k++) {
+    const ek_field *const field = &job->plan->fields[k];
+    if (!ek_field_is_view(field) || !field->rank) continue;
+    ek_packed_view *const view = ek_field_in(job->args, field);
+    found.first_unit &= steps_by_one(view, field->rank, 0);
+    found.last_unit &= steps_by_one(view, field->rank, field->rank - 1);
+    const ek_index *const stride = ek_packed_strides(view, field->rank);
+    const ek_index first = labs(stride[0]), last = labs(stride[field->rank - 1]);
     if (first == last) continue;
     *(first < last ? &found.any_left : &found.any_right) = true;
-    if (!found.leader || (!leader_written && leaf->access & EK_WRITE)) {
+    if (!found.leader || (!leader_written && field->access & EK_WRITE)) {
       found.leader = first < last ? EK_LEFT : EK_RIGHT;
-      leader_written = leaf->access & EK_WRITE;
+      leader_written = field->access & EK_WRITE;
     }
   }
   return found;

@@ -31,40 +31,40 @@ void *ek_into_array_(void *pointer, ek_index length) {
 
 bool ek_result_is_parked(const void *result) { return (uintptr_t)result - (uintptr_t)slots < sizeof slots; }
 
-static const char *result_problem(const parked *given, const ek_leaf *leaf, bool was_parked) {
+static const char *result_problem(const parked *given, const ek_field *field, bool was_parked) {
   const ek_result_ *const result = &given->result;
   if (given->read_only) return "is a const view. Pass a writable one";
   if (given->is_view && !result->handle) return "is a view that was never allocated. Call ek_alloc first";
-  if (leaf->kind == EK_PARAM_RESULT_)
+  if (field->kind == EK_PARAM_RESULT_)
     return result->length == 1 ? NULL : "must have exactly one element. Slice it with EK_INDEX";
   if (!was_parked) return "has no length. Pass ek_into(view) or ek_into_array(pointer, length)";
   if (given->rank != 1) return "must be a view of rank 1";
-  if (result->length < 0 || result->length > EK_MOST_BYTES / (ek_index)leaf->element_size)
+  if (result->length < 0 || result->length > EK_MOST_BYTES / (ek_index)field->element_size)
     return "has a length that is negative, or more than any memory holds";
   return result->length && !result->to ? "is NULL" : NULL;
 }
 
 ek_status ek_result_lay_out(ek_job *job, int k, const ek_exec *exec) {
-  const ek_leaf *const leaf = &job->plan->leaves[k];
-  ek_result_ *const result = ek_leaf_in(job->args, leaf);
+  const ek_field *const field = &job->plan->fields[k];
+  ek_result_ *const result = ek_field_in(job->args, field);
   const bool was_parked = ek_result_is_parked(result->to);
   const parked given = was_parked ? *(const parked *)result->to : (parked){.result = {result->to, 0, 1, 1, 0}};
   *result = given.result;
 
-  const char *problem = result_problem(&given, leaf, was_parked);
+  const char *problem = result_problem(&given, field, was_parked);
   if (!problem && !given.is_view && result->to) {
     job->host_results |= (uint64_t)1 << k;
     if (ek_exec_is_device(exec) && ek_place_of(result->to).space == EK_DEVICE)
       problem = "points to device memory. Pass ek_into(view)";
   }
   if (problem)
-    return ek_error_set(EK_ERROR_ARGUMENT, "the result %s of kernel '%s' %s.", leaf->name, job->plan->site.name,
+    return ek_error_set(EK_ERROR_ARGUMENT, "the result %s of kernel '%s' %s.", field->name, job->plan->site.name,
                         problem);
-  if (leaf->kind == EK_PARAM_ARRAY_RESULT_) {
+  if (field->kind == EK_PARAM_ARRAY_RESULT_) {
     const size_t alignment = job->plan->alignment, offset = ek_round_up(job->record_size, alignment);
     result->offset = (ek_index)offset;
     job->record_size =
-        ek_round_up(offset + (size_t)result->length * leaf->element_size, alignment > 64 ? alignment : 64);
+        ek_round_up(offset + (size_t)result->length * field->element_size, alignment > 64 ? alignment : 64);
   }
   return EK_OK;
 }

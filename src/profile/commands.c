@@ -14,13 +14,13 @@
  */
 static double estimate_bytes(const ek_job *job) {
   double total = 0;
-  for (int k = 0; k < job->plan->leaf_count; k++) {
-    const ek_leaf *const leaf = &job->plan->leaves[k];
-    if (!ek_leaf_is_view(leaf)) continue;
-    ek_packed_view *const view = ek_leaf_in(job->args, leaf);
-    double bytes = view->data ? (double)leaf->element_size : 0;
-    for (int d = 0; d < leaf->rank; d++) bytes *= (double)ek_packed_extents(view)[d];
-    total += leaf->access == (EK_READ | EK_WRITE) ? 2 * bytes : bytes;
+  for (int k = 0; k < job->plan->field_count; k++) {
+    const ek_field *const field = &job->plan->fields[k];
+    if (!ek_field_is_view(field)) continue;
+    ek_packed_view *const view = ek_field_in(job->args, field);
+    double bytes = view->data ? (double)field->element_size : 0;
+    for (int d = 0; d < field->rank; d++) bytes *= (double)ek_packed_extents(view)[d];
+    total += field->access == (EK_READ | EK_WRITE) ? 2 * bytes : bytes;
   }
   return total;
 }

@@ -19,14 +19,14 @@ ek_job *ek_job_clone(const ek_job *job) {
 }
 
 bool ek_job_has_view_result(const ek_job *job) {
-  for (int k = 0; k < job->plan->leaf_count && ek_leaf_is_result(&job->plan->leaves[k]); k++)
-    if (((const ek_result_ *)ek_leaf_in(job->args, &job->plan->leaves[k]))->handle) return true;
+  for (int k = 0; k < job->plan->field_count && ek_field_is_result(&job->plan->fields[k]); k++)
+    if (((const ek_result_ *)ek_field_in(job->args, &job->plan->fields[k]))->handle) return true;
   return false;
 }
 
 void ek_job_drop_host_results(const ek_job *job) {
-  for (int k = 0; k < job->plan->leaf_count && ek_leaf_is_result(&job->plan->leaves[k]); k++)
-    if (job->host_results >> k & 1) ((ek_result_ *)ek_leaf_in(job->args, &job->plan->leaves[k]))->to = NULL;
+  for (int k = 0; k < job->plan->field_count && ek_field_is_result(&job->plan->fields[k]); k++)
+    if (job->host_results >> k & 1) ((ek_result_ *)ek_field_in(job->args, &job->plan->fields[k]))->to = NULL;
 }
 
 void ek_job_read_globals(const ek_job *job, void *packed) {
@@ -52,10 +52,10 @@ void ek_job_swap_globals(ek_job *job) {
 
 void ek_job_bind_scratch(const ek_job *job, void *args, char *memory, int team_rank) {
   char *const own = memory + job->team_scratch + (size_t)team_rank * job->thread_scratch;
-  for (int k = 0; k < job->plan->leaf_count; k++) {
-    const ek_leaf *const leaf = &job->plan->leaves[k];
-    if (leaf->kind != EK_PARAM_SCRATCH_) continue;
-    ek_packed_view *const view = ek_leaf_in(args, leaf);
+  for (int k = 0; k < job->plan->field_count; k++) {
+    const ek_field *const field = &job->plan->fields[k];
+    if (field->kind != EK_PARAM_SCRATCH_) continue;
+    ek_packed_view *const view = ek_field_in(args, field);
     view->data = (view->handle ? own : memory) + (uintptr_t)view->data;
     view->handle = EK_SCRATCH_HANDLE_;
   }

@@ -20,12 +20,12 @@ static inline ek_index *ek_packed_begins(ek_packed_view *view, int rank) {
   return ek_packed_strides(view, rank) + rank + !rank;
 }
 
-static inline ek_span ek_packed_span(ek_packed_view *view, const ek_leaf *leaf) {
-  return ek_span_of_shape(view->data, leaf->element_size, leaf->rank, ek_packed_extents(view),
-                          ek_packed_strides(view, leaf->rank));
+static inline ek_span ek_packed_span(ek_packed_view *view, const ek_field *field) {
+  return ek_span_of_shape(view->data, field->element_size, field->rank, ek_packed_extents(view),
+                          ek_packed_strides(view, field->rank));
 }
 
-static inline void *ek_leaf_in(void *args, const ek_leaf *leaf) { return (char *)args + leaf->offset; }
+static inline void *ek_field_in(void *args, const ek_field *field) { return (char *)args + field->offset; }
 
 typedef struct ek_job {
   ek_plan *plan;
@@ -42,7 +42,7 @@ typedef struct ek_job {
   int team_size, vector_size; /* as asked, so either may be EK_AUTO */
 
   size_t record_size;    /* of an accumulator with its arrays; 0 without reducers */
-  uint64_t host_results; /* bit k: result k, which is leaf k, is a host variable */
+  uint64_t host_results; /* bit k: result k, which is field k, is a host variable */
   bool returns;          /* the caller waits for those */
 
   /* A team's scratch is `team_scratch` bytes, then `thread_scratch` for each thread. Until ek_job_bind_scratch, a

@@ -12,14 +12,16 @@
 
 static _Atomic(ek_plan *) plans;
 
-/* Leaves and their names go to one allocation, so the table is walked twice: with no `leaves`, only to measure. */
+/* The fields and their names go in one allocation, so the parameters are walked twice. The first walk has no `fields`,
+ * and only counts. */
 typedef struct flattening {
   const ek_kernel_ *kernel;
-  ek_leaf *leaves;
+  ek_field *fields;
   char *names;
   size_t count, name_bytes;
 } flattening;
 
+/* Appends the fields of a parameter table. `prefix`, `offset` and `access` are those of the bundle that holds it. */
 static void flatten(flattening *out, const ek_param_ *params, const char *prefix, size_t offset, int access) {
   ek_param_ param;
   for (size_t k = 0; ek_descriptor_param(&param, out->kernel, params, k); k++) {
@@ -29,12 +31,12 @@ static void flatten(flattening *out, const ek_param_ *params, const char *prefix
       flatten(out, param.members, path, offset + param.offset, access & param.access);
       continue;
     }
-    if (out->leaves) {
-      ek_leaf *const leaf = &out->leaves[out->count];
-      *leaf = param;
-      leaf->name = memcpy(out->names + out->name_bytes, path, strlen(path) + 1);
-      leaf->offset += offset;
-      if (!(access & EK_WRITE)) leaf->access = EK_READ;
+    if (out->fields) {
+      ek_field *const field = &out->fields[out->count];
+      *field = param;
+      field->name = memcpy(out->names + out->name_bytes, path, strlen(path) + 1);
+      field->offset += offset;
+      if (!(access & EK_WRITE)) field->access = EK_READ;
     }
     out->count++;
     out->name_bytes += strlen(path) + 1;
@@ -42,18 +44,18 @@ static void flatten(flattening *out, const ek_param_ *params, const char *prefix
 }
 
 static ek_status check(const ek_plan *plan) {
-  for (int k = 0; k < plan->leaf_count; k++) {
-    const ek_leaf *const leaf = &plan->leaves[k];
-    if (leaf->kind == EK_PARAM_SCRATCH_ && (plan->kernel->pattern != EK_TEAM_ || strchr(leaf->name, '.')))
+  for (int k = 0; k < plan->field_count; k++) {
+    const ek_field *const field = &plan->fields[k];
+    if (field->kind == EK_PARAM_SCRATCH_ && (plan->kernel->pattern != EK_TEAM_ || strchr(field->name, '.')))
       return ek_error_set(EK_ERROR_ARGUMENT,
                           "kernel '%s' has scratch %s, which can only be a team kernel's own "
                           "parameter. Use EK_TEAM_FOR or EK_TEAM_REDUCE.",
-                          plan->site.name, leaf->name);
-    if (!ek_leaf_is_view(leaf) && leaf->alignment > EK_MAX_ALIGNMENT_)
+                          plan->site.name, field->name);
+    if (!ek_field_is_view(field) && field->alignment > EK_MAX_ALIGNMENT_)
       return ek_error_set(EK_ERROR_ARGUMENT,
                           "the type of %s in kernel '%s' is aligned to %zu bytes, and the limit is %d. Lower its "
                           "alignment, or pass it by ek_pointer.",
-                          leaf->name, plan->site.name, leaf->alignment, EK_MAX_ALIGNMENT_);
+                          field->name, plan->site.name, field->alignment, EK_MAX_ALIGNMENT_);
   }
   return EK_OK;
 }
@@ -69,23 +71,23 @@ static void pin(const ek_kernel_ *kernel) {
 /* Works out what each launch would otherwise find again. */
 static void summarise(ek_plan *plan) {
   plan->alignment = 16;
-  for (const ek_leaf *leaf = plan->leaves; leaf < plan->leaves + plan->leaf_count; leaf++) {
-    plan->kinds |= 1U << leaf->kind;
-    if ((leaf->kind == EK_PARAM_SCRATCH_ || ek_leaf_is_result(leaf)) && leaf->alignment > plan->alignment)
-      plan->alignment = leaf->alignment;
+  for (const ek_field *field = plan->fields; field < plan->fields + plan->field_count; field++) {
+    plan->kinds |= 1U << field->kind;
+    if ((field->kind == EK_PARAM_SCRATCH_ || ek_field_is_result(field)) && field->alignment > plan->alignment)
+      plan->alignment = field->alignment;
   }
   for (const ek_mark_ *mark = plan->site.unit; mark; mark = mark->next)
     if (mark->kind == EK_MARK_GLOBAL_) plan->globals_size += mark->size;
 }
 
-/* One allocation holds the plan, its copy of the descriptor, the leaves and their names. */
+/* One allocation holds the plan, its copy of the descriptor, the fields and their names. */
 static ek_status make(ek_plan **out, ek_kernel_ *descriptor) {
   ek_kernel_ kernel;
   ek_status status = ek_descriptor_read(&kernel, descriptor);
   if (status) return status;
   flattening size = {.kernel = &kernel};
   flatten(&size, kernel.params, "", 0, EK_READ | EK_WRITE);
-  ek_plan *const plan = calloc(1, sizeof *plan + sizeof kernel + size.count * sizeof(ek_leaf) + size.name_bytes);
+  ek_plan *const plan = calloc(1, sizeof *plan + sizeof kernel + size.count * sizeof(ek_field) + size.name_bytes);
   if (!plan) return ek_error_set(EK_ERROR_MEMORY, "there is no host memory to launch kernel '%s'.", kernel.name);
 
   pin(descriptor);
@@ -93,9 +95,9 @@ static ek_status make(ek_plan **out, ek_kernel_ *descriptor) {
   plan->kernel = copy;
   plan->cached_in = &descriptor->plan;
   plan->site = (ek_kernel_site){.unit = *kernel.unit, .name = kernel.name, .file = kernel.file, .line = kernel.line};
-  plan->leaves = (ek_leaf *)(copy + 1);
-  plan->leaf_count = (int)size.count;
-  flattening fill = {&kernel, plan->leaves, (char *)(plan->leaves + size.count), 0, 0};
+  plan->fields = (ek_field *)(copy + 1);
+  plan->field_count = (int)size.count;
+  flattening fill = {&kernel, plan->fields, (char *)(plan->fields + size.count), 0, 0};
   flatten(&fill, kernel.params, "", 0, EK_READ | EK_WRITE);
   summarise(plan);
 

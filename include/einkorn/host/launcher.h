@@ -24,6 +24,8 @@
 #endif
 
 /* clang-format off */
+/* Writes the two functions that the library calls, NAME_ek_run for items and NAME_ek_records for partials, and then the
+ * launcher NAME, which packs its arguments into a struct and passes that to the library with the descriptor. */
 #define EK_LAUNCHER_(PATTERN, name, rank, reducers, ...)                                                               \
   PATTERN##WALK_(name, rank, reducers, __VA_ARGS__)                                                                    \
   static void name##_ek_run(const ek_task_ *ek_task) {                                                                 \
@@ -57,6 +59,7 @@
   }                                                                                                                    \
   EK_ALLOW_CONST_VIEW_ARGUMENTS_
 
+/* A bundle's parameter table, and the function that restates the unit strides of its views. */
 #define EK_STRUCT_DESCRIPTION_(S, ...)                                                                                 \
   EK_UNUSED_ static const ek_param_ S##_ek_members[] = {EK_PARAMS_(EK_PARAM_DESCRIBE_, S, __VA_ARGS__) EK_ZERO_};      \
   EK_INLINE_ void S##_ek_unit(EK_UNUSED_ S *ek_bundle, EK_UNUSED_ bool ek_left, EK_UNUSED_ bool ek_owns) {             \

@@ -6,10 +6,11 @@
 #include <einkorn/host/descriptor.h>
 #include <einkorn/host/simd.h>
 
-/* A reduction keeps this many accumulators in turn. That lets it vectorise with no change to its bits. */
+/* A reduction sends its items round robin to this many accumulators, its lanes. The order of the joins is then fixed,
+ * so the result has the same bits whether or not the loop is vectorised. */
 #define EK_LANE_COUNT_ 8
 
-/* A scan advances this many pieces together, to hide the latency of its join. */
+/* A scan advances this many chunks together, to hide the latency of its join. */
 #define EK_SCAN_STREAMS_ 4
 
 /* Steps the outer counters to the next row of the box. False after the last. */
@@ -21,33 +22,36 @@ EK_INLINE_ bool ek_next_row_(ek_index *outer, const ek_task_ *task, int rank) {
   return false;
 }
 
-/* Opens a loop over the task's pieces, ek_from to ek_to. In it *ek_acc is the piece's accumulator: a local copy, which
- * can live in registers, unless arrays follow it. */
-#define EK_FOR_PIECES_(name, rank)                                                                 \
+/* Opens a loop over the task's chunks, each of which runs from ek_from up to ek_to. In the loop *ek_acc is the chunk's
+ * partial. It is a local copy that can live in registers and is stored back afterwards, unless arrays follow it. */
+#define EK_FOR_CHUNKS_(name, rank)                                                                 \
   for (ek_index ek_to, ek_end = ek_task->hi[(rank)-1]; ek_from < ek_end;                           \
-       ek_from = ek_to, ek_record += ek_task->record_size)                                         \
+       ek_from = ek_to, ek_partial += ek_task->record_size)                                        \
     for (name##_ek_acc ek_copy_,                                                                   \
-         *ek_home = (name##_ek_acc *)(void *)ek_record,                                            \
+         *ek_stored = (name##_ek_acc *)(void *)ek_partial,                                         \
          *ek_acc = (ek_to = ek_end - ek_from > ek_task->grain ? ek_from + ek_task->grain : ek_end, \
-                   EK_IN_PLACE_(name) ? ek_home : (ek_copy_ = *ek_home, &ek_copy_));               \
-         ek_acc; ek_acc = EK_IN_PLACE_(name) ? NULL : (*ek_home = ek_copy_, (name##_ek_acc *)NULL))
+                   EK_IN_PLACE_(name) ? ek_stored : (ek_copy_ = *ek_stored, &ek_copy_));           \
+         ek_acc; ek_acc = EK_IN_PLACE_(name) ? NULL : (*ek_stored = ek_copy_, (name##_ek_acc *)NULL))
 #define EK_IN_PLACE_(name) (!name##_ek_forms || (name##_ek_forms & EK_ARRAY_BIT_))
 
-/* Starts a walk: a private copy of the arguments, with the unit strides that `ek_unit` promises written back in. With
- * `owns`, it also promises that the thread has its scatter views to itself. */
+/* Starts a walk by copying the arguments. Where `ek_unit` promises unit strides, it writes them into the copy as
+ * constants, which lets the loop vectorise. If `owns` is true, that promise also means that no other thread updates the
+ * scatter views. */
 #define EK_BEGIN_WALK_(name, rank, owns, ...)                                      \
   name##_ek_args ek_args = *(const name##_ek_args *)ek_task->args;                 \
   if (ek_unit != EK_NO_UNIT_) {                                                    \
     EK_UNUSED_ const bool ek_owns = owns;                                          \
     EK_PARAMS_(EK_PARAM_UNIT_, (&ek_args, ek_unit == EK_FIRST_UNIT_), __VA_ARGS__) \
   }                                                                                \
-  char *ek_record = (char *)ek_task->records;                                      \
+  char *ek_partial = (char *)ek_task->records;                                     \
   ek_index ek_from = ek_task->lo[(rank)-1];
 #define EK_PARAM_UNIT_(where, FORM, name, access, A, B)              \
   FORM##UNIT_((EK_FIRST_OF_ where)->name, (EK_TAIL_OF_ where), A, B) \
       EK_PROBE_(FORM##OWN_, EK_NOTHING_)((EK_FIRST_OF_ where)->name, access)
 
 /* clang-format off */
+/* Flat loops and reductions. For each chunk and each row of the box, a reduction with a small accumulator first takes
+ * items EK_LANE_COUNT_ at a time, and then the remainder one by one. The lanes are joined at the end of the chunk. */
 #define EK_FLAT_WALK_(name, rank, reducers, ...)                                                                       \
   typedef struct { EK_PARAMS_(EK_REDUCER_STATE_, [EK_LANE_COUNT_], EK_UNWRAP_ reducers) } name##_ek_lanes;             \
   EK_INLINE_ void name##_ek_lane(const name##_ek_args *ek_args, name##_ek_lanes *ek_lanes, int ek_lane,                \
@@ -63,7 +67,7 @@ EK_INLINE_ bool ek_next_row_(ek_index *outer, const ek_task_ *task, int rank) {
     const bool ek_left = ek_unit == EK_NO_UNIT_ ? ek_task->left : ek_unit == EK_FIRST_UNIT_;                           \
     ek_index ek_outer[rank];                                                                                           \
     for (int ek_d = 0; ek_d < (rank); ek_d++) ek_outer[ek_d] = ek_task->lo[ek_d];                                      \
-    EK_FOR_PIECES_(name, rank) {                                                                                       \
+    EK_FOR_CHUNKS_(name, rank) {                                                                                       \
       name##_ek_lanes ek_storage, *const ek_lanes = &ek_storage;                                                       \
       name##_ek_acc ek_one;                                                                                            \
       if (ek_laned && ek_unit != EK_NO_UNIT_) {                                                                        \
@@ -98,29 +102,31 @@ EK_INLINE_ bool ek_next_row_(ek_index *outer, const ek_task_ *task, int rank) {
 #define EK_FROM_LANE_(c, FORM, name, T, init, join) ek_one.name = ek_lanes->name[ek_lane];
 #define EK_TO_LANE_(c, FORM, name, T, init, join) ek_lanes->name[ek_lane] = ek_one.name;
 
+/* Scans. The unit-stride copy interleaves EK_SCAN_STREAMS_ chunks, and the general one runs them one after another. */
 #define EK_SCAN_WALK_(name, rank, reducers, ...)                                                                       \
-  EK_INLINE_ void name##_ek_streams(const name##_ek_args *ek_args, name##_ek_acc *ek_records, ek_index ek_from,        \
+  EK_INLINE_ void name##_ek_streams(const name##_ek_args *ek_args, name##_ek_acc *ek_partials, ek_index ek_from,       \
                                     ek_index ek_grain, bool ek_final) {                                                \
     name##_ek_acc ek_acc[EK_SCAN_STREAMS_];                                                                            \
-    __builtin_memcpy(ek_acc, ek_records, sizeof ek_acc);                                                               \
+    __builtin_memcpy(ek_acc, ek_partials, sizeof ek_acc);                                                              \
     for (ek_index ek_i = ek_from; ek_i < ek_from + ek_grain; ek_i++) {                                                 \
       EK_UNROLL_(4)                                                                                                    \
       for (int ek_s = 0; ek_s < EK_SCAN_STREAMS_; ek_s++)                                                              \
         name##_ek_item(ek_args, &ek_acc[ek_s], NULL, ek_i + ek_s * ek_grain, ek_final, NULL);                          \
     }                                                                                                                  \
-    __builtin_memcpy(ek_records, ek_acc, sizeof ek_acc);                                                               \
+    __builtin_memcpy(ek_partials, ek_acc, sizeof ek_acc);                                                              \
   }                                                                                                                    \
   EK_INLINE_ void name##_ek_walk(const ek_task_ *ek_task, ek_unit_stride_ ek_unit) {                                   \
     EK_BEGIN_WALK_(name, 1, false, __VA_ARGS__)                                                                        \
     const bool ek_final = ek_task->final;                                                                              \
-    if (ek_unit != EK_NO_UNIT_) { /* the library asks for this copy only with exactly that many whole pieces */        \
+    if (ek_unit != EK_NO_UNIT_) { /* the library asks for this copy only with exactly that many whole chunks */        \
       if (ek_final) name##_ek_streams(&ek_args, (name##_ek_acc *)ek_task->records, ek_from, ek_task->grain, true);     \
       else name##_ek_streams(&ek_args, (name##_ek_acc *)ek_task->records, ek_from, ek_task->grain, false);             \
     } else                                                                                                             \
-      EK_FOR_PIECES_(name, 1)                                                                                          \
+      EK_FOR_CHUNKS_(name, 1)                                                                                          \
         for (ek_index ek_i = ek_from; ek_i < ek_to; ek_i++) name##_ek_item(&ek_args, ek_acc, NULL, ek_i, ek_final, NULL); \
   }
 
+/* Teams. The unit-stride copy also restates a team of one member as constants, so that its collectives compile away. */
 #define EK_TEAM_WALK_(name, rank, reducers, ...)                                                                       \
   EK_INLINE_ void name##_ek_walk(const ek_task_ *ek_task, ek_unit_stride_ ek_unit) {                                   \
     EK_BEGIN_WALK_(name, 1, false, __VA_ARGS__)                                                                        \
@@ -130,7 +136,7 @@ EK_INLINE_ bool ek_next_row_(ek_index *outer, const ek_task_ *task, int rank) {
       ek_member.team_size = ek_member.vector_size = 1;                                                                 \
       ek_member.ek_group_ = NULL;                                                                                      \
     }                                                                                                                  \
-    EK_FOR_PIECES_(name, 1)                                                                                            \
+    EK_FOR_CHUNKS_(name, 1)                                                                                            \
       for (ek_member.league_rank = ek_from; ek_member.league_rank < ek_to; ek_member.league_rank++)                    \
         name##_ek_item(&ek_args, ek_acc, NULL, 0, false, &ek_member);                                                  \
   }

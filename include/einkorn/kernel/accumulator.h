@@ -1,15 +1,15 @@
 /* A kernel's accumulator: one member for each of its reducers, and the code that starts, joins and delivers it.
  *
- * A reducer is a tuple (FORM, name, T, init, join). An array's elements follow the accumulator in memory, and the two
- * together are a record. Several threads may work on one record, each taking the array elements `first`,
- * `first + step` and so on; the thread whose `first` is 0 takes everything else as well. */
+ * A reducer is a tuple (FORM, name, T, init, join). An array reducer's elements follow the accumulator in memory, and
+ * the two together are a partial. Several threads may work on one partial. Each takes the array elements `first`,
+ * `first + step` and so on, and the thread whose `first` is 0 takes everything else as well. */
 #ifndef EK_KERNEL_ACCUMULATOR_H
 #define EK_KERNEL_ACCUMULATOR_H
 
 #include <einkorn/kernel/reducers.h>
 
-/* Where a reducer's result goes. The last three are for arrays: their length, the result's stride, and their place in a
- * record. */
+/* Where a reducer's result goes. The last three are for arrays: their length, the result's stride, and their offset in
+ * a partial. */
 typedef struct ek_result_ {
   void *to;
   uint64_t handle; /* of the view that `to` is in, or 0 */
@@ -49,8 +49,8 @@ typedef struct ek_result_ {
 #define EK_DELIVER_(name, T, value) \
   if (!ek_first && ek_args->name.to) *(T *)ek_args->name.to = value;
 #define EK_FOR_ELEMENTS_(name) for (ek_index ek_k = ek_first; ek_k < ek_args->name.length; ek_k += ek_step)
-#define EK_ELEMENTS_(qualifier, T, record, name) \
-  ((T qualifier *)(qualifier void *)((qualifier char *)(record) + ek_args->name.offset))
+#define EK_ELEMENTS_(qualifier, T, partial, name) \
+  ((T qualifier *)(qualifier void *)((qualifier char *)(partial) + ek_args->name.offset))
 
 /* Aspects, for EK_PARAMS_ over the reducers. EK_REDUCER_DO_'s context is INIT_, JOIN_, FINISH_, ENTER_, LEAVE_. */
 #define EK_REDUCER_DO_(action, FORM, name, T, init, join) FORM##action(name, T, init, join)

@@ -25,7 +25,7 @@
 #define EK_TEAM_FOR(name, ...) EK_CHECKED_(EK_TEAM_, name, (EK_FIRST_(__VA_ARGS__)), EK_NO_REDUCERS_, __VA_ARGS__)
 #define EK_TEAM_REDUCE(name, team, ...) EK_CHECKED_(EK_TEAM_, name, (team), EK_FIRST_(__VA_ARGS__), __VA_ARGS__)
 
-/* A kernel without reducers has one that is nothing but a byte of accumulator, since C has no empty struct. */
+/* C has no empty struct, so a kernel without reducers gets a dummy one, which is only a byte of accumulator. */
 #define EK_NO_REDUCERS_ ((EK_NONE_, ek_none_, char, ~, ~))
 
 /* A malformed signature would bury its cause under the errors of the full expansion, so its shape is checked first.
@@ -63,51 +63,52 @@
   EK_STATIC_ASSERT_(0, "kernel " #name ": " why); \
   EK_UNUSED_ static void name##_ek_body(void)
 
-/* From here on both lists have a head. That of the parameters is, for a scan, the name of `final`. */
+/* C11 has no empty variadic list, so from here on every list starts with a head that is skipped. The head of a scan's
+ * parameters is the name of its `final` flag. EK_EXPAND_ writes the argument and accumulator structs, the functions
+ * that start, join and deliver a partial, the function that runs one item, and on the host the launcher. */
 #define EK_DEFINE_(PATTERN, name, indices, reducers, ...)                                                        \
   EK_EXPAND_(PATTERN, name, EK_COUNT_(~, EK_UNWRAP_ indices), (~, EK_UNWRAP_ indices), (~, EK_UNWRAP_ reducers), \
              __VA_ARGS__)
-#define EK_EXPAND_(PATTERN, name, rank, indices, reducers, ...)                                                       \
-  EK_STATIC_ASSERT_(rank <= PATTERN##MOST_INDICES_, "kernel " #name " has too many indices");                         \
-  EK_STATIC_ASSERT_(EK_COUNT_(__VA_ARGS__) <= 32, "kernel " #name " has over 32 parameters: use EK_STRUCT");          \
-  EK_PARAMS_(EK_PARAM_NEEDS_, ~, __VA_ARGS__)                                                                         \
-  typedef struct {                                                                                                    \
-    EK_PARAMS_(EK_REDUCER_RESULT_, ~, EK_UNWRAP_ reducers) EK_PARAMS_(EK_PARAM_FIELD_, ~, __VA_ARGS__)                \
-  } name##_ek_args;                                                                                                   \
-  typedef struct {                                                                                                    \
-    EK_PARAMS_(EK_REDUCER_STATE_, , EK_UNWRAP_ reducers)                                                              \
-  } name##_ek_acc;                                                                                                    \
-  enum { name##_ek_forms = 0 EK_PARAMS_(EK_REDUCER_FORM_, ~, EK_UNWRAP_ reducers) };                                  \
-  EK_STATIC_ASSERT_(!(name##_ek_forms & PATTERN##BARRED_FORMS_), "a scan takes neither ek_exact_sum nor an array");   \
-  EK_BODY_HEADER_(PATTERN, name, indices, reducers, __VA_ARGS__);                                                     \
-  EK_RECORD_FUNCTION_(name, name##_ek_init, INIT_, reducers)                                                          \
-  EK_RECORD_FUNCTION_(name, name##_ek_join, JOIN_, reducers)                                                          \
-  EK_RECORD_FUNCTION_(name, name##_ek_finish, FINISH_, reducers)                                                      \
-  /* One item. Its indices are `outer` and then `inner`, or the reverse of that if `flag`; in a scan `flag` is final. \
-   */                                                                                                                 \
-  EK_INLINE_ void name##_ek_item(EK_UNUSED_ const name##_ek_args *ek_args, EK_UNUSED_ name##_ek_acc *ek_acc,          \
-                                 EK_UNUSED_ const ek_index *ek_outer, EK_UNUSED_ ek_index ek_inner,                   \
-                                 EK_UNUSED_ bool ek_flag, EK_UNUSED_ const ek_team *ek_member) {                      \
-    EK_PARAMS_(EK_REDUCER_DO_, ENTER_, EK_UNWRAP_ reducers)                                                           \
-    name##_ek_body(PATTERN##PASS_(rank, indices) EK_REDUCERS_(EK_REDUCER_PASS_, reducers)                             \
-                       EK_PARAMS_(EK_PARAM_PASS_, ek_args, __VA_ARGS__));                                             \
-    EK_PARAMS_(EK_REDUCER_DO_, LEAVE_, EK_UNWRAP_ reducers)                                                           \
-  }                                                                                                                   \
-  EK_LAUNCHER_(PATTERN, name, rank, reducers, __VA_ARGS__)                                                            \
+#define EK_EXPAND_(PATTERN, name, rank, indices, reducers, ...)                                                     \
+  EK_STATIC_ASSERT_(rank <= PATTERN##MOST_INDICES_, "kernel " #name " has too many indices");                       \
+  EK_STATIC_ASSERT_(EK_COUNT_(__VA_ARGS__) <= 32, "kernel " #name " has over 32 parameters: use EK_STRUCT");        \
+  EK_PARAMS_(EK_PARAM_NEEDS_, ~, __VA_ARGS__)                                                                       \
+  typedef struct {                                                                                                  \
+    EK_PARAMS_(EK_REDUCER_RESULT_, ~, EK_UNWRAP_ reducers) EK_PARAMS_(EK_PARAM_FIELD_, ~, __VA_ARGS__)              \
+  } name##_ek_args;                                                                                                 \
+  typedef struct {                                                                                                  \
+    EK_PARAMS_(EK_REDUCER_STATE_, , EK_UNWRAP_ reducers)                                                            \
+  } name##_ek_acc;                                                                                                  \
+  enum { name##_ek_forms = 0 EK_PARAMS_(EK_REDUCER_FORM_, ~, EK_UNWRAP_ reducers) };                                \
+  EK_STATIC_ASSERT_(!(name##_ek_forms & PATTERN##BARRED_FORMS_), "a scan takes neither ek_exact_sum nor an array"); \
+  EK_BODY_HEADER_(PATTERN, name, indices, reducers, __VA_ARGS__);                                                   \
+  EK_PARTIAL_FUNCTION_(name, name##_ek_init, INIT_, reducers)                                                       \
+  EK_PARTIAL_FUNCTION_(name, name##_ek_join, JOIN_, reducers)                                                       \
+  EK_PARTIAL_FUNCTION_(name, name##_ek_finish, FINISH_, reducers)                                                   \
+  /* The indices are `outer` and then `inner`, or the reverse if `flag` is set. In a scan `flag` means final. */    \
+  EK_INLINE_ void name##_ek_item(EK_UNUSED_ const name##_ek_args *ek_args, EK_UNUSED_ name##_ek_acc *ek_acc,        \
+                                 EK_UNUSED_ const ek_index *ek_outer, EK_UNUSED_ ek_index ek_inner,                 \
+                                 EK_UNUSED_ bool ek_flag, EK_UNUSED_ const ek_team *ek_member) {                    \
+    EK_PARAMS_(EK_REDUCER_DO_, ENTER_, EK_UNWRAP_ reducers)                                                         \
+    name##_ek_body(PATTERN##PASS_(rank, indices) EK_REDUCERS_(EK_REDUCER_PASS_, reducers)                           \
+                       EK_PARAMS_(EK_PARAM_PASS_, ek_args, __VA_ARGS__));                                           \
+    EK_PARAMS_(EK_REDUCER_DO_, LEAVE_, EK_UNWRAP_ reducers)                                                         \
+  }                                                                                                                 \
+  EK_LAUNCHER_(PATTERN, name, rank, reducers, __VA_ARGS__)                                                          \
   EK_BODY_HEADER_(PATTERN, name, indices, reducers, __VA_ARGS__)
 
 #define EK_BODY_HEADER_(PATTERN, name, indices, reducers, ...)                                    \
   EK_INLINE_ void name##_ek_body(PATTERN##DECLARE_(indices, EK_FIRST_(__VA_ARGS__)) EK_REDUCERS_( \
       EK_REDUCER_DECLARE_, reducers) EK_PARAMS_(EK_PARAM_DECLARE_, ~, __VA_ARGS__))
 
-#define EK_RECORD_FUNCTION_(name, function, action, reducers)                                          \
+#define EK_PARTIAL_FUNCTION_(name, function, action, reducers)                                         \
   EK_INLINE_ void function(EK_UNUSED_ const name##_ek_args *ek_args, EK_UNUSED_ name##_ek_acc *ek_acc, \
                            EK_UNUSED_ const name##_ek_acc *ek_from, EK_UNUSED_ ek_index ek_first,      \
                            EK_UNUSED_ ek_index ek_step) {                                              \
     EK_PARAMS_(EK_REDUCER_DO_, action, EK_UNWRAP_ reducers)                                            \
   }
 
-/* `aspect` of each reducer that the user wrote. */
+/* Applies the macro `aspect` to each reducer that the user wrote, and so not to that of EK_NO_REDUCERS_. */
 #define EK_REDUCERS_(aspect, reducers) EK_PARAMS_(EK_UNLESS_NONE_, aspect, EK_UNWRAP_ reducers)
 #define EK_UNLESS_NONE_(aspect, FORM, ...) EK_PROBE_(FORM##HIDDEN_, aspect)(~, FORM, __VA_ARGS__)
 #define EK_NONE_HIDDEN_ ~, EK_NOTHING_

@@ -43,12 +43,12 @@ void ek_entry_defines(ek_text *text, const ek_entry *entry) {
 /* The arguments and the partials cross as plain bytes, so the two compilers must lay them out alike. */
 static void put_layout_checks(ek_text *text, const ek_entry *entry) {
   const ek_plan *const plan = entry->plan;
-  for (const ek_leaf *arg = plan->leaves; arg < plan->leaves + plan->leaf_count; arg++) {
+  for (const ek_field *arg = plan->fields; arg < plan->fields + plan->field_count; arg++) {
     put_name(text, entry, "static_assert(offsetof(ek_args_, ", arg->name, ")");
     ek_text_printf(text, " == %zu", arg->offset);
     put_name(text, entry, " && sizeof(((ek_args_ *)0)->", arg->name, ")");
     ek_text_printf(text, " == %zu", arg->size);
-    if (ek_leaf_is_view(arg) || arg->kind == EK_PARAM_SCRATCH_) {
+    if (ek_field_is_view(arg) || arg->kind == EK_PARAM_SCRATCH_) {
       put_name(text, entry, " && sizeof(*((ek_args_ *)0)->", arg->name, ".data)");
       ek_text_printf(text, " == %zu", arg->element_size);
     }
@@ -70,8 +70,8 @@ static void put_signature(ek_text *text, const ek_entry *entry) {
   ek_entry_name(text, entry);
   ek_text_printf(text, "(ek_args_ args, const ek_launch_ launch%s",
                  entry->facts.uses_globals ? ", const ek_globals_ globals" : "");
-  for (int k = 0; k < plan->leaf_count; k++)
-    if (ek_traits_restrict(entry->traits, &plan->leaves[k]))
+  for (int k = 0; k < plan->field_count; k++)
+    if (ek_traits_restrict(entry->traits, &plan->fields[k]))
       ek_text_printf(text, ", const void *__restrict__ read%d", k);
   ek_text_printf(text, ") {\n");
 }
@@ -79,15 +79,15 @@ static void put_signature(ek_text *text, const ek_entry *entry) {
 /* Overwrites parts of the arguments with what the traits say of them, so that the compiler sees constants. */
 static void put_specialisations(ek_text *text, const ek_entry *entry) {
   const unsigned char *detail = entry->traits->details;
-  for (int k = 0; k < entry->plan->leaf_count; k++) {
-    const ek_leaf *const arg = &entry->plan->leaves[k];
+  for (int k = 0; k < entry->plan->field_count; k++) {
+    const ek_field *const arg = &entry->plan->fields[k];
     if (arg->kind == EK_PARAM_CONSTANT_) {
       ek_text_printf(text, "  const unsigned char constant%d[] = {", k);
       for (size_t byte = 0; byte < arg->size; byte++) ek_text_printf(text, "%d,", *detail++);
       put_name(text, entry, "};\n  ek_set_bytes_(args.", arg->name, ", ");
       ek_text_printf(text, "constant%d);\n", k);
     }
-    if (!ek_leaf_is_view(arg) && arg->kind != EK_PARAM_SCRATCH_) continue;
+    if (!ek_field_is_view(arg) && arg->kind != EK_PARAM_SCRATCH_) continue;
     const int flags = *detail++;
     ek_text_printf(text, "  ek_specialise_<%d, %d>", flags & EK_UNIT_DIMENSION, !!(flags & EK_FROM_ZERO));
     put_name(text, entry, "(args.", arg->name, ");\n");

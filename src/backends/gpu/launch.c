@@ -16,8 +16,8 @@ enum { SPINS_BETWEEN_QUERIES = 1 << 16 };
 /* Copies the arguments, keeping only the results that go to host variables, or only those that go to views. */
 static void keep_results(void *args, const ek_job *job, bool on_host) {
   memcpy(args, job->args, job->plan->kernel->args_size);
-  for (int k = 0; k < job->plan->leaf_count && ek_leaf_is_result(&job->plan->leaves[k]); k++)
-    if ((job->host_results >> k & 1) != on_host) ((ek_result_ *)ek_leaf_in(args, &job->plan->leaves[k]))->to = NULL;
+  for (int k = 0; k < job->plan->field_count && ek_field_is_result(&job->plan->fields[k]); k++)
+    if ((job->host_results >> k & 1) != on_host) ((ek_result_ *)ek_field_in(args, &job->plan->fields[k]))->to = NULL;
 }
 
 static ek_launch_ describe(const ek_stream *stream, const ek_job *job, const ek_grid *grid) {
@@ -61,13 +61,14 @@ static ek_status enqueue(const ek_stream *stream, const ek_job *job, const ek_gr
   const ek_plan *const plan = job->plan;
   const ek_variant *const variant = grid->variant;
   ek_launch_ launch = describe(stream, job, grid);
-  void **const parameters = (void **)alloca((size_t)(3 + plan->leaf_count) * sizeof *parameters);
+  void **const parameters = (void **)alloca((size_t)(3 + plan->field_count) * sizeof *parameters);
   int count = 0;
   parameters[count++] = args;
   parameters[count++] = &launch;
   if (variant->facts.uses_globals) ek_job_read_globals(job, parameters[count++] = alloca(plan->globals_size));
-  for (int k = 0; k < plan->leaf_count; k++)
-    if (ek_traits_restrict(variant->traits, &plan->leaves[k])) parameters[count++] = ek_leaf_in(args, &plan->leaves[k]);
+  for (int k = 0; k < plan->field_count; k++)
+    if (ek_traits_restrict(variant->traits, &plan->fields[k]))
+      parameters[count++] = ek_field_in(args, &plan->fields[k]);
 
   ek_driver_result result = 0;
   if (plan->kernel->pattern == EK_SCAN_ && grid->workspace_bytes)

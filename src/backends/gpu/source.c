@@ -20,8 +20,8 @@ static bool calls_library_loop(const ek_plan *plan, const ek_target *target) {
 
 /* A struct or a pointer may lead anywhere, so it counts as written. */
 static bool writes_arguments(const ek_plan *plan) {
-  for (const ek_leaf *arg = plan->leaves; arg < plan->leaves + plan->leaf_count; arg++)
-    if (!ek_leaf_is_result(arg) && (arg->access & EK_WRITE || arg->type == EK_TYPE_OTHER)) return true;
+  for (const ek_field *arg = plan->fields; arg < plan->fields + plan->field_count; arg++)
+    if (!ek_field_is_result(arg) && (arg->access & EK_WRITE || arg->type == EK_TYPE_OTHER)) return true;
   return false;
 }
 

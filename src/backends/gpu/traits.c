@@ -10,7 +10,7 @@
 static bool is_narrow(ek_index value) { return (uint64_t)value + ((uint64_t)1 << 30) <= (uint64_t)1 << 31; }
 
 /* Returns the view's byte of the details, and clears traits->narrow if the view needs 64-bit arithmetic. */
-static unsigned char describe_view(ek_traits *traits, ek_packed_view *view, const ek_leaf *arg) {
+static unsigned char describe_view(ek_traits *traits, ek_packed_view *view, const ek_field *arg) {
   const ek_index *const extent = ek_packed_extents(view), *const stride = ek_packed_strides(view, arg->rank);
   int unit = EK_NO_UNIT_DIMENSION, flags = EK_FROM_ZERO;
   for (int d = 0; d < arg->rank; d++) {
@@ -27,13 +27,13 @@ static unsigned char describe_view(ek_traits *traits, ek_packed_view *view, cons
  * every read, and a scan may not read its own. A raw pointer's extent is unknown, so it may overlap anything. */
 static bool is_disjoint(const ek_job *job) {
   if (ek_plan_has(job->plan, EK_PARAM_POINTER_)) return false;
-  const ek_leaf *const first = job->plan->leaves, *const end = first + job->plan->leaf_count;
-  for (const ek_leaf *writer = first; writer != end; writer++) {
-    if (!ek_leaf_is_view(writer) || !(writer->access & EK_WRITE)) continue;
-    const ek_span written = ek_packed_span(ek_leaf_in(job->args, writer), writer);
-    for (const ek_leaf *reader = first; reader != end; reader++) {
-      if (!ek_leaf_is_view(reader) || reader->access & EK_WRITE) continue;
-      if (ek_spans_overlap(written, ek_packed_span(ek_leaf_in(job->args, reader), reader))) return false;
+  const ek_field *const first = job->plan->fields, *const end = first + job->plan->field_count;
+  for (const ek_field *writer = first; writer != end; writer++) {
+    if (!ek_field_is_view(writer) || !(writer->access & EK_WRITE)) continue;
+    const ek_span written = ek_packed_span(ek_field_in(job->args, writer), writer);
+    for (const ek_field *reader = first; reader != end; reader++) {
+      if (!ek_field_is_view(reader) || reader->access & EK_WRITE) continue;
+      if (ek_spans_overlap(written, ek_packed_span(ek_field_in(job->args, reader), reader))) return false;
     }
   }
   return true;
@@ -62,10 +62,10 @@ void ek_traits_find(ek_traits *traits, const ek_job *job, const ek_target *targe
   for (int d = 0; d < job->rank; d++) traits->narrow &= is_narrow(job->lo[d]) && is_narrow(job->hi[d]);
 
   unsigned char *detail = traits->details;
-  for (int k = 0; k < job->plan->leaf_count; k++) {
-    const ek_leaf *const arg = &job->plan->leaves[k];
-    void *const value = ek_leaf_in(job->args, arg);
-    if (ek_leaf_is_view(arg) || arg->kind == EK_PARAM_SCRATCH_)
+  for (int k = 0; k < job->plan->field_count; k++) {
+    const ek_field *const arg = &job->plan->fields[k];
+    void *const value = ek_field_in(job->args, arg);
+    if (ek_field_is_view(arg) || arg->kind == EK_PARAM_SCRATCH_)
       *detail++ = describe_view(traits, value, arg);
     else if (arg->kind == EK_PARAM_CONSTANT_)
       detail = (unsigned char *)memcpy(detail, value, arg->size) + arg->size;

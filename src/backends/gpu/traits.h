@@ -28,7 +28,7 @@ void ek_traits_find(ek_traits *traits, const ek_job *job, const ek_target *targe
 
 /* Whether the compiler is told that nothing else touches this argument, which sends its loads down the read-only path.
  */
-static inline bool ek_traits_restrict(const ek_traits *traits, const ek_leaf *arg) {
+static inline bool ek_traits_restrict(const ek_traits *traits, const ek_field *arg) {
   return traits->disjoint && arg->kind == EK_PARAM_VIEW_ && arg->access == EK_READ;
 }
 

@@ -21,8 +21,8 @@ const ek_heuristics ek_default_heuristics = {
 
 static size_t widest_element(const ek_plan *plan) {
   size_t widest = 0;
-  for (const ek_leaf *arg = plan->leaves; arg < plan->leaves + plan->leaf_count; arg++)
-    if (ek_leaf_is_view(arg) && arg->element_size > widest) widest = arg->element_size;
+  for (const ek_field *arg = plan->fields; arg < plan->fields + plan->field_count; arg++)
+    if (ek_field_is_view(arg) && arg->element_size > widest) widest = arg->element_size;
   return widest;
 }
 

@@ -25,14 +25,14 @@ typedef struct target {
   int op;
 } target;
 
-static target target_of(const ek_job *job, const ek_leaf *leaf) {
-  ek_packed_view *const view = ek_leaf_in(job->args, leaf);
-  if (leaf->kind != EK_PARAM_SCATTER_ || !(leaf->access & EK_SCATTER_OPS_) || !view->data) return (target){0};
-  const ek_span span = ek_packed_span(view, leaf);
-  const ek_type type = leaf->type == EK_TYPE_COMPLEX_FLOAT    ? EK_TYPE_FLOAT
-                       : leaf->type == EK_TYPE_COMPLEX_DOUBLE ? EK_TYPE_DOUBLE
-                                                              : leaf->type;
-  return (target){span.start, span.size, type, leaf->access & EK_SCATTER_OPS_};
+static target target_of(const ek_job *job, const ek_field *field) {
+  ek_packed_view *const view = ek_field_in(job->args, field);
+  if (field->kind != EK_PARAM_SCATTER_ || !(field->access & EK_SCATTER_OPS_) || !view->data) return (target){0};
+  const ek_span span = ek_packed_span(view, field);
+  const ek_type type = field->type == EK_TYPE_COMPLEX_FLOAT    ? EK_TYPE_FLOAT
+                       : field->type == EK_TYPE_COMPLEX_DOUBLE ? EK_TYPE_DOUBLE
+                                                               : field->type;
+  return (target){span.start, span.size, type, field->access & EK_SCATTER_OPS_};
 }
 
 static size_t blocks_in(target each) { return (each.size + BLOCK - 1) / BLOCK; }
@@ -90,12 +90,12 @@ static bool can_merge(ek_type type) { return (size_t)type < sizeof by_type / siz
 
 /* Sets the sizes. That of a worker's copies is more than MOST_BYTES if they cannot be made. */
 static void measure(ek_scatter_copies *copies, const ek_job *job) {
-  for (int k = 0; k < job->plan->leaf_count; k++) {
-    const ek_leaf *const leaf = &job->plan->leaves[k];
-    if (leaf->kind != EK_PARAM_SCATTER_) continue;
-    const target each = target_of(job, leaf);
+  for (int k = 0; k < job->plan->field_count; k++) {
+    const ek_field *const field = &job->plan->fields[k];
+    if (field->kind != EK_PARAM_SCATTER_) continue;
+    const target each = target_of(job, field);
     const bool possible = /* ek_struct_in hides the operation */
-        leaf->access & EK_SCATTER_OPS_ && each.size <= MOST_BYTES && (!each.size || can_merge(each.type));
+        field->access & EK_SCATTER_OPS_ && each.size <= MOST_BYTES && (!each.size || can_merge(each.type));
     copies->worker_size += possible ? ek_round_up(each.size, 64) : MOST_BYTES + 1;
     copies->marks_size += possible ? blocks_in(each) : 0;
   }
@@ -120,10 +120,10 @@ void ek_scatter_bind(const ek_scatter_copies *copies, const ek_job *job, void *a
   /* A checked kernel keeps the handles, for the labels in its messages. */
   if (copies->atomic || job->plan->kernel->checked) return;
   size_t offset = 0;
-  for (int k = 0; k < job->plan->leaf_count; k++) {
-    const target each = target_of(job, &job->plan->leaves[k]);
+  for (int k = 0; k < job->plan->field_count; k++) {
+    const target each = target_of(job, &job->plan->fields[k]);
     if (!each.size) continue;
-    ek_packed_view *const view = ek_leaf_in(args, &job->plan->leaves[k]);
+    ek_packed_view *const view = ek_field_in(args, &job->plan->fields[k]);
     view->handle = EK_SCRATCH_HANDLE_ | (uint64_t)each.op;
     if (!worker) continue;
     char *const copy = copies_of(copies, worker) + offset;
@@ -138,8 +138,8 @@ void ek_scatter_survey(const ek_scatter_copies *copies, const ek_job *job, int w
   const char *copy = copies_of(copies, worker);
   char *mark = marks_of(copies, worker);
   _Alignas(64) char unchanged[BLOCK];
-  for (int k = 0; k < job->plan->leaf_count; k++) {
-    const target each = target_of(job, &job->plan->leaves[k]);
+  for (int k = 0; k < job->plan->field_count; k++) {
+    const target each = target_of(job, &job->plan->fields[k]);
     if (!each.size) continue;
     by_type[each.type].clear(unchanged, ek_min_size(each.size, BLOCK), each.op);
     for (size_t at = 0; at < each.size; at += BLOCK)
@@ -164,8 +164,8 @@ static void merge_worker(void *context, int worker, int workers) {
 void ek_scatter_close(ek_scatter_copies *copies, const ek_exec *exec, const ek_job *job) {
   if (!copies->memory) return;
   merge self = {.copies = copies};
-  for (int k = 0; k < job->plan->leaf_count; k++) {
-    self.target = target_of(job, &job->plan->leaves[k]);
+  for (int k = 0; k < job->plan->field_count; k++) {
+    self.target = target_of(job, &job->plan->fields[k]);
     if (!self.target.size) continue;
     const size_t wanted = self.target.size * (size_t)(copies->workers - 1) / MERGE_BYTES_PER_WORKER;
     exec->backend->parallel(merge_worker, &self, (int)ek_clamp_index((ek_index)wanted, 1, copies->workers));

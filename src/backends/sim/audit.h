@@ -10,7 +10,7 @@ typedef struct ek_audit {
   uint64_t globals;
   int count;
   struct {
-    const ek_leaf *leaf;
+    const ek_field *field;
     uint64_t digest;
   } views[EK_SIM_AUDITED_VIEWS];
 } ek_audit;
