@@ -12,10 +12,10 @@
 /* In place of a team or vector size: let the library choose. */
 #define EK_AUTO 0
 
-/* How CPU threads share a range. */
+/* How CPU threads divide a range. */
 typedef enum ek_schedule {
-  EK_BALANCED = 0, /* each CPU thread takes one contiguous share, and then helps those that are behind */
-  EK_STATIC,       /* each keeps to its own share */
+  EK_BALANCED = 0, /* each CPU thread takes one contiguous part, and then steals from those that are behind */
+  EK_STATIC,       /* each keeps to its own part */
   EK_DYNAMIC       /* each takes the next chunk when it is free */
 } ek_schedule;
 

@@ -7,7 +7,7 @@
 
 /* EK_PREDICATE(name, T, x, params...) { return whether x passes; }
  *
- * Stands in a region. The parameters are a kernel's. A call evaluates it exactly once for each element. */
+ * It goes in a region, and takes the same parameters as a kernel. A call evaluates it exactly once for each element. */
 #define EK_PREDICATE(name, T, ...) EK_PREDICATE_(name, T, __VA_ARGS__)
 
 /* One kernel writes each element's verdict to a temporary, and the library does the rest. */

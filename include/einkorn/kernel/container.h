@@ -43,8 +43,8 @@ EK_UNUSED_ static const ek_param_ ek_words_members_[] = {{"words",
 #define EK_CONTAINER_ABOUT_(A, B) EK_PARAM_BUNDLE_, 0, EK_TYPE_OTHER, 0, ek_words_members_, 8
 #endif
 
-/* Declares struct `name` and its read-only twin, to which it converts. The members are FIELDS(constness, traits, ...),
- * where `constness` is `const` or nothing, and `traits` goes among the pointers of the head. */
+/* Declares struct `name` and `twin`, the read-only type to which it converts. The members are FIELDS(constness, traits,
+ * ...), where `constness` is `const` or nothing, and `traits` goes among the pointers of the head. */
 #ifdef __cplusplus
 #define EK_TWIN_ struct
 #define EK_CONTAINER_TYPES_(name, twin, FIELDS, ...)                          \

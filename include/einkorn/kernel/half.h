@@ -9,7 +9,7 @@
 /* What any NaN narrows to, in both types. */
 #define EK_NAN16_ 0x7FFF
 
-/* x / 2^shift to nearest even, for 0 < shift < 32 and an x that half a unit more does not overflow. */
+/* Rounds x / 2^shift to nearest even. It needs 0 < shift < 32, and that x + 2^(shift - 1) does not overflow. */
 EK_INLINE_ uint32_t ek_round_off_(uint32_t x, uint32_t shift) {
   return (x + (1U << (shift - 1)) - 1 + (x >> shift & 1)) >> shift;
 }

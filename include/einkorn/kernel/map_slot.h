@@ -1,5 +1,5 @@
-/* One slot of a map: its layout, and how it changes hands. Zeroed memory is an empty slot, and a slot that has been
- * used is never empty again; erasing leaves a mark.
+/* One slot of a map: its layout, and how it is claimed and erased. Zeroed memory is an empty slot, and a slot that has
+ * been used is never empty again; erasing leaves a tombstone.
  *
  * A packed slot is one 64-bit word with the key and the value, claimed by one compare-and-swap. The key is its own tag.
  * The two keys that look like "empty" and "erased" have slots of their own after the others.
@@ -52,7 +52,7 @@ typedef struct ek_sought_ {
   ek_slot_shape_ shape;
   bool shared; /* others may be changing the map */
   const void *key;
-  void *spare;                                 /* room for a key, to hand to `equal` */
+  void *spare;                                 /* room for a key, to pass to `equal` */
   bool (*equal)(const void *a, const void *b); /* NULL if the key is known to be absent */
   uint32_t user_hash;
   uint64_t tag; /* a packed slot's whole tag, or the hash bits of any other's */
@@ -174,7 +174,7 @@ EK_INLINE_ ek_slot_state_ ek_tagged_state_(const ek_sought_ *sought, char *slot)
   return sought->equal(sought->key, sought->spare) ? EK_SLOT_MATCH_ : EK_SLOT_TAKEN_;
 }
 
-/* Fills the slot if its tag is still `old`. It waits for nobody, so those who wait for it cannot hold it up. */
+/* Fills the slot if its tag is still `old`. It never waits, so those who wait for it cannot hold it up. */
 EK_INLINE_ bool ek_tagged_take_(const ek_sought_ *sought, char *slot, uint32_t old, const void *value) {
   const ek_slot_shape_ shape = sought->shape;
   uint32_t *const tag = ek_slot_word_(slot, shape.tag_offset);

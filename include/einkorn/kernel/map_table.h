@@ -1,15 +1,15 @@
 /* The hash table behind every map: open addressing in groups of 64 slots, at most two thirds full at its capacity.
  *
- * A key's probe covers the aligned 2, 4, ... 64 slots that hold its home, so that it stays in one cache line while it
- * can, and then goes onward through the table. An insert takes the first empty slot in the group, with no lock and no
- * counter. Used slots never become empty, so all who insert one key meet at the same slot.
+ * A key's probe covers the aligned 2, 4, ... 64 slots that hold its home slot, which its hash gives, so that it stays
+ * in one cache line while it can, and then goes onward through the table. An insert takes the first empty slot in the
+ * group, with no lock and no counter. Used slots never become empty, so all who insert one key meet at the same slot.
  *
  * The rest is done under the group's lock: erasing, and inserting once the group has no empty slot, which takes the
  * first erased or empty one at any distance. The two kinds of insert cannot race for one key, because the second begins
- * only when the first has become impossible. The group's word also says how far its keys have strayed, so a search ends
- * soon however many slots have been erased.
+ * only when the first has become impossible. The group's word also says how far its keys have overflowed, so a search
+ * ends soon however many slots have been erased.
  *
- * A lock is taken and dropped within one turn of a loop, so the lanes of a warp cannot block each other. */
+ * A lock is taken and dropped within one iteration of a loop, so the lanes of a warp cannot block each other. */
 #ifndef EK_KERNEL_MAP_TABLE_H
 #define EK_KERNEL_MAP_TABLE_H
 
@@ -143,7 +143,7 @@ EK_INLINE_ bool ek_probe_lock_(uint64_t *word, const ek_probe_ *probe) {
   return false;
 }
 
-/* Looks among the keys that have strayed from a full group. */
+/* Looks among the keys that have overflowed from a full group. */
 EK_INLINE_ ek_index ek_table_find_stray_(const ek_probe_ *probe) {
   const uint64_t *const group = ek_probe_group_(probe);
   const uint32_t reach = (uint32_t)((probe->table.shared ? ek_atomic_load_acquire(group) : *group) >> 32);
@@ -173,8 +173,8 @@ EK_INLINE_ ek_index ek_table_find_whole_(const ek_probe_ *probe) {
 }
 #endif
 
-/* Waits for nobody: a key whose slot is busy is not in the map yet. The home is tried apart from the loop, because the
- * fewer instructions an item takes, the more items' cache misses a CPU overlaps. */
+/* It never waits, because a key whose slot is busy is not in the map yet. The home slot is tried apart from the loop,
+ * because the fewer instructions an item takes, the more items' cache misses a CPU overlaps. */
 EK_INLINE_ ek_index ek_table_find_(const ek_probe_ *probe) {
 #if EK_ON_DEVICE
   if (probe->table.shape.packed && probe->table.shape.value_size && !probe->table.shared)

@@ -49,8 +49,9 @@ typedef enum ek_access { EK_READ = 1, EK_WRITE = 2 } ek_access;
  *   FORM_HELD_   the type that the body sees; it has the same size, and starts as the same bytes
  *   FORM_UNIT_   statements that restate the unit stride of each view in it as a constant (host only)
  *   FORM_ABOUT_  kind, rank, element type, element size, members and alignment for its ek_param_ (host only)
- * In C a form whose type must be declared first also has FORM_NEEDS_, a probe for the assertion that it was.
- * A scatter view has FORM_OWN_, a probe for the statement that, if ek_owns, the thread has its elements to itself. */
+ * Two more are optional, and are looked up with EK_PROBE_:
+ *   FORM_NEEDS_  in C, a static assertion that the parameter's type has been declared
+ *   FORM_OWN_    for a scatter view, a statement that marks it as private to the thread if ek_owns is true */
 
 #define EK_VIEW_GIVEN_ EK_VIEW_OF_
 #define EK_VIEW_HELD_ EK_VIEW_OF_
@@ -80,7 +81,7 @@ typedef enum ek_access { EK_READ = 1, EK_WRITE = 2 } ek_access;
 #define EK_SCRATCH_UNIT_(x, left, T, R) EK_VIEW_UNIT_(x, 0, T, R)
 #define EK_SCRATCH_ABOUT_(T, R) EK_PARAM_SCRATCH_, R, ek_type_of(T), sizeof(T), NULL, EK_ALIGNOF_(T)
 
-/* aspect(context, FORM, name, access, A, B) for each parameter after the list's head. */
+/* Expands the macro aspect(context, FORM, name, access, A, B) for each parameter after the list's head. */
 #define EK_PARAMS_(aspect, context, ...) EK_EACH_(EK_APPLY_TUPLE_, (aspect, context), __VA_ARGS__)
 #define EK_APPLY_TUPLE_(call, k, tuple) EK_APPLY_FLAT_(EK_UNWRAP_ call, EK_UNWRAP_ tuple)
 #define EK_APPLY_FLAT_(...) EK_APPLY_ASPECT_(__VA_ARGS__)

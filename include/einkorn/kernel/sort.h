@@ -86,7 +86,7 @@ EK_INLINE_ bool ek_real_before_(double a, double b) {
   EK_NTH_(v, j) = ek_held_;
 
 /* One kernel sorts short runs by insertion. The other merges pairs of runs: each item finds by bisection how many of
- * the elements before its piece of the output came from the first run, and then merges that piece. */
+ * the elements before its part of the output came from the first run, and then merges that part. */
 #define EK_COMPARISON_(name, T, pair, ...)                                                                             \
   EK_COMPARISON_HEADER_(name, T, pair, __VA_ARGS__);                                                                   \
   EK_FOR(name##_ek_runs, (ek_item), ek_inout(T, 1, ek_all), ek_value(ek_index, ek_run)                                 \

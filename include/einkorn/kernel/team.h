@@ -1,4 +1,5 @@
-/* Inside a team kernel: who am I, and loops that share work among the team's threads and each thread's vector lanes.
+/* Inside a team kernel: ranks and sizes, and loops that divide work among the team's threads and each thread's vector
+ * lanes.
  *
  * Every lane of every thread runs the kernel's body. No loop implies a barrier between threads. A reduction, a scan, a
  * barrier or a broadcast must be reached by everyone who takes part in it. */
@@ -16,7 +17,7 @@ typedef struct ek_team {
   uint64_t ek_reserved_[2];
 } ek_team;
 
-/* Who shares a loop. */
+/* Who divides a loop: the team's threads, one thread's lanes, or every lane of the team. */
 typedef enum ek_level_ { EK_THREADS_, EK_LANES_, EK_EVERYONE_ } ek_level_;
 
 EK_INLINE_ int ek_level_rank_(ek_team team, ek_level_ level) {
@@ -89,7 +90,8 @@ EK_INLINE_ int ek_level_size_(ek_team team, ek_level_ level) {
 #define EK_OP_exact_sum EK_EXACT_, ek_exact_init, ek_exact_join, EK_NOTHING_, ~
 #define EK_OP_custom(init, join) EK_PLAIN_, init, join, EK_NOTHING_, ~
 
-/* An unknown op is one word where five are due. It becomes a reducer whose `init` says so. */
+/* A known op expands to five arguments, and an unknown one stays a single word. That becomes a reducer whose `init` is
+ * a failing static assertion. */
 #define EK_KNOWN_OP_(...) EK_PASTE_(EK_OP_AND_, EK_COUNT_(__VA_ARGS__))(__VA_ARGS__)
 #define EK_OP_AND_4(...) __VA_ARGS__
 #define EK_OP_AND_0(word) EK_OP_custom(EK_REFUSE_OP_, EK_JOIN_SUM_)
@@ -138,8 +140,9 @@ EK_INLINE_ int ek_level_size_(ek_team team, ek_level_ level) {
     EK_PLAIN_NESTED_(team, level, i, lo, hi, ek_sum_##i, init, join, hint, name) \
   EK_ONCE_(ek_item_##i, (x) = 0, ek_exact_add(ek_live_##i, (double)(x)))
 
-/* In each round every member takes one item. The first pass finds what the item adds; EK_PREFIX_ turns that into the
- * join of all before it, and advances the carry; the second pass is final. A member that is alone skips the first. */
+/* A nested scan goes in rounds, in which every member takes one item and runs the statement twice. The first pass finds
+ * what the item adds. EK_PREFIX_ turns that into the join of all earlier items, and advances the carry between rounds.
+ * The second pass is the final one. A member that is alone needs no first pass. */
 #define EK_SCAN_BY_(...) EK_SCAN_BY_FORM_(__VA_ARGS__)
 #define EK_SCAN_BY_FORM_(team, level, i, lo, hi, x, final, FORM, init, join, ...)                                   \
   for (ek_index ek_lo_##i = (lo), ek_hi_##i = (hi), ek_by_##i = ek_level_size_(team, level),                        \

@@ -18,7 +18,7 @@ typedef struct ek_tokens {
 /* How many tokens there are, held or not. */
 EK_INLINE_ int ek_tokens_size(ek_tokens tokens) { return tokens.ek_size_; }
 
-/* A number that running workers are unlikely to share, so that the first token tried is usually free, and its workspace
+/* A number that running threads are unlikely to share, so that the first token tried is usually free, and its workspace
  * still in cache. */
 #if EK_ON_DEVICE
 EK_INLINE_ unsigned ek_worker_number_(void) {
