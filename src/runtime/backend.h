@@ -76,7 +76,8 @@ struct ek_backend {
   void *(*enter)(ek_device *device);
   void (*leave)(ek_device *device, void *previous);
 
-  /* The space of any address, and for EK_DEVICE its device. EK_HOST if this back end does not know it. */
+  /* The space of any address, and for EK_DEVICE its device. EK_HOST if this back end does not know it. It needs no
+   * start, and knows the memory that other libraries have allocated. */
   ek_space (*locate)(const void *address, int *ordinal);
 
   /* Optional: the commands as one unit that is cheaper to queue. Without these, or where build_graph leaves *graph

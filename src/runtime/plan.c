@@ -136,6 +136,7 @@ void ek_plans_clear(void) {
     next = plan->next;
     *plan->cached_in = NULL;
     for (ek_compiled *link = plan->compiled, *after = NULL; link; link = after) after = link->next, free(link);
+    free(plan->value_mask);
     free(plan);
   }
   ek_units_clear();

@@ -30,6 +30,7 @@ typedef struct ek_plan {
   _Atomic int team_use;     /* cached by ek_job_shape_team */
   _Atomic float item_ticks; /* what an item last cost on the host; 0 before the first run */
   _Atomic(ek_compiled *) compiled;
+  _Atomic(unsigned char *) value_mask; /* ek_value_mask's, from malloc */
   struct ek_plan *next;
 } ek_plan;
 

@@ -69,8 +69,12 @@ bool ek_exec_reaches(const ek_exec *exec, ek_place place);
  * default queue's device, and are host memory if that is the host. */
 ek_place ek_place_for(const ek_exec *exec, ek_space space);
 
-/* Where any address is, as far as the started back ends know. */
+/* Where any address is, as far as the back ends with an open device know. For the memory of a GPU that is not open the
+ * space is EK_DEVICE and the device is NULL: no queue reaches that place, and it may only be named in a message. */
 ek_place ek_place_of(const void *address);
+
+/* The same, but it asks every back end, and opens the GPU that holds the address. Its errors name `call`. */
+ek_status ek_place_open(ek_place *place, const void *address, const char *call);
 
 /* A queue whose kernels reach the place: the host's, except for EK_DEVICE and EK_SHARED. */
 ek_exec *ek_place_exec(ek_place place);

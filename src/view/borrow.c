@@ -20,7 +20,8 @@ static ek_status locate(ek_place *place, const ek_any_view *view, ek_space space
   if (!view->data)
     return ek_error_set(EK_ERROR_ARGUMENT, "%s: the pointer is NULL, but the extents are %s.", call,
                         ek_describe_tuple(view->extent, view->rank).text);
-  *place = ek_place_of(view->data);
+  const ek_status status = ek_place_open(place, view->data, call);
+  if (status) return status;
   const bool agrees =
       space == EK_HOST ? place->space != EK_DEVICE : place->space != EK_HOST || claimed.space == EK_HOST;
   if (agrees || space == EK_DEFAULT_SPACE) return EK_OK;

@@ -28,7 +28,10 @@ static ek_status get(ek_exec *exec, void *to, const ek_any_view *view, const ek_
   element.data = (char *)view->data + offset * (ek_index)view->element_size;
   element.handle = view->handle;
   variable.data = to;
-  variable.handle = ek_handle_for_wrapped(exec ? ek_place_of(to) : (ek_place){EK_HOST, NULL});
+  ek_place place = {EK_HOST, NULL};
+  const ek_status opened = exec ? ek_place_open(&place, to, call) : EK_OK;
+  if (opened) return opened;
+  variable.handle = ek_handle_for_wrapped(place);
   return ek_view_copy(exec, variable, element, call);
 }
 

@@ -119,9 +119,41 @@ static void a_full_device_is_an_error_and_no_more(void **state) {
   assert_ok(ek_release(kept));
 }
 
+/* Plays a program that calls cudaMalloc itself, and has Einkorn run on the CPU. */
+EK_TEST_CHILD(reads_memory_that_it_did_not_allocate) {
+  ek_cu_context context = NULL;
+  ek_cu_pointer data = 0;
+  setenv("EINKORN_BACKEND", "threads", 1);
+  if (ek_cu_open() || ek_cu.cuDevicePrimaryCtxRetain(&context, 0) || ek_cu.cuCtxSetCurrent(context)) return 2;
+  if (ek_cu.cuMemAlloc(&data, 64) || ek_cu.cuMemsetD8Async(data, 7, 64, NULL)) return 3;
+  ek_view(uint32_t, 1) v;
+  uint32_t last = 0;
+  ek_init(NULL, NULL);
+  ek_wrap(&v, (uint32_t *)data, EK_DEFAULT_SPACE, EK_RIGHT, 16); // NOLINT(performance-no-int-to-ptr)
+  ek_get(&last, v, 15);
+  return ek_finalize() || last != 0x07070707;
+}
+
+/* Plays MPI, which allocates in whatever context is current and frees that in MPI_Finalize. */
+EK_TEST_CHILD(uses_the_context_after_finalizing) {
+  ek_cu_pointer data = 0;
+  ek_init(NULL, NULL);
+  if (ek_cu.cuMemAlloc(&data, 64) || ek_finalize()) return 2;
+  return ek_cu.cuMemsetD8Async(data, 7, 64, NULL) || ek_cu.cuStreamSynchronize(NULL) || ek_cu.cuMemFree(data);
+}
+
+static void shares_the_primary_context_with_other_libraries(void **state) {
+  (void)state;
+  assert_int_equal(ek_test_run_child("reads_memory_that_it_did_not_allocate", NULL).status, 0);
+  assert_int_equal(ek_test_run_child("uses_the_context_after_finalizing", NULL).status, 0);
+}
+
 static const struct CMUnitTest tests[] = {
-    cmocka_unit_test(shares_a_stream_with_the_caller),       cmocka_unit_test(stages_large_pageable_copies),
-    cmocka_unit_test(pinned_copies_run_beside_a_kernel),     cmocka_unit_test(a_fault_ends_the_wait_for_a_result),
+    cmocka_unit_test(shares_a_stream_with_the_caller),
+    cmocka_unit_test(stages_large_pageable_copies),
+    cmocka_unit_test(pinned_copies_run_beside_a_kernel),
+    cmocka_unit_test(a_fault_ends_the_wait_for_a_result),
     cmocka_unit_test(a_full_device_is_an_error_and_no_more),
+    cmocka_unit_test(shares_the_primary_context_with_other_libraries),
 };
 EK_TEST_MAIN(tests)

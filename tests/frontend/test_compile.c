@@ -194,14 +194,16 @@ static void whatever_changes_the_code_changes_the_key(void **state) {
   assert_false(was_cached(text, "", "sm_90"));
 }
 
-static void an_unknown_architecture_is_named(void **state) {
+static void an_architecture_may_be_virtual_but_not_unknown(void **state) {
   (void)state;
   sample s;
   ek_image image = {0};
   const ek_kernel_site *site = sample_of(&s, REGION(FUNCTION("return i;")));
   assert_fails(compile_for(&image, site, "", "sm_11"), EK_ERROR_UNAVAILABLE, "cannot compile for sm_11");
-  assert_fails(compile_for(&image, site, "", "compute_90"), EK_ERROR_UNAVAILABLE, "compute_90");
   assert_null(image.data);
+  assert_ok(compile_for(&image, site, "", "compute_90"));
+  assert_contains(image.data, ".target sm_90");
+  free(image.data);
 }
 
 static void the_source_and_the_result_can_be_dumped(void **state) {
@@ -241,7 +243,7 @@ static const struct CMUnitTest tests[] = {
     cmocka_unit_test(a_users_macro_does_not_reach_the_entry),
     cmocka_unit_test(a_topic_header_is_included_when_it_is_asked_for),
     cmocka_unit_test(whatever_changes_the_code_changes_the_key),
-    cmocka_unit_test(an_unknown_architecture_is_named),
+    cmocka_unit_test(an_architecture_may_be_virtual_but_not_unknown),
     cmocka_unit_test(the_source_and_the_result_can_be_dumped),
     cmocka_unit_test(threads_may_compile_at_once),
 };

@@ -4,9 +4,11 @@ target_link_libraries(mock_driver PRIVATE einkorn_internal)
 set_target_properties(mock_driver PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY
                                                                            "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/mock")
 add_library(mock_nvrtc MODULE mock_nvrtc.c)
-target_link_libraries(mock_nvrtc PRIVATE einkorn_internal)
+target_link_libraries(mock_nvrtc PRIVATE einkorn_internal ${CMAKE_DL_LIBS})
 set_target_properties(mock_nvrtc PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/mock")
 add_dependencies(test_installations mock_driver mock_nvrtc)
+add_dependencies(test_mixed_installations mock_driver mock_nvrtc)
+target_link_libraries(test_mixed_installations PRIVATE ${CMAKE_DL_LIBS})
 
 # One file of kernels, saved in several ways. Version control would undo them, so they are made here.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS saved.c.in)

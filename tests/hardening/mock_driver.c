@@ -1,7 +1,11 @@
-/* A CUDA driver with one GPU that runs nothing, but takes 2 us for each kernel and finishes only what is waited for.
- * For one thread. The variable MOCK_DRIVER says what is wrong with it: "lacks:cuName", "fails:cuName", "old_gpu", or
- * "faults" for a GPU that is dead after its first kernel. MOCK_GPUS may ask for more GPUs. At exit it prints what it
- * counted. */
+/* A CUDA driver whose GPUs run nothing, but take 2 us for each kernel and finish only what is waited for. For one
+ * thread. At exit it prints what it counted. These variables change it:
+ *
+ *   MOCK_GPUS    how many GPUs there are; by default one, or as many as MOCK_ARCHS lists
+ *   MOCK_ARCHS   their compute capabilities, such as "70 90"; by default 90
+ *   MOCK_CUDA    its version, such as 13000
+ *   MOCK_DRIVER  "lacks:cuName", "fails:cuName", "integrated", or "faults" for a GPU that dies after its first kernel
+ *   MOCK_TRACE   if set, it prints each image that it loads, each copy, and each context that it resets */
 #include "backends/cuda/libcuda.h"
 
 #include <stdbool.h>
@@ -10,7 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ILLEGAL_ADDRESS = 700, FAILURE = 803, VERSION = 12080 };
+enum { ILLEGAL_ADDRESS = 700, FAILURE = 803, VERSION = 12080, FOREIGN_SHIFT = 57 };
 
 static long queued, finished; /* kernels */
 static int waits, events, most_events;
@@ -31,11 +35,28 @@ static ek_cu_result give(int *to, int value) {
   return 0;
 }
 
-static ek_cu_result version(int *to) { return give(to, VERSION); }
+static ek_cu_result version(int *to) {
+  return give(to, getenv("MOCK_CUDA") ? (int)strtol(getenv("MOCK_CUDA"), NULL, 10) : VERSION);
+}
+
+/* 0 past the end of the list. */
+static int capability_of(int ordinal) {
+  char *list = getenv("MOCK_ARCHS");
+  if (!list) return 90;
+  while (ordinal--) (void)strtol(list, &list, 10);
+  return (int)strtol(list, NULL, 10);
+}
 
 static ek_cu_result count_gpus(int *to) {
-  const char *const count = getenv("MOCK_GPUS");
-  return give(to, count ? (int)strtol(count, NULL, 10) : 1);
+  if (getenv("MOCK_GPUS")) return give(to, (int)strtol(getenv("MOCK_GPUS"), NULL, 10));
+  for (*to = 1; getenv("MOCK_ARCHS") && capability_of(*to);) ++*to;
+  return 0;
+}
+
+static ek_cu_result attribute(int *to, unsigned which, int ordinal) {
+  if (which == EK_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) return give(to, capability_of(ordinal) / 10);
+  if (which == EK_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR) return give(to, capability_of(ordinal) % 10);
+  return give(to, which == EK_CU_DEVICE_ATTRIBUTE_INTEGRATED ? has("integrated", "") : 1 << 14);
 }
 
 /* A context is its GPU's number plus one. Tests read these two through dlsym. */
@@ -45,6 +66,12 @@ unsigned mock_opened_gpus; /* a bit for each */
 static ek_cu_result retain_context(intptr_t *context, int gpu) {
   mock_opened_gpus |= 1U << gpu;
   *context = gpu + 1;
+  return 0;
+}
+
+/* Nobody else has retained it. */
+static ek_cu_result release_context(int gpu) {
+  if (getenv("MOCK_TRACE")) printf("GPU %d resets its context\n", gpu);
   return 0;
 }
 
@@ -58,9 +85,31 @@ static ek_cu_result set_context(intptr_t context) {
   return 0;
 }
 
-static ek_cu_result attribute(int *to, unsigned which) {
-  if (which == EK_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) return give(to, has("old_gpu", "") ? 6 : 9);
-  return give(to, which == EK_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR ? 0 : 1 << 14);
+/* For a test that plays another user of CUDA: an address in a GPU's memory, which the host cannot read. */
+void *mock_address_on(int ordinal);
+void *mock_address_on(int ordinal) {
+  return (void *)((uintptr_t)(ordinal + 1) << FOREIGN_SHIFT); // NOLINT(performance-no-int-to-ptr)
+}
+
+static ek_cu_result locate(unsigned count, const unsigned *asked, int **answers, uintptr_t address) {
+  const int ordinal = (int)(address >> FOREIGN_SHIFT) - 1;
+  for (unsigned k = 0; k < count && ordinal >= 0; k++) {
+    if (asked[k] == EK_CU_POINTER_ATTRIBUTE_MEMORY_TYPE) *answers[k] = EK_CU_MEMORYTYPE_DEVICE;
+    if (asked[k] == EK_CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL) *answers[k] = ordinal;
+  }
+  return 0;
+}
+
+static ek_cu_result copy(uintptr_t to, uintptr_t from, size_t size) {
+  (void)to, (void)from;
+  if (getenv("MOCK_TRACE")) printf("GPU %d copies %zu bytes\n", (int)mock_current_context - 1, size);
+  return 0;
+}
+
+static ek_cu_result load(void *module, const char *image) {
+  (void)module;
+  if (getenv("MOCK_TRACE")) printf("loads %s\n", image);
+  return 0;
 }
 
 static ek_cu_result explain(ek_cu_result result, const char **text) {
@@ -150,6 +199,10 @@ static const struct {
     {"cuDevicePrimaryCtxRetain", (function)retain_context},
     {"cuCtxGetCurrent", (function)get_context},
     {"cuCtxSetCurrent", (function)set_context},
+    {"cuDevicePrimaryCtxRelease", (function)release_context},
+    {"cuPointerGetAttributes", (function)locate},
+    {"cuMemcpyAsync", (function)copy},
+    {"cuModuleLoadData", (function)load},
 };
 
 ek_cu_result cuGetProcAddress_v2(const char *name, function *address, int wanted, uint64_t flags, unsigned *outcome);

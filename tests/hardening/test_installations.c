@@ -104,7 +104,7 @@ static void the_driver_is_broken(void **state) {
 
 static void the_gpu_cannot_be_used(void **state) {
   (void)state;
-  expect_no_cuda("MOCK_DRIVER=old_gpu", "sm_60, and Einkorn needs sm_70", WARNS);
+  expect_no_cuda("MOCK_ARCHS=60", "sm_60, and Einkorn needs sm_70", WARNS);
   expect_no_cuda("MOCK_DRIVER=fails:cuDevicePrimaryCtxRetain", "cuda:0 cannot be opened: the mock refuses", WARNS);
   expect_no_cuda("MOCK_DRIVER=fails:cuMemHostAlloc", "can be pinned", WARNS);
   expect_no_cuda("MOCK_DRIVER=fails:cuStreamCreate", "creating a stream", WARNS);

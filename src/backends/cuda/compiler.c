@@ -96,12 +96,17 @@ static ek_nvrtc_result compile_program(const compilation *work) {
   return nvrtc->nvrtcCompileProgram(work->program, count, options);
 }
 
+static bool is_virtual(const char *arch) { return !strncmp(arch, "compute_", strlen("compute_")); }
+
 static ek_nvrtc_result take_image(ek_image *image, const compilation *work) {
-  const ek_nvrtc_result result = work->nvrtc->nvrtcGetCUBINSize(work->program, &image->size);
+  const ek_nvrtc *const nvrtc = work->nvrtc;
+  const bool ptx = is_virtual(work->target->arch);
+  const ek_nvrtc_result result = (ptx ? nvrtc->nvrtcGetPTXSize : nvrtc->nvrtcGetCUBINSize)(work->program, &image->size);
   if (result) return result;
-  if (!image->size) return EK_NVRTC_INVALID_OPTION; /* a virtual architecture, such as compute_90 */
+  if (!image->size) return EK_NVRTC_INVALID_OPTION; /* an architecture such as lto_90 */
   image->data = malloc(image->size);
-  return image->data ? work->nvrtc->nvrtcGetCUBIN(work->program, image->data) : EK_NVRTC_OUT_OF_MEMORY;
+  if (!image->data) return EK_NVRTC_OUT_OF_MEMORY;
+  return (ptx ? nvrtc->nvrtcGetPTX : nvrtc->nvrtcGetCUBIN)(work->program, image->data);
 }
 
 static void take_log(ek_text *log, const compilation *work) {
@@ -164,7 +169,7 @@ ek_target ek_cuda_target(const char *arch) {
   ek_target target = {
       .compiler = &compiler,
       .heuristics = &ek_default_heuristics,
-      .image_suffix = ".cubin",
+      .image_suffix = is_virtual(arch) ? ".ptx" : ".cubin",
       .warp = EK_WARP_,
       .max_block_threads = 1024,
       .max_block_threads_z = 64,

@@ -6,7 +6,8 @@
 
 extern const ek_dialect ek_cuda_dialect;
 
-/* The target for an architecture such as "sm_90". What differs between GPUs is an H100's until a driver says more. */
+/* The target for an architecture such as "sm_90", or "compute_90" for PTX. What differs between GPUs is an H100's until
+ * a driver says more. */
 ek_target ek_cuda_target(const char *arch);
 
 #endif

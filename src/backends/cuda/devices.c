@@ -6,8 +6,6 @@
 #include "backends/cuda/nvrtc.h"
 #include "base/error.h"
 
-#include <stdio.h>
-
 /* Team kernels rely on the lanes of a warp making progress independently. */
 enum { OLDEST_CAPABILITY = 70 };
 
@@ -23,6 +21,16 @@ static int capability_of(int handle) {
          attribute(handle, EK_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
 }
 
+/* Among the GPUs that Einkorn supports; 0 if there is none. */
+static int oldest_capability(int count) {
+  int oldest = 0;
+  for (int ordinal = 0, handle = 0; ordinal < count; ordinal++) {
+    const int capability = ek_cu.cuDeviceGet(&handle, ordinal) ? 0 : capability_of(handle);
+    if (capability >= OLDEST_CAPABILITY && (!oldest || capability < oldest)) oldest = capability;
+  }
+  return oldest;
+}
+
 ek_status ek_cuda_start(int *device_count) {
   const ek_status status = ek_cu_open();
   if (status) return status;
@@ -31,7 +39,7 @@ ek_status ek_cuda_start(int *device_count) {
   *device_count = count;
   int version = 0;
   ek_cu.cuDriverGetVersion(&version);
-  return ek_nvrtc_match_driver(version / 1000) ? EK_ERROR_UNAVAILABLE : EK_OK;
+  return ek_nvrtc_choose(version / 1000, oldest_capability(count));
 }
 
 void ek_cuda_describe(ek_text *text, int ordinal) {
@@ -52,7 +60,8 @@ ek_space ek_cuda_locate(const void *address, int *ordinal) {
                       EK_CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL};
   unsigned type = 0, managed = 0;
   void *answers[] = {&type, &managed, ordinal};
-  if (ek_cu.cuPointerGetAttributes(3, asked, answers, (uintptr_t)address)) return EK_HOST;
+  const ek_cu_pointer_query query = ek_cu_find_pointer_query();
+  if (!query || query(3, asked, answers, (uintptr_t)address)) return EK_HOST;
   if (managed) return EK_SHARED;
   return type == EK_CU_MEMORYTYPE_DEVICE ? EK_DEVICE : type == EK_CU_MEMORYTYPE_HOST ? EK_PINNED : EK_HOST;
 }
@@ -67,7 +76,9 @@ static ek_status describe_target(ek_target *target, const ek_device *device, int
     return ek_error_set(EK_ERROR_UNAVAILABLE, "%s is sm_%d, and Einkorn needs sm_%d or later.", device->name,
                         capability, OLDEST_CAPABILITY);
   char arch[sizeof target->arch];
-  (void)snprintf(arch, sizeof arch, "sm_%d", capability);
+  const bool integrated = attribute(handle, EK_CU_DEVICE_ATTRIBUTE_INTEGRATED);
+  const ek_status status = ek_nvrtc_arch_for(arch, sizeof arch, capability, integrated);
+  if (status) return status;
   *target = ek_cuda_target(arch);
   target->max_shared_bytes = (size_t)attribute(handle, EK_CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
   target->multiprocessors = attribute(handle, EK_CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
@@ -75,6 +86,8 @@ static ek_status describe_target(ek_target *target, const ek_device *device, int
   return EK_OK;
 }
 
+/* The context is never released. The last release would reset it, and a CUDA-aware MPI, or any library that found it
+ * current, may go on using it after ek_finalize without having retained it. */
 ek_status ek_cuda_open(ek_driver_context **context, ek_target *target, const ek_device *device) {
   int handle = 0;
   ek_cu_result result = ek_cu.cuDeviceGet(&handle, device->ordinal);
@@ -84,10 +97,4 @@ ek_status ek_cuda_open(ek_driver_context **context, ek_target *target, const ek_
   result = ek_cu.cuDevicePrimaryCtxRetain(&primary, handle);
   *context = (ek_driver_context *)primary;
   return result ? refuse(device, result) : EK_OK;
-}
-
-void ek_cuda_close(ek_driver_context *context, int ordinal) {
-  (void)context;
-  int handle = 0;
-  if (!ek_cu.cuDeviceGet(&handle, ordinal)) ek_cu.cuDevicePrimaryCtxRelease(handle);
 }

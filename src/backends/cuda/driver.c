@@ -175,7 +175,6 @@ const ek_driver ek_cuda_driver = {
     .classify = classify,
     .explain = ek_cu_explain,
     .open = ek_cuda_open,
-    .close = ek_cuda_close,
     .enter = enter,
     .allocate = allocate,
     .deallocate = deallocate,

@@ -12,6 +12,5 @@ ek_status ek_cuda_start(int *device_count);
 void ek_cuda_describe(ek_text *text, int ordinal);
 ek_space ek_cuda_locate(const void *address, int *ordinal);
 ek_status ek_cuda_open(ek_driver_context **context, ek_target *target, const ek_device *device);
-void ek_cuda_close(ek_driver_context *context, int ordinal);
 
 #endif

@@ -30,6 +30,7 @@ enum { EK_CU_VERSION = 12000 };
   X(CUDA_ERROR_HARDWARE_STACK_ERROR, 714)                      \
   X(CUDA_ERROR_LAUNCH_FAILED, 719)                             \
   X(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)              \
+  X(CU_DEVICE_ATTRIBUTE_INTEGRATED, 18)                        \
   X(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, 39)    \
   X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)          \
   X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)          \
@@ -65,7 +66,6 @@ enum { EK_CU_CONSTANTS(EK_CU_ENUMERATOR) };
   X(cuDeviceGetAttribute, (int *, unsigned, int))                                                             \
   X(cuDeviceTotalMem, (size_t *, int))                                                                        \
   X(cuDevicePrimaryCtxRetain, (ek_cu_context *, int))                                                         \
-  X(cuDevicePrimaryCtxRelease, (int))                                                                         \
   X(cuCtxGetCurrent, (ek_cu_context *))                                                                       \
   X(cuCtxSetCurrent, (ek_cu_context))                                                                         \
   X(cuMemAlloc, (ek_cu_pointer *, size_t))                                                                    \
@@ -114,6 +114,10 @@ extern ek_cu_driver ek_cu;
 
 /* Loads and initialises the driver. It is never unloaded. The error is set, not raised. */
 ek_status ek_cu_open(void);
+
+/* cuPointerGetAttributes, which needs no ek_cu_open. NULL while no part of the process has loaded the driver. */
+typedef __typeof__(ek_cu.cuPointerGetAttributes) ek_cu_pointer_query;
+ek_cu_pointer_query ek_cu_find_pointer_query(void);
 
 /* "an illegal memory access was encountered (CUDA_ERROR_ILLEGAL_ADDRESS)". Valid until this thread's next call. */
 const char *ek_cu_explain(ek_cu_result result);

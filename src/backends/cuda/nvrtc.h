@@ -17,6 +17,8 @@ enum { EK_NVRTC_SUCCESS = 0, EK_NVRTC_OUT_OF_MEMORY = 1, EK_NVRTC_INVALID_OPTION
 /* X(result, name, parameters...) */
 #define EK_NVRTC_FUNCTIONS(X)                                                                                        \
   X(ek_nvrtc_result, nvrtcVersion, int *major, int *minor)                                                           \
+  X(ek_nvrtc_result, nvrtcGetNumSupportedArchs, int *count)                                                          \
+  X(ek_nvrtc_result, nvrtcGetSupportedArchs, int *archs)                                                             \
   X(const char *, nvrtcGetErrorString, ek_nvrtc_result result)                                                       \
   X(ek_nvrtc_result, nvrtcCreateProgram, ek_nvrtc_program *program, const char *source, const char *name, int count, \
     const char *const *headers, const char *const *header_names)                                                     \
@@ -24,6 +26,8 @@ enum { EK_NVRTC_SUCCESS = 0, EK_NVRTC_OUT_OF_MEMORY = 1, EK_NVRTC_INVALID_OPTION
   X(ek_nvrtc_result, nvrtcCompileProgram, ek_nvrtc_program program, int count, const char *const *options)           \
   X(ek_nvrtc_result, nvrtcGetProgramLogSize, ek_nvrtc_program program, size_t *size)                                 \
   X(ek_nvrtc_result, nvrtcGetProgramLog, ek_nvrtc_program program, char *log)                                        \
+  X(ek_nvrtc_result, nvrtcGetPTXSize, ek_nvrtc_program program, size_t *size)                                        \
+  X(ek_nvrtc_result, nvrtcGetPTX, ek_nvrtc_program program, char *image)                                             \
   X(ek_nvrtc_result, nvrtcGetCUBINSize, ek_nvrtc_program program, size_t *size)                                      \
   X(ek_nvrtc_result, nvrtcGetCUBIN, ek_nvrtc_program program, char *image)
 
@@ -35,14 +39,19 @@ typedef struct ek_nvrtc {
   const char *path;
 } ek_nvrtc;
 
-/* Finds the library that ek_config selects, and tells it from any other build of NVRTC, usually without loading it.
- * Copies of one build, on any machine, have one identity. */
+/* Chooses the first library, of those that the setting allows, whose code a driver for that major release of CUDA can
+ * load. It prefers one that compiles for the oldest GPU, given as 70 for sm_70. Until this is called, the functions
+ * below take the first library that they find. */
+ek_status ek_nvrtc_choose(int driver_major, int oldest_capability);
+
+/* After ek_nvrtc_choose: names the best architecture to compile for, such as "sm_90", or "compute_90" for PTX. */
+ek_status ek_nvrtc_arch_for(char *arch, size_t size, int capability, bool integrated);
+
+/* Tells the library from any other build of NVRTC, usually without loading it. Copies of one build, on any machine,
+ * have one identity. */
 ek_status ek_nvrtc_identify(ek_digest *identity);
 
-/* Finds it too, and refuses it if a driver for that major release of CUDA could not load its code. */
-ek_status ek_nvrtc_match_driver(int driver_major);
-
-/* Loads that library, for the rest of the process. */
+/* Loads the library, for the rest of the process. */
 ek_status ek_nvrtc_open(const ek_nvrtc **nvrtc);
 
 /* Loads it too, and appends its version and path. */

@@ -1,5 +1,5 @@
 /* What a vendor's driver must supply, as one constant table. Handles are the vendor's own, behind opaque types. Any
- * thread may call any function, and the GPU's context is current for all but those that take an ordinal or enter it. */
+ * thread may call any function, and the GPU's context is current for all but `open` and `enter`. */
 #ifndef EK_BACKENDS_GPU_DRIVER_H
 #define EK_BACKENDS_GPU_DRIVER_H
 
@@ -43,9 +43,9 @@ typedef struct ek_driver {
   ek_driver_error (*classify)(ek_driver_result result);
   const char *(*explain)(ek_driver_result result); /* valid until this thread's next call */
 
-  /* Opens the device's GPU and describes it, or sets an error that says why it cannot be used. close may be NULL. */
+  /* Opens the device's GPU and describes it, or sets an error that says why it cannot be used. The context
+   * lasts until the process ends. */
   ek_status (*open)(ek_driver_context **context, ek_target *target, const ek_device *device);
-  void (*close)(ek_driver_context *context, int ordinal);
 
   /* Makes a context current on this thread. Returns the one to enter again afterwards, or NULL if there is no need. */
   ek_driver_context *(*enter)(ek_driver_context *context);

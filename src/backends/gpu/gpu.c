@@ -12,10 +12,8 @@ static ek_status attach(ek_gpu *gpu, ek_device *device) {
   const ek_status status = gpu->driver->open(&gpu->context, &gpu->target, device);
   if (status) return status;
   gpu->fault = ek_gpu_allocate(device, EK_PINNED, sizeof *gpu->fault);
-  if (!gpu->fault) {
-    if (gpu->driver->close) gpu->driver->close(gpu->context, device->ordinal);
+  if (!gpu->fault)
     return ek_error_set(EK_ERROR_UNAVAILABLE, "%s cannot be opened: no host memory can be pinned.", device->name);
-  }
   memset(gpu->fault, 0, sizeof *gpu->fault);
 
   const ek_target *const target = &gpu->target;
@@ -43,7 +41,6 @@ void ek_gpu_close(ek_device *device) {
   ek_variants_unload(gpu);
   gpu->driver->deallocate(gpu->context, EK_PINNED, gpu->fault);
   ek_gpu_leave(gpu, previous);
-  if (gpu->driver->close) gpu->driver->close(gpu->context, device->ordinal);
   free(gpu);
 }
 

@@ -1,7 +1,8 @@
-/* A job's traits are read at every launch, so nothing here allocates or locks. */
+/* A job's traits are read at every launch, so after its kernel's first nothing here allocates or locks. */
 #include "backends/gpu/traits.h"
 
 #include "backends/gpu/device/protocol.cuh"
+#include "backends/gpu/padding.h"
 #include "backends/team_shape.h"
 
 #include <string.h>
@@ -45,6 +46,14 @@ static int block_threads(const ek_job *job, const ek_target *target) {
   return (int)ek_clamp_index(ek_target_whole_warps(target, asked), target->warp, target->max_block_threads);
 }
 
+/* Copies a constant's value, with zeros for its padding, and returns the end of the copy. */
+static unsigned char *put_constant(unsigned char *to, const ek_job *job, const ek_field *arg, const ek_target *target) {
+  memcpy(to, ek_field_in(job->args, arg), arg->size);
+  const unsigned char *const mask = arg->type == EK_TYPE_OTHER ? ek_value_mask(job->plan, target) : NULL;
+  for (size_t k = 0; mask && k < arg->size; k++) to[k] &= mask[arg->offset + k];
+  return to + arg->size;
+}
+
 void ek_traits_find(ek_traits *traits, const ek_job *job, const ek_target *target) {
   memset(traits, 0, sizeof *traits);
   traits->threads = block_threads(job, target);
@@ -68,7 +77,7 @@ void ek_traits_find(ek_traits *traits, const ek_job *job, const ek_target *targe
     if (ek_field_is_view(arg) || arg->kind == EK_PARAM_SCRATCH_)
       *detail++ = describe_view(traits, value, arg);
     else if (arg->kind == EK_PARAM_CONSTANT_)
-      detail = (unsigned char *)memcpy(detail, value, arg->size) + arg->size;
+      detail = put_constant(detail, job, arg, target);
   }
   traits->detail_size = (unsigned)(detail - traits->details);
 }

@@ -5,11 +5,13 @@
 
 #include <device/c_limits.cuh>
 
-#if __CUDACC_VER_MAJOR__ == 12 && __CUDACC_VER_MINOR__ < 3 /* which has no __builtin_bit_cast */
+#if __CUDACC_VER_MAJOR__ == 12 && __CUDACC_VER_MINOR__ < 3
+#define EK_HAS_BIT_CAST_ 0 /* __builtin_bit_cast */
 #define INFINITY (1.0f / 0.0f)
 #define NAN (0.0f / 0.0f)
 #define HUGE_VAL (1.0 / 0.0)
 #else
+#define EK_HAS_BIT_CAST_ 1
 #define INFINITY __builtin_bit_cast(float, 0x7F800000U)
 #define NAN __builtin_bit_cast(float, 0x7FC00000U)
 #define HUGE_VAL __builtin_bit_cast(double, 0x7FF0000000000000UL)
