@@ -98,24 +98,27 @@ __attribute__((unused)) static inline void ek_mark_insert_(ek_mark_ *mark, const
  * - In one link. Each signature has a section group that defines one and the same symbol. The linker merges equal
  *   groups, and for unequal ones it reports a duplicate symbol, whose name is the message.
  * - Across shared libraries. The first constructor to run stores its signature, and the others compare theirs. */
-#define EK_CHECK_GLOBAL_(T, first, words)                                                                          \
-  enum { ek_signature_ = 2 * sizeof(T) + (__builtin_classify_type(*(T *)0) == __builtin_classify_type(0.0)) };     \
-  __asm__ volatile(                                                                                                \
-      EK_CLASH_AT_LINK_("\"ek_global " words " %c0\"", "\"EK_GLOBAL " words " has different types in two files\"") \
-      :                                                                                                            \
-      : "i"(ek_signature_));                                                                                       \
+#define EK_CHECK_GLOBAL_(T, first, words)                                                                      \
+  enum { ek_signature_ = 2 * sizeof(T) + (__builtin_classify_type(*(T *)0) == __builtin_classify_type(0.0)) }; \
+  EK_CLASH_AT_LINK_("\"ek_global " words " %c0\"", "\"EK_GLOBAL " words " has different types in two files\"", \
+                    ek_signature_)                                                                             \
   ek_check_global_(&first, ek_signature_, words, __FILE__);
 
 // clang-format off
-#define EK_CLASH_AT_LINK_(group, symbol)                                          \
-  ".ifndef " group "\n"                                                           \
-  "  .pushsection .rodata.einkorn.global, \"aG\", @progbits, " group ", comdat\n" \
-  "  .globl " symbol "\n"                                                         \
-  "  .hidden " symbol "\n"                                                        \
-  group ":\n"                                                                     \
-  symbol ": .byte 0\n"                                                            \
-  "  .popsection\n"                                                               \
-  ".endif"
+#if defined(__ELF__) && (defined(__x86_64__) || defined(__aarch64__))
+#define EK_CLASH_AT_LINK_(group, symbol, signature)                                 \
+  __asm__ volatile(                                                                 \
+    ".ifndef " group "\n"                                                           \
+    "  .pushsection .rodata.einkorn.global, \"aG\", @progbits, " group ", comdat\n" \
+    "  .globl " symbol "\n"                                                         \
+    "  .hidden " symbol "\n"                                                        \
+    group ":\n"                                                                     \
+    symbol ": .byte 0\n"                                                            \
+    "  .popsection\n"                                                               \
+    ".endif" : : "i"(signature));
+#else
+#define EK_CLASH_AT_LINK_(group, symbol, signature)
+#endif
 // clang-format on
 
 typedef struct ek_global_type_ {
@@ -188,8 +191,8 @@ __attribute__((unused)) static inline void ek_check_global_(ek_global_type_ *fir
 #define EK_LTO_PROBE_IS_GONE_(probe) 0
 #endif
 
-/* GCC keeps every function that it does not optimise. */
-#if defined(__clang__) || defined(__OPTIMIZE__)
+/* GCC keeps every function that it does not optimise. Older versions refuse this attribute. */
+#if defined(__clang__) || defined(__OPTIMIZE__) || __GNUC__ < 10
 #define EK_DROPPABLE_
 #else
 #define EK_DROPPABLE_ __attribute__((__optimize__("O1", "toplevel-reorder")))
