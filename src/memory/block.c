@@ -49,6 +49,7 @@ void ek_memory_stop(void) {
     }
   ek_collector_work(&(size_t){SIZE_MAX}, EK_COLLECT_CYCLES);
   ek_scopes_free();
+  ek_collector_stop();
   ek_slots_stop();
   ek_slots_unlock();
   ek_storage_stop();
@@ -190,10 +191,7 @@ ek_status ek_block_copy_holds(uint64_t to, uint64_t from) {
   ek_slots_lock();
   ek_block *const heir = ek_collector_find(to);
   const ek_block *const holder = heir ? ek_collector_find(from) : NULL;
-  for (size_t i = 0; holder && i < holder->held_count && status == EK_OK; i++) {
-    ek_block *const held = ek_slot_find(holder->held[i]);
-    if (held && !ek_collector_hold(heir, held)) status = out_of_host_memory(heir->label->text);
-  }
+  if (holder && !ek_collector_copy_holds(heir, holder)) status = out_of_host_memory(heir->label->text);
   ek_slots_unlock();
   return status;
 }
@@ -213,7 +211,10 @@ ek_status ek_handles_release(const uint64_t *handles, int count) {
   ek_slots_lock();
   while (good < count && can_release(handles, good)) good++;
   if (good == count) {
-    for (int i = 0; i < count; i++) ek_collector_disown(handles[i]);
+    for (int i = 0; i < count; i++) {
+      ek_scope_forget(handles[i]);
+      ek_collector_disown(handles[i]);
+    }
     status = ek_collector_work(&(size_t){SIZE_MAX}, EK_FREE_DEAD);
   }
   ek_slots_unlock();
@@ -227,7 +228,7 @@ ek_status ek_handles_release(const uint64_t *handles, int count) {
 ek_status ek_handle_check_release(const char *call, uint64_t handle) {
   ek_slots_lock();
   const ek_block *const block = ek_owner_find(handle);
-  const bool may_finalize = block && (block->contents.finalizer || block->held_count > 0);
+  const bool may_finalize = block && (block->contents.finalizer || block->holds);
   ek_slots_unlock();
   if (!block) return ek_handle_refuse(call, handle);
   return may_finalize ? ek_storage_wait() : EK_OK;

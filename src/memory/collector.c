@@ -10,15 +10,26 @@ static uint64_t cycle;
 static uint32_t cursor;
 static bool may_have_garbage; /* since this cycle began, something was left alive by its holders alone */
 
-static ek_block *greys, *scanning;
-static size_t unscanned; /* holds are scanned from the last, because removing one moves the last into its place */
+/* `holder` holds the block `held`, `count` times over. A hash table finds the edge between any two blocks. */
+typedef struct ek_hold_edge {
+  ek_link by_ends;
+  struct ek_hold_edge *next, **previous; /* among the holder's */
+  const ek_block *holder;
+  uint64_t held;
+  size_t count;
+} edge;
+
+static ek_table edges;
+
+static ek_block *greys;
+static const edge *unscanned; /* the rest of the edges of the block that is being scanned */
 
 static ek_block *first_dead, *last_dead;
 
 static void shade(ek_block *block) {
   if (block->mark == cycle) return;
   block->mark = cycle;
-  if (phase != MARKING || block->grey || block->held_count == 0) return;
+  if (phase != MARKING || block->grey || !block->holds) return;
   block->grey = true;
   block->next_grey = greys;
   greys = block;
@@ -43,7 +54,7 @@ static void reconsider(ek_block *block) {
   if (block->owners > 0) return;
   if (block->holders == 0)
     ek_collector_kill(block);
-  else if (block->held_count > 0)
+  else if (block->holds)
     may_have_garbage = true;
 }
 
@@ -54,47 +65,77 @@ void ek_collector_disown(uint64_t handle) {
   reconsider(block);
 }
 
-bool ek_collector_hold(ek_block *holder, ek_block *held) {
-  if (holder->held_count == holder->held_capacity) {
-    const size_t capacity = holder->held_capacity ? 2 * holder->held_capacity : 4;
-    uint64_t *const grown = realloc(holder->held, capacity * sizeof *grown);
-    if (!grown) return false;
-    holder->held = grown;
-    holder->held_capacity = capacity;
+static uint64_t hash_ends(const ek_block *holder, const ek_block *held) {
+  const uint32_t slots[] = {holder->slot, held->slot};
+  return ek_table_hash(0, slots, sizeof slots);
+}
+
+static edge *find_edge(const ek_block *holder, const ek_block *held) {
+  for (ek_link *link = ek_table_chain(&edges, hash_ends(holder, held)); link; link = link->next) {
+    edge *const found = EK_ITEM_OF(link, edge, by_ends);
+    if (found->holder == holder && found->held == held->identity) return found;
   }
-  holder->held[holder->held_count++] = held->identity;
-  held->holders++;
+  return NULL;
+}
+
+static bool add_holds(ek_block *holder, ek_block *held, size_t count) {
+  edge *hold = find_edge(holder, held);
+  if (!hold) {
+    if (!(hold = malloc(sizeof *hold))) return false;
+    *hold = (edge){.next = holder->holds, .previous = &holder->holds, .holder = holder, .held = held->identity};
+    if (hold->next) hold->next->previous = &hold->next;
+    holder->holds = hold;
+    ek_table_insert(&edges, &hold->by_ends, hash_ends(holder, held));
+    held->holders++;
+  }
+  hold->count += count;
   shade(held);
   return true;
 }
 
-static void remove_hold(ek_block *holder, size_t index) {
-  ek_block *const held = ek_slot_find(holder->held[index]);
-  holder->held[index] = holder->held[--holder->held_count];
+static void remove_edge(edge *hold) {
+  ek_block *const held = ek_slot_find(hold->held);
+  if (unscanned == hold) unscanned = hold->next;
+  *hold->previous = hold->next;
+  if (hold->next) hold->next->previous = hold->previous;
+  ek_table_remove(&edges, &hold->by_ends);
+  free(hold);
   if (!held) return;
   held->holders--;
   reconsider(held);
 }
 
+bool ek_collector_hold(ek_block *holder, ek_block *held) { return add_holds(holder, held, 1); }
+
 bool ek_collector_unhold(ek_block *holder, ek_block *held) {
-  for (size_t index = holder->held_count; index-- > 0;)
-    if (holder->held[index] == held->identity) {
-      remove_hold(holder, index);
-      return true;
-    }
-  return false;
+  edge *const hold = find_edge(holder, held);
+  if (!hold) return false;
+  if (--hold->count == 0) remove_edge(hold);
+  return true;
 }
 
+bool ek_collector_copy_holds(ek_block *to, const ek_block *from) {
+  const edge *hold = from->holds;
+  while (hold && hold->next) hold = hold->next;
+
+  /* Oldest first, so that the copies are released in the same order. */
+  for (; hold; hold = hold == from->holds ? NULL : EK_ITEM_OF(hold->previous, edge, next)) {
+    ek_block *const held = ek_slot_find(hold->held);
+    if (held && !add_holds(to, held, hold->count)) return false;
+  }
+  return true;
+}
+
+/* One step of marking: follows an edge, starts on a grey block, or looks at the next slot for a root. */
 static void mark_one(void) {
-  if (scanning && unscanned > scanning->held_count) unscanned = scanning->held_count;
-  if (scanning && unscanned > 0) {
-    ek_block *const held = ek_slot_find(scanning->held[--unscanned]);
+  if (unscanned) {
+    ek_block *const held = ek_slot_find(unscanned->held);
+    unscanned = unscanned->next;
     if (held) shade(held);
   } else if (greys) {
-    scanning = greys;
-    greys = scanning->next_grey;
-    scanning->grey = false;
-    unscanned = scanning->held_count;
+    unscanned = greys->holds;
+    greys->grey = false;
+    greys = greys->next_grey;
   } else if (cursor < ek_slot_count()) {
     ek_block *const block = ek_slot_at(cursor++);
     if (block && block->owners > 0) shade(block);
@@ -123,17 +164,15 @@ static ek_status dispose(const ek_contents *contents) {
   return status;
 }
 
+/* One step of freeing the oldest dead block: drops one of its holds, or if none is left the block itself. */
 static ek_status free_one(void) {
   ek_block *const block = first_dead;
-  if (block->held_count > 0) {
-    remove_hold(block, block->held_count - 1);
+  if (block->holds) {
+    remove_edge(block->holds);
     return EK_OK;
   }
   const ek_contents contents = block->contents;
   first_dead = block->next;
-  free(block->held);
-  block->held = NULL;
-  block->held_capacity = 0;
   ek_slot_recycle(block);
 
   ek_slots_unlock();
@@ -163,3 +202,5 @@ ek_status ek_collector_work(size_t *budget, ek_collector_goal goal) {
   }
   return status;
 }
+
+void ek_collector_stop(void) { ek_table_free(&edges); }

@@ -19,6 +19,9 @@ void ek_collector_disown(uint64_t handle);
 bool ek_collector_hold(ek_block *holder, ek_block *held);
 bool ek_collector_unhold(ek_block *holder, ek_block *held);
 
+/* Makes `to` hold all that `from` holds, as many times. False when memory has run out partway. */
+bool ek_collector_copy_holds(ek_block *to, const ek_block *from);
+
 /* Ends the block's life whoever owns or holds it. */
 void ek_collector_kill(ek_block *block);
 
@@ -30,5 +33,8 @@ typedef enum ek_collector_goal {
 /* Works until the goal is met or *budget is used up, where a unit is one block or one hold. The goal is met if any
  * budget is left. Fails only if it waited for queued work that had a fault, and then has still done its work. */
 ek_status ek_collector_work(size_t *budget, ek_collector_goal goal);
+
+/* For ek_finalize, once every block has been freed. */
+void ek_collector_stop(void);
 
 #endif

@@ -1,68 +1,100 @@
-/* A set of bytes as sorted ranges. It is exact: no byte is in it that was not added. */
+/* A set of bytes is a treap of disjoint ranges, so each operation takes logarithmic time in whatever order the slices
+ * of a view are used. The set is exact: no byte is in it that was not added. */
 #include "memory/dirty.h"
 
 #include "base/arithmetic.h"
+#include "base/table.h"
 
 #include <stdlib.h>
-#include <string.h>
+
+/* A search tree by position, and a heap by priority. No range is empty, and no two touch. */
+typedef struct ek_dirty_node {
+  ek_byte_range range;
+  uint64_t priority;
+  struct ek_dirty_node *left, *right;
+} node;
+
+/* Joins two trees, where all of `low` comes before all of `high`. */
+static node *join(node *low, node *high) {
+  if (!low || !high) return low ? low : high;
+  if (low->priority > high->priority) {
+    low->right = join(low->right, high);
+    return low;
+  }
+  high->left = join(low, high->left);
+  return high;
+}
+
+/* Divides a tree into the ranges that begin, or with `by_end` end, before `position`, and the rest. */
+static void split(node **low, node **high, node *tree, size_t position, bool by_end) {
+  if (!tree) {
+    *low = *high = NULL;
+  } else if ((by_end ? tree->range.end : tree->range.begin) < position) {
+    *low = tree;
+    split(&tree->right, high, tree->right, position, by_end);
+  } else {
+    *high = tree;
+    split(low, &tree->left, tree->left, position, by_end);
+  }
+}
+
+/* Frees a tree, but keeps up to two spare nodes. Widens *hull to cover its ranges. */
+static void recycle(ek_dirty_set *set, node *tree, ek_byte_range *hull) {
+  if (!tree) return;
+  *hull = (ek_byte_range){ek_min_size(hull->begin, tree->range.begin), ek_max_size(hull->end, tree->range.end)};
+  recycle(set, tree->left, hull);
+  recycle(set, tree->right, hull);
+  if (set->spares < 2)
+    set->spare[set->spares++] = tree;
+  else
+    free(tree);
+}
+
+/* Makes a spare node into a tree of one range. */
+static node *make_node(ek_dirty_set *set, size_t begin, size_t end) {
+  node *const made = set->spare[--set->spares];
+  const uint64_t hash = ek_table_hash(0, &begin, sizeof begin);
+  *made = (node){.range = {begin, end}, .priority = hash * 0x9e3779b97f4a7c15};
+  return made;
+}
+
+/* Takes out every range that overlaps or touches `range`, and leaves the rest in two trees. Returns the smallest range
+ * that covers them and `range`. */
+static ek_byte_range cut_out(node **low, node **high, ek_dirty_set *set, ek_byte_range range) {
+  node *middle;
+  split(low, &middle, set->root, range.begin, true);
+  split(&middle, high, middle, range.end + 1, false);
+  recycle(set, middle, &range);
+  return range;
+}
 
 bool ek_dirty_reserve(ek_dirty_set *set) {
-  if (set->count < set->capacity) return true;
-  const size_t capacity = ek_max_size(4, 2 * set->capacity);
-  ek_byte_range *const grown = realloc(set->items, capacity * sizeof *grown);
-  if (!grown) return false;
-  set->items = grown;
-  set->capacity = capacity;
-  return true;
-}
-
-/* The index of the first range whose end is `position` or more. */
-static size_t first_reaching(const ek_dirty_set *set, size_t position) {
-  size_t low = 0, high = set->count;
-  while (low < high) {
-    const size_t middle = low + (high - low) / 2;
-    if (set->items[middle].end < position)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
-}
-
-/* Puts `count` ranges in the place of those from `first` up to `last`. */
-static void splice(ek_dirty_set *set, size_t first, size_t last, const ek_byte_range *ranges, size_t count) {
-  memmove(set->items + first + count, set->items + last, (set->count - last) * sizeof *ranges);
-  memcpy(set->items + first, ranges, count * sizeof *ranges);
-  set->count = set->count - (last - first) + count;
+  if (!set->spares && (set->spare[0] = malloc(sizeof(node)))) set->spares = 1;
+  return set->spares > 0;
 }
 
 void ek_dirty_add(ek_dirty_set *set, ek_byte_range range) {
-  const size_t first = first_reaching(set, range.begin);
-  size_t last = first;
-  for (; last < set->count && set->items[last].begin <= range.end; last++)
-    range =
-        (ek_byte_range){ek_min_size(range.begin, set->items[last].begin), ek_max_size(range.end, set->items[last].end)};
-  splice(set, first, last, &range, 1);
+  node *low, *high;
+  const ek_byte_range hull = cut_out(&low, &high, set, range);
+  set->root = join(join(low, make_node(set, hull.begin, hull.end)), high);
 }
 
+/* If anything is left over, at least one node was cut out. With the reserved one, that is enough for both ends. */
 void ek_dirty_remove(ek_dirty_set *set, ek_byte_range range) {
-  const size_t first = first_reaching(set, range.begin + 1);
-  size_t last = first, count = 0;
-  while (last < set->count && set->items[last].begin < range.end) last++;
-  if (last == first) return;
-
-  ek_byte_range rest[2];
-  const size_t begin = set->items[first].begin, end = set->items[last - 1].end;
-  if (begin < range.begin) rest[count++] = (ek_byte_range){begin, range.begin};
-  if (end > range.end) rest[count++] = (ek_byte_range){range.end, end};
-  splice(set, first, last, rest, count);
+  if (!set->root) return;
+  node *low, *high;
+  const ek_byte_range hull = cut_out(&low, &high, set, range);
+  if (hull.begin < range.begin) low = join(low, make_node(set, hull.begin, range.begin));
+  if (hull.end > range.end) high = join(make_node(set, range.end, hull.end), high);
+  set->root = join(low, high);
 }
 
 ek_byte_range ek_dirty_first(const ek_dirty_set *set, ek_byte_range within) {
-  const size_t first = first_reaching(set, within.begin + 1);
-  if (first == set->count || set->items[first].begin >= within.end) return (ek_byte_range){0, 0};
-  return (ek_byte_range){ek_max_size(within.begin, set->items[first].begin),
-                         ek_min_size(within.end, set->items[first].end)};
+  const node *first = NULL;
+  for (const node *at = set->root; at; at = at->range.end > within.begin ? at->left : at->right)
+    if (at->range.end > within.begin) first = at;
+  if (!first || first->range.begin >= within.end) return (ek_byte_range){0, 0};
+  return (ek_byte_range){ek_max_size(within.begin, first->range.begin), ek_min_size(within.end, first->range.end)};
 }
 
 ek_dual *ek_dual_create(void) {
@@ -74,7 +106,9 @@ ek_dual *ek_dual_create(void) {
 void ek_dual_destroy(ek_dual *dual) {
   if (!dual) return;
   pthread_mutex_destroy(&dual->mutex);
-  free(dual->dirty[EK_DEVICE_SIDE].items);
-  free(dual->dirty[EK_HOST_SIDE].items);
+  for (ek_dirty_set *set = dual->dirty; set < dual->dirty + 2; set++) {
+    recycle(set, set->root, &(ek_byte_range){0, 0});
+    while (set->spares) free(set->spare[--set->spares]);
+  }
   free(dual);
 }

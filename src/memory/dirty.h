@@ -1,4 +1,4 @@
-/* Which bytes of a dual view one side has changed and the other has not seen. All zeros is no change. */
+/* The dirty bytes of a dual view: those that one side has written and the other has not yet received. */
 #ifndef EK_MEMORY_DIRTY_H
 #define EK_MEMORY_DIRTY_H
 
@@ -10,9 +10,10 @@ typedef struct ek_byte_range {
   size_t begin, end;
 } ek_byte_range;
 
+/* All zeros is the empty set. */
 typedef struct ek_dirty_set {
-  ek_byte_range *items; /* in order, none empty, and no two touching */
-  size_t count, capacity;
+  struct ek_dirty_node *root, *spare[2];
+  int spares;
 } ek_dirty_set;
 
 /* Makes room for one add or remove, which then cannot fail. False when memory has run out. */

@@ -1,5 +1,5 @@
-/* A scope lists the owners made on its thread while it was innermost. Those released by hand stay listed, harmlessly,
- * until the list is full, so its length follows the number that are still live. */
+/* A scope is a list of the owners that its thread made while it was innermost. An owner leaves the list when it is
+ * released. A hash table finds any owner's entry, so every operation but ek_scope_end takes constant time. */
 #include "memory/scopes.h"
 
 #include "base/error.h"
@@ -8,81 +8,94 @@
 
 #include <stdlib.h>
 
+typedef struct entry {
+  ek_link by_owner;
+  struct entry *older, *newer; /* a circular list, through the scope's sentinel */
+  uint64_t owner;
+} entry;
+
 typedef struct scope {
-  struct scope *next; /* the one opened before it, on any thread */
-  uint64_t thread;
-  uint64_t *owners;
-  size_t count, capacity;
+  ek_link by_address;
+  struct scope *outer; /* on the same thread */
+  entry sentinel;
 } scope;
 
-static scope *scopes;
+static ek_table entries, scopes; /* of all threads */
+static entry *reserved;
 
-/* Unlike a pthread_t, never that of a thread that has ended. */
-static uint64_t this_thread(void) {
-  static uint64_t threads;
-  static _Thread_local uint64_t number;
-  return number ? number : (number = ++threads);
-}
+/* ek_finalize frees every thread's scopes. It starts a new epoch, in which a thread's old pointer does not count. */
+static uint64_t epoch;
 
 static scope **innermost(void) {
-  scope **link = &scopes;
-  while (*link && (*link)->thread != this_thread()) link = &(*link)->next;
-  return link;
+  static _Thread_local scope *open;
+  static _Thread_local uint64_t opened_in;
+  if (opened_in != epoch) open = NULL, opened_in = epoch;
+  return &open;
 }
 
-static void close_scope(scope **link) {
-  scope *const closed = *link;
-  *link = closed->next;
-  free(closed->owners);
-  free(closed);
+/* Both sides of a dual view have one owner. */
+static uint64_t without_side(uint64_t owner) { return owner & ~EK_HOST_SIDE_BIT; }
+static uint64_t hash_word(uint64_t word) { return ek_table_hash(0, &word, sizeof word); }
+
+static entry *find_entry(uint64_t owner) {
+  if (!entries.count) return NULL;
+  for (ek_link *link = ek_table_chain(&entries, hash_word(without_side(owner))); link; link = link->next) {
+    entry *const found = EK_ITEM_OF(link, entry, by_owner);
+    if (found->owner == without_side(owner)) return found;
+  }
+  return NULL;
 }
 
-bool ek_scope_reserve(void) {
-  scope *const open = *innermost();
-  if (!open || open->count < open->capacity) return true;
-
-  size_t live = 0;
-  for (size_t i = 0; i < open->count; i++)
-    if (ek_owner_find(open->owners[i])) open->owners[live++] = open->owners[i];
-  open->count = live;
-  if (2 * live < open->capacity) return true;
-
-  const size_t capacity = open->capacity ? 2 * open->capacity : 16;
-  uint64_t *const grown = realloc(open->owners, capacity * sizeof *grown);
-  if (!grown) return false;
-  open->owners = grown;
-  open->capacity = capacity;
-  return true;
+static void index_entry(entry *item, uint64_t owner) {
+  item->owner = without_side(owner);
+  ek_table_insert(&entries, &item->by_owner, hash_word(item->owner));
 }
+
+static void remove_entry(entry *item) {
+  ek_table_remove(&entries, &item->by_owner);
+  item->older->newer = item->newer;
+  item->newer->older = item->older;
+  if (reserved)
+    free(item);
+  else
+    reserved = item;
+}
+
+bool ek_scope_reserve(void) { return !*innermost() || reserved || (reserved = malloc(sizeof *reserved)); }
 
 void ek_scope_add(uint64_t owner) {
   scope *const open = *innermost();
-  if (open) open->owners[open->count++] = owner & ~EK_HOST_SIDE_BIT;
+  if (!open) return;
+  entry *const item = reserved;
+  reserved = NULL;
+  item->older = open->sentinel.older;
+  item->newer = &open->sentinel;
+  item->older->newer = open->sentinel.older = item;
+  index_entry(item, owner);
 }
 
-/* Where a scope of any thread lists this owner, or NULL. */
-static uint64_t *entry_of(uint64_t owner) {
-  for (scope *open = scopes; open; open = open->next)
-    for (size_t i = open->count; i-- > 0;)
-      if (open->owners[i] == (owner & ~EK_HOST_SIDE_BIT)) return &open->owners[i];
-  return NULL;
+void ek_scope_forget(uint64_t owner) {
+  entry *const item = find_entry(owner);
+  if (item) remove_entry(item);
 }
 
 void ek_scope_replace(uint64_t successor, uint64_t predecessor) {
   ek_slots_lock();
-  uint64_t *const listed = entry_of(successor), *const inherited = predecessor ? entry_of(predecessor) : NULL;
-  if (listed) *listed = 0;
-  if (inherited) *inherited = successor & ~EK_HOST_SIDE_BIT;
+  ek_scope_forget(successor);
+  entry *const inherited = find_entry(predecessor);
+  if (inherited) {
+    ek_table_remove(&entries, &inherited->by_owner);
+    index_entry(inherited, successor);
+  }
   ek_slots_unlock();
 }
 
 ek_status ek_scope_keep_(uint64_t handle) {
   ek_slots_lock();
   const bool owns = ek_owner_find(handle) != NULL;
+  if (owns) ek_scope_forget(handle);
   ek_slots_unlock();
-  if (!owns) return ek_error_raise(ek_handle_refuse("ek_scope_keep", handle));
-  ek_scope_replace(handle, 0);
-  return EK_OK;
+  return owns ? EK_OK : ek_error_raise(ek_handle_refuse("ek_scope_keep", handle));
 }
 
 ek_status ek_scope_begin(void) {
@@ -91,19 +104,31 @@ ek_status ek_scope_begin(void) {
   scope *const opened = malloc(sizeof *opened);
   if (!opened) return ek_fail(EK_ERROR_MEMORY, "ek_scope_begin: the host is out of memory.");
   ek_slots_lock();
-  *opened = (scope){.next = scopes, .thread = this_thread()};
-  scopes = opened;
+  *opened = (scope){.outer = *innermost(), .sentinel = {.older = &opened->sentinel, .newer = &opened->sentinel}};
+  ek_table_insert(&scopes, &opened->by_address, hash_word((uintptr_t)opened));
+  *innermost() = opened;
   ek_slots_unlock();
   return EK_OK;
 }
 
+/* Releases the scope's owners, newest first, and frees it. */
+static void close_scope(scope *closed) {
+  for (entry *item = closed->sentinel.older, *older; item != &closed->sentinel; item = older) {
+    older = item->older;
+    ek_collector_disown(item->owner);
+    remove_entry(item);
+  }
+  ek_table_remove(&scopes, &closed->by_address);
+  free(closed);
+}
+
 static ek_status end_innermost(void) {
-  scope **const link = innermost();
-  if (!*link)
+  scope *const open = *innermost();
+  if (!open)
     return ek_error_set(EK_ERROR_STATE, "ek_scope_end: this thread has no open scope. Each end needs an ek_scope_begin "
                                         "on the same thread.");
-  for (size_t i = (*link)->count; i-- > 0;) ek_collector_disown((*link)->owners[i]);
-  close_scope(link);
+  *innermost() = open->outer;
+  close_scope(open);
   return ek_collector_work(&(size_t){SIZE_MAX}, EK_FREE_DEAD);
 }
 
@@ -117,5 +142,11 @@ ek_status ek_scope_end(void) {
 }
 
 void ek_scopes_free(void) {
-  while (scopes) close_scope(&scopes);
+  for (size_t bucket = 0; bucket <= scopes.mask; bucket++)
+    for (ek_link *link; (link = ek_table_chain(&scopes, bucket));) close_scope(EK_ITEM_OF(link, scope, by_address));
+  ek_table_free(&scopes);
+  ek_table_free(&entries);
+  free(reserved);
+  reserved = NULL;
+  epoch++;
 }

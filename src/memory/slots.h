@@ -40,9 +40,9 @@ typedef struct ek_block {
   uint32_t owners, last_owner;
   uint64_t first_owners, *later_owners; /* bit sets: of owners below 64, and of the rest */
 
-  /* The collector's. */
-  uint64_t *held;
-  size_t held_count, held_capacity, holders;
+  /* For the collector. */
+  struct ek_hold_edge *holds; /* a list, with one edge for each block that it holds */
+  size_t holders;
   uint64_t mark;
   bool grey;
   struct ek_block *next_grey;
