@@ -42,6 +42,7 @@ static inline bool ek_fortran_holds_(CFI_type_t code, ek_type type) {
 
 /* `expected` gives the type and the rank. */
 static inline ek_status ek_from_fortran_any(ek_any_view *view, const CFI_cdesc_t *array, ek_any_view expected) {
+  if (!view) return ek_fail(EK_ERROR_ARGUMENT, "ek_from_fortran: the pointer to the view is NULL.");
   if (!array || !array->base_addr)
     return ek_fail(EK_ERROR_ARGUMENT, "ek_from_fortran: the array is absent, unallocated or not associated.");
   if (array->rank != expected.rank)

@@ -1,7 +1,8 @@
 /* Splits. Every call checks that its limits can be met before it moves a divider, so none can fail halfway. */
 #include "base/arithmetic.h"
+#include "base/error.h"
+#include "base/registry.h"
 
-#include <einkorn/error.h>
 #include <einkorn/kernel/bits.h>
 #include <einkorn/split.h>
 #include <float.h>
@@ -19,15 +20,16 @@ typedef struct member {
   ek_index min, max, end;
 } member;
 
-struct ek_split {
+/* What an ek_split handle names. */
+typedef struct partition {
   ek_index lo;
   int count;
   member parts[];
-};
+} partition;
 
-static ek_index begin_of(const ek_split *split, int part) { return part ? split->parts[part - 1].end : split->lo; }
-static ek_index size_of(const ek_split *split, int part) { return split->parts[part].end - begin_of(split, part); }
-static ek_index total_of(const ek_split *split) { return split->parts[split->count - 1].end - split->lo; }
+static ek_index begin_of(const partition *split, int part) { return part ? split->parts[part - 1].end : split->lo; }
+static ek_index size_of(const partition *split, int part) { return split->parts[part].end - begin_of(split, part); }
+static ek_index total_of(const partition *split) { return split->parts[split->count - 1].end - split->lo; }
 
 /* How much a part can do in that time, within its limits. */
 static ek_index size_at(const member *part, double time) {
@@ -35,14 +37,14 @@ static ek_index size_at(const member *part, double time) {
   return size >= 0x1p63 ? part->max : ek_max_index(part->min, ek_min_index((ek_index)size, part->max));
 }
 
-static bool fits_at(const ek_split *split, double time, ek_index total) {
+static bool fits_at(const partition *split, double time, ek_index total) {
   for (int p = 0; p < split->count && total >= 0; p++) total -= size_at(&split->parts[p], time);
   return total >= 0;
 }
 
 /* Finds the last time by which the parts have done no more than the total, by bisecting its bits. What is left then
  * goes to the parts that would finish another item first. */
-static void divide(ek_split *split, ek_index total, bool weighted) {
+static void divide(partition *split, ek_index total, bool weighted) {
   double heaviest = 0;
   for (int p = 0; p < split->count; p++) heaviest = fmax(heaviest, split->parts[p].weight);
   for (member *part = split->parts; part < split->parts + split->count; part++)
@@ -64,20 +66,22 @@ static void divide(ek_split *split, ek_index total, bool weighted) {
   }
 }
 
-static ek_status check_split(const ek_split *split, const char *call) {
-  if (split) return EK_OK;
-  ek_fail(EK_ERROR_ARGUMENT, "%s was given NULL. Make a split with ek_split_create.", call);
-  return EK_ERROR_ARGUMENT;
+/* Finds the partition that a handle names, or raises the error. */
+static ek_status find(partition **split, const ek_split *handle, const char *call) {
+  if ((*split = ek_registry_find(handle))) return EK_OK;
+  if (!handle) return ek_fail(EK_ERROR_ARGUMENT, "%s was given NULL. Make a split with ek_split_create.", call);
+  return ek_fail(EK_ERROR_STALE, "%s was given a split that has been destroyed, or that ek_split_create never made.",
+                 call);
 }
 
-static ek_status check_part(const ek_split *split, int part, const char *call) {
-  if (!split) return check_split(split, call);
-  if (part >= 0 && part < split->count) return EK_OK;
+static ek_status find_with_part(partition **split, const ek_split *handle, int part, const char *call) {
+  const ek_status status = find(split, handle, call);
+  if (status || (part >= 0 && part < (*split)->count)) return status;
   return ek_fail(EK_ERROR_BOUNDS, "%s: there is no part %d. The split has %d, numbered from 0.", call, part,
-                 split->count);
+                 (*split)->count);
 }
 
-static ek_status check_end(const ek_split *split, ek_index hi, const char *call) {
+static ek_status check_end(const partition *split, ek_index hi, const char *call) {
   ek_index total = 0, least = 0, most = 0;
   if (hi < split->lo || __builtin_sub_overflow(hi, split->lo, &total))
     return ek_fail(EK_ERROR_ARGUMENT, "%s: the range from %" PRId64 " to %" PRId64 " %s.", call, split->lo, hi,
@@ -109,82 +113,96 @@ static ek_status init_part(member *to, ek_part from, int number) {
 ek_status ek_split_create(ek_split **split, ek_index lo, ek_index hi, int count, const ek_part *parts) {
   if (!split) return ek_fail(EK_ERROR_ARGUMENT, "ek_split_create was given NULL for its output.");
   if (count < 1) return ek_fail(EK_ERROR_ARGUMENT, "ek_split_create: a split needs at least 1 part, not %d.", count);
-  ek_split *const made = malloc(sizeof *made + (size_t)count * sizeof(member));
+  partition *const made = malloc(sizeof *made + (size_t)count * sizeof(member));
   if (!made) return ek_fail(EK_ERROR_MEMORY, "ek_split_create: there is no host memory left for %d parts.", count);
   made->lo = lo;
   made->count = count;
   ek_status status = EK_OK;
   for (int p = 0; p < count && !status; p++) status = init_part(&made->parts[p], parts ? parts[p] : (ek_part){0}, p);
   if (!status) status = check_end(made, hi, "ek_split_create");
-  if (status) {
-    free(made);
-  } else {
-    divide(made, hi - lo, true);
-    *split = made;
+  if (!status) divide(made, hi - lo, true);
+  ek_split *const handle = status ? NULL : ek_registry_add(made);
+  if (handle) {
+    *split = handle;
+    return EK_OK;
   }
-  return status;
+  free(made);
+  return status ? status : ek_fail(EK_ERROR_MEMORY, "ek_split_create: there is no host memory left.");
 }
 
-void ek_split_destroy(ek_split *split) { free(split); }
+void ek_split_destroy(ek_split *split) {
+  partition *self;
+  if (split && !find(&self, split, "ek_split_destroy")) free(ek_registry_remove(split));
+}
 
-int ek_split_count(const ek_split *split) { return check_split(split, "ek_split_count") ? 0 : split->count; }
+int ek_split_count(const ek_split *split) {
+  partition *self;
+  return find(&self, split, "ek_split_count") ? 0 : self->count;
+}
 
 ek_index ek_split_begin(const ek_split *split, int part) {
-  return check_part(split, part, "ek_split_begin") ? 0 : begin_of(split, part);
+  partition *self;
+  return find_with_part(&self, split, part, "ek_split_begin") ? 0 : begin_of(self, part);
 }
 
 ek_index ek_split_end(const ek_split *split, int part) {
-  return check_part(split, part, "ek_split_end") ? 0 : split->parts[part].end;
+  partition *self;
+  return find_with_part(&self, split, part, "ek_split_end") ? 0 : self->parts[part].end;
 }
 
 ek_policy1 ek_split_range(ek_exec *exec, const ek_split *split, int part) {
-  if (check_part(split, part, "ek_split_range")) return ek_range(exec, 0, 0);
-  return ek_range(exec, begin_of(split, part), split->parts[part].end);
+  partition *self;
+  if (find_with_part(&self, split, part, "ek_split_range")) return ek_range(exec, 0, 0);
+  return ek_range(exec, begin_of(self, part), self->parts[part].end);
 }
 
 int ek_split_owner(const ek_split *split, ek_index index) {
-  if (check_split(split, "ek_split_owner") || index < split->lo) return -1;
+  partition *self;
+  if (find(&self, split, "ek_split_owner") || index < self->lo) return -1;
   int first = 0;
-  for (int last = split->count; first < last;) {
+  for (int last = self->count; first < last;) {
     const int middle = first + (last - first) / 2;
-    if (split->parts[middle].end > index)
+    if (self->parts[middle].end > index)
       last = middle;
     else
       first = middle + 1;
   }
-  return first < split->count ? first : -1;
+  return first < self->count ? first : -1;
 }
 
-ek_status ek_split_by_weight(ek_split *split) {
-  if (split) divide(split, total_of(split), true);
-  return check_split(split, "ek_split_by_weight");
-}
-
-ek_status ek_split_evenly(ek_split *split) {
-  if (split) divide(split, total_of(split), false);
-  return check_split(split, "ek_split_evenly");
-}
-
-ek_status ek_split_resize(ek_split *split, ek_index hi) {
-  if (!split) return check_split(split, "ek_split_resize");
-  const ek_status status = check_end(split, hi, "ek_split_resize");
-  for (int p = split->count - 1; p >= 0 && !status && hi != split->parts[p].end; p--) {
-    member *const part = &split->parts[p];
-    const ek_index wanted = hi - begin_of(split, p);
-    part->end = hi;
-    hi -= ek_max_index(part->min, ek_min_index(wanted, part->max));
-  }
+static ek_status divide_again(const ek_split *split, bool weighted, const char *call) {
+  partition *self;
+  const ek_status status = find(&self, split, call);
+  if (!status) divide(self, total_of(self), weighted);
   return status;
 }
 
-ek_status ek_split_move(ek_split *split, int part, ek_index position) {
-  const ek_status status = check_part(split, part, "ek_split_move");
+ek_status ek_split_by_weight(ek_split *split) { return divide_again(split, true, "ek_split_by_weight"); }
+ek_status ek_split_evenly(ek_split *split) { return divide_again(split, false, "ek_split_evenly"); }
+
+ek_status ek_split_resize(ek_split *split, ek_index hi) {
+  partition *self;
+  ek_status status = find(&self, split, "ek_split_resize");
+  if (!status) status = check_end(self, hi, "ek_split_resize");
   if (status) return status;
-  if (part == split->count - 1)
+  for (int p = self->count - 1; p >= 0 && hi != self->parts[p].end; p--) {
+    member *const part = &self->parts[p];
+    const ek_index wanted = hi - begin_of(self, p);
+    part->end = hi;
+    hi -= ek_max_index(part->min, ek_min_index(wanted, part->max));
+  }
+  return EK_OK;
+}
+
+ek_status ek_split_move(ek_split *split, int part, ek_index position) {
+  partition *self;
+  const ek_status status = find_with_part(&self, split, part, "ek_split_move");
+  if (status) return status;
+  if (part == self->count - 1)
     return ek_fail(EK_ERROR_BOUNDS, "ek_split_move: no divider follows part %d, the last. Use ek_split_resize.", part);
-  member *const before = &split->parts[part];
+  member *const before = &self->parts[part];
   const member *const after = before + 1;
-  const ek_index begin = begin_of(split, part), both = after->end - begin;
+  const ek_index begin = begin_of(self, part), both = after->end - begin;
   const ek_index least = ek_max_index(before->min, both - after->max),
                  most = ek_min_index(before->max, both - after->min);
   before->end = ek_max_index(begin + least, ek_min_index(position, begin + most));
@@ -192,23 +210,25 @@ ek_status ek_split_move(ek_split *split, int part, ek_index position) {
 }
 
 ek_status ek_split_rebalance(ek_split *split, const double *seconds) {
-  if (!split) return check_split(split, "ek_split_rebalance");
+  partition *self;
+  const ek_status status = find(&self, split, "ek_split_rebalance");
+  if (status) return status;
   if (!seconds) return ek_fail(EK_ERROR_ARGUMENT, "ek_split_rebalance was given NULL for the times.");
   double weights = 0, speeds = 0;
-  for (int p = 0; p < split->count; p++) {
-    if (!size_of(split, p)) continue;
-    const double speed = (double)size_of(split, p) / seconds[p];
+  for (int p = 0; p < self->count; p++) {
+    if (!size_of(self, p)) continue;
+    const double speed = (double)size_of(self, p) / seconds[p];
     if (!(speed > 0 && isfinite(speed)))
       return ek_fail(EK_ERROR_ARGUMENT, "ek_split_rebalance: part %d took %g seconds. Give a positive, finite time.", p,
                      seconds[p]);
-    weights += split->parts[p].weight;
+    weights += self->parts[p].weight;
     speeds += speed;
   }
-  for (int p = 0; p < split->count && speeds > 0; p++) {
-    double *const weight = &split->parts[p].weight;
-    *weight = size_of(split, p) ? (double)size_of(split, p) / seconds[p]
-                                : fmin(fmax(*weight / weights * speeds, DBL_MIN), DBL_MAX);
+  for (int p = 0; p < self->count && speeds > 0; p++) {
+    double *const weight = &self->parts[p].weight;
+    *weight = size_of(self, p) ? (double)size_of(self, p) / seconds[p]
+                               : fmin(fmax(*weight / weights * speeds, DBL_MIN), DBL_MAX);
   }
-  divide(split, total_of(split), true);
+  divide(self, total_of(self), true);
   return EK_OK;
 }

@@ -139,6 +139,10 @@ ek_status ek_fail(ek_status status, const char *format, ...) {
   return ek_error_raise(status);
 }
 
+ek_status ek_fail_null(const char *call, const char *what) {
+  return ek_fail(EK_ERROR_ARGUMENT, "%s: the pointer to %s is NULL.", call, what);
+}
+
 void ek_error_fatal(ek_status status, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);

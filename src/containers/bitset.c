@@ -24,8 +24,10 @@ ek_status ek_bitset_alloc(ek_bitset *bits, const char *label, ek_exec *exec, ek_
   return status;
 }
 
-ek_status ek_bitset_clear(ek_bitset bits) { return ek_container_clear_(&bits); }
-ek_status ek_bitset_clear_on(ek_exec *exec, ek_bitset bits) { return ek_container_clear_on_(&bits, exec); }
+ek_status ek_bitset_clear(ek_bitset bits) { return ek_container_zero(bits.words, "ek_bitset_clear"); }
+ek_status ek_bitset_clear_on(ek_exec *exec, ek_bitset bits) {
+  return ek_container_zero_on(exec, bits.words, "ek_bitset_clear_on");
+}
 
 ek_status ek_bitset_fill(ek_bitset bits) {
   ek_container_location where;
@@ -43,6 +45,9 @@ ek_index ek_bitset_count_(ek_const_bitset bits) {
 }
 
 ek_status ek_bitset_copy_(ek_bitset to, ek_const_bitset from) {
+  ek_status status = ek_container_check(to.words, "ek_bitset_copy");
+  if (!status) status = ek_container_check(from.words, "ek_bitset_copy");
+  if (status) return status;
   if (to.ek_size_ == from.ek_size_) return ek_copy(to.words, from.words);
   return ek_fail(EK_ERROR_ARGUMENT, "ek_bitset_copy: \"%s\" has %ld bits and \"%s\" has %ld. The sizes must be equal.",
                  ek_label(to), to.ek_size_, ek_label(from), from.ek_size_);

@@ -13,7 +13,14 @@ typedef struct ek_container_location {
   const char *label;
 } ek_container_location;
 
-/* Refuses a container that is stale or was never allocated, naming `call`, and then waits for every queue. */
+/* Refuses a container that is stale or was never allocated, naming `call`. */
+ek_status ek_container_check(ek_word_view words, const char *call);
+
+/* The same, and then zeroes the words as ek_fill and ek_fill_on do. */
+ek_status ek_container_zero(ek_word_view words, const char *call);
+ek_status ek_container_zero_on(ek_exec *exec, ek_word_view words, const char *call);
+
+/* The same, and then waits for every queue and finds where the container is. */
 ek_status ek_container_wait(ek_container_location *where, ek_word_view words, const char *call);
 
 /* Refuses a NULL output, and a count that is negative or above `most`. `what` is "capacity" or the like. */

@@ -1,8 +1,8 @@
 /* Growable views on the host's side. Both counts live in the view's own memory, so all copies of a struct agree. */
 #include "base/arithmetic.h"
+#include "base/error.h"
 #include "containers/container.h"
 
-#include <einkorn/error.h>
 #include <einkorn/growable.h>
 #include <string.h>
 
@@ -98,8 +98,9 @@ ek_status ek_growable_alloc_(void *growable, size_t element_size, const char *la
 }
 
 ek_status ek_growable_commit_(void *growable, size_t element_size, bool *again) {
-  if (!growable || !again) return ek_fail(EK_ERROR_ARGUMENT, "ek_growable_commit was given NULL for an output.");
+  if (!again) return ek_fail_null("ek_growable_commit", "the flag");
   *again = false; /* so that a loop which ignores the status still ends */
+  if (!growable) return ek_fail_null("ek_growable_commit", "the growable view");
   idle_growable idle;
   ek_status status = read_counts(&idle, growable, "ek_growable_commit");
   if (status) return status;
@@ -135,6 +136,7 @@ ek_index ek_growable_size_(const void *growable) {
 }
 
 ek_status ek_growable_view_(ek_view_ref_ view, const void *growable) {
+  if (!view.address) return ek_fail_null("ek_growable_view", "the view");
   idle_growable idle;
   const ek_status status = read_counts_strictly(&idle, growable, "ek_growable_view");
   if (status) return status;
@@ -143,7 +145,9 @@ ek_status ek_growable_view_(ek_view_ref_ view, const void *growable) {
   return ek_view_store_(view, elements);
 }
 
-ek_status ek_growable_clear_(const void *growable) { return ek_fill(counts_of(load(growable)), 0); }
+ek_status ek_growable_clear_(const void *growable) {
+  return ek_container_zero(counts_of(load(growable)), "ek_growable_clear");
+}
 ek_status ek_growable_clear_on_(const void *growable, ek_exec *exec) {
-  return ek_fill_on(exec, counts_of(load(growable)), 0);
+  return ek_container_zero_on(exec, counts_of(load(growable)), "ek_growable_clear_on");
 }

@@ -60,9 +60,24 @@ static ek_status refuse_stale(const ek_job *job, const ek_field *field, uint64_t
                       label ? "\")" : "");
 }
 
+/* Whether the view is the memory of a container that is itself a parameter: a bundle whose only member is `words`.
+ * Unlike a member of the user's own bundle, it cannot be left all zeros. */
+static bool is_container(const ek_plan *plan, const ek_field *field) {
+  const size_t prefix = strcspn(field->name, ".");
+  if (strcmp(field->name + prefix, ".words") != 0 || field->type != EK_TYPE_UINT64) return false;
+  int members = 0;
+  for (int k = 0; k < plan->field_count; k++) members += strncmp(plan->fields[k].name, field->name, prefix + 1) == 0;
+  return members == 1;
+}
+
 static ek_status check_view(bool *has_dual, const ek_job *job, const ek_field *field, const ek_exec *exec) {
   const ek_packed_view *const view = ek_field_in(job->args, field);
   if (!view->handle) {
+    if (!view->data && is_container(job->plan, field))
+      return ek_error_set(EK_ERROR_ARGUMENT,
+                          "kernel '%s' was given a container that was never allocated as its argument %.*s.\n"
+                          "Allocate it first; it may be empty.",
+                          job->plan->site.name, (int)strcspn(field->name, "."), field->name);
     if (ek_field_is_result(field) || (!view->data && strchr(field->name, '.'))) return EK_OK;
     if (view->data) return check_pointer(job, field, view->data, exec);
     return ek_error_set(EK_ERROR_ARGUMENT,

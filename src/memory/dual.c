@@ -155,7 +155,7 @@ static ek_status find_view(part *found, const char *call, const ek_any_view *vie
 }
 
 ek_status ek_host_access_any(ek_any_view *host, ek_any_view view, int access) {
-  if (!host) return ek_fail(EK_ERROR_ARGUMENT, "ek_host_access: the pointer to the host's view is NULL.");
+  if (!host) return ek_fail_null("ek_host_access", "the host's view");
   if (access < EK_READ || access > (EK_READ | EK_WRITE))
     return ek_fail(EK_ERROR_ARGUMENT, "ek_host_access: the access is %d. Use EK_READ, EK_WRITE or both.", access);
   ek_block_info info;

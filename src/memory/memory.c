@@ -9,10 +9,6 @@
 #include <stdarg.h>
 #include <string.h>
 
-static ek_status refuse_null(const char *call, const char *what) {
-  return ek_fail(EK_ERROR_ARGUMENT, "%s: the pointer to %s is NULL.", call, what);
-}
-
 static ek_status check_space(const char *call, ek_space space) {
   if ((unsigned)space <= EK_SHARED) return EK_OK;
   return ek_error_set(EK_ERROR_ARGUMENT, "%s: %d is not a space. Use EK_HOST, EK_DEVICE, EK_PINNED or EK_SHARED.", call,
@@ -29,7 +25,7 @@ ek_status ek_release_(int count, ...) {
 }
 
 ek_status ek_retain_(void *owner, const void *original, size_t size, const uint64_t *handle) {
-  if (!owner) return refuse_null("ek_retain", "the new owner");
+  if (!owner) return ek_fail_null("ek_retain", "the new owner");
   uint64_t retained;
   const ek_status status = ek_handle_retain(&retained, *handle);
   if (status != EK_OK) return ek_error_raise(status);
@@ -78,7 +74,7 @@ ek_status ek_free(void *pointer) {
 }
 
 ek_status ek_object_create(ek_object *object, const char *label, ek_finalizer finalizer, void *context) {
-  if (!object) return refuse_null("ek_object_create", "the object");
+  if (!object) return ek_fail_null("ek_object_create", "the object");
   const ek_adoption nothing = {.label = label, .place = {.space = EK_HOST}, .finalizer = finalizer, .context = context};
   const ek_status status = ek_require_init("ek_object_create");
   return ek_error_raise(status == EK_OK ? ek_block_adopt(&object->handle, &nothing) : status);
@@ -129,7 +125,7 @@ ek_status ek_set_block_cache(size_t bytes) {
 }
 
 ek_status ek_memory_query(ek_memory_usage *usage, ek_space space) {
-  if (!usage) return refuse_null("ek_memory_query", "the result");
+  if (!usage) return ek_fail_null("ek_memory_query", "the result");
   ek_status status = ek_require_init("ek_memory_query");
   if (status == EK_OK) status = check_space("ek_memory_query", space);
   if (status == EK_OK) *usage = ek_storage_usage(ek_place_for(ek_default_exec(), space).space);

@@ -94,12 +94,14 @@ static ek_status allocate(ek_any_view *view, const char *label, ek_options optio
 }
 
 ek_status ek_alloc_any(ek_any_view *view, const char *label, ek_options options, ek_any_view shape) {
+  if (!view) return ek_fail_null("ek_alloc", "the view");
   const ek_status status = allocate(&shape, label, options, "ek_alloc");
   return ek_view_finish(view, &shape, status);
 }
 
 ek_status ek_alloc_like_any(ek_any_view *view, const char *label, ek_exec *exec, ek_any_view model) {
   static const char call[] = "ek_alloc_like";
+  if (!view) return ek_fail_null(call, "the view");
   ek_block_info info;
   ek_status status = ek_check_view(&info, &model, call);
   if (!status && exec) status = ek_require_exec(exec, call);
@@ -114,6 +116,7 @@ ek_status ek_alloc_like_any(ek_any_view *view, const char *label, ek_exec *exec,
  * type or shape. */
 ek_status ek_workspace_any(ek_any_view *view, bool *revived, const char *key, ek_exec *exec, ek_any_view shape) {
   static const char call[] = "ek_workspace";
+  if (!view) return ek_fail_null(call, "the view");
   ek_status status = ek_require_exec(exec, call);
   if (!status && !key) status = ek_error_set(EK_ERROR_ARGUMENT, "%s: the key is NULL. Use ek_alloc for no key.", call);
   if (!status && (shape.rank < 0 || shape.rank > EK_MAX_RANK)) status = ek_check_shape(&shape, call);

@@ -46,6 +46,7 @@ static ek_status wrap(ek_any_view *view, const void *data, ek_space space, ek_la
 }
 
 ek_status ek_wrap_any(ek_any_view *view, const void *data, ek_space space, ek_layout layout, ek_any_view shape) {
+  if (!view) return ek_fail_null("ek_wrap", "the view");
   const ek_status status = wrap(&shape, data, space, layout, "ek_wrap");
   if (!status) *view = shape;
   return ek_error_raise(status);
@@ -53,6 +54,8 @@ ek_status ek_wrap_any(ek_any_view *view, const void *data, ek_space space, ek_la
 
 ek_status ek_wrap_strided_any(ek_any_view *view, const void *data, ek_space space, ek_any_view shape,
                               const ek_index *stride) {
+  if (!view) return ek_fail_null("ek_wrap_strided", "the view");
+  if (!stride && shape.rank) return ek_fail_null("ek_wrap_strided", "the strides");
   const ek_status status = wrap(&shape, data, space, EK_RIGHT, "ek_wrap_strided");
   if (status) return ek_error_raise(status);
   ek_index span = 0;
@@ -70,7 +73,7 @@ ek_status ek_wrap_strided_any(ek_any_view *view, const void *data, ek_space spac
 }
 
 ek_status ek_adopt_(ek_view_ref_ variable, const char *label, ek_finalizer finalizer, void *context) {
-  if (!variable.address) return ek_fail(EK_ERROR_ARGUMENT, "ek_adopt: the pointer to the view is NULL.");
+  if (!variable.address) return ek_fail_null("ek_adopt", "the view");
   ek_status status = ek_require_init("ek_adopt");
   if (status) return ek_error_raise(status);
   ek_any_view view = ek_view_load_(variable);
@@ -108,7 +111,11 @@ ek_status ek_refuse_cut_(uint64_t handle, int dimension, ek_index begin, ek_inde
                  where, words, dimension, ek_label_or_none(handle), begin, begin + extent);
 }
 
+ek_status ek_refuse_null_slice_(void) { return ek_fail_null("ek_slice", "the slice"); }
+
 ek_status ek_slice_any(ek_any_view *slice, ek_any_view view, const ek_cut *cuts) {
+  if (!slice) return ek_refuse_null_slice_();
+  if (!cuts && view.rank) return ek_fail_null("ek_slice", "the cuts");
   ek_status status = ek_error_raise(ek_check_shape(&view, "ek_slice"));
   if (!status) status = ek_check_cuts_(view.handle, view.rank, view.begin, view.extent, cuts, NULL, 0);
   if (status) return status;
@@ -139,6 +146,7 @@ static bool evenly_spaced(ek_index *spacing, const ek_any_view *view, ek_layout 
 
 ek_status ek_reshape_any(ek_any_view *reshaped, ek_any_view view, int rank, const ek_index *extent) {
   static const char call[] = "ek_reshape";
+  if (!reshaped) return ek_fail_null(call, "the result");
   ek_any_view result = borrow(&view, rank, extent);
   ek_status status = ek_check_shape(&view, call);
   if (!status) status = ek_check_shape(&result, call);
@@ -164,6 +172,8 @@ ek_status ek_reshape_any(ek_any_view *reshaped, ek_any_view view, int rank, cons
 }
 
 ek_status ek_permute_any(ek_any_view *permuted, ek_any_view view, const ek_index *axes) {
+  if (!permuted) return ek_fail_null("ek_permute", "the result");
+  if (!axes && view.rank) return ek_fail_null("ek_permute", "the axes");
   const ek_status status = ek_check_shape(&view, "ek_permute");
   if (status) return ek_error_raise(status);
   ek_any_view result = borrow(&view, view.rank, NULL);

@@ -23,6 +23,7 @@ static ek_status move_within_reach(ek_any_view *view, ek_exec *exec, const char 
 typedef enum mirror_kind { ALIAS_OR_ZEROS, ALWAYS_ZEROS, ALIAS_OR_COPY } mirror_kind;
 
 static ek_status mirror_on_host(ek_any_view *out, ek_any_view view, mirror_kind kind, const char *call) {
+  if (!out) return ek_fail_null(call, "the mirror");
   ek_block_info info;
   ek_status status = ek_check_view(&info, &view, call);
   if (status) return ek_error_raise(status);
@@ -57,6 +58,7 @@ ek_status ek_mirror_copy_any(ek_any_view *mirror, ek_any_view view) {
 
 ek_status ek_mirror_to_any(ek_any_view *mirror, ek_exec *exec, ek_any_view view) {
   static const char call[] = "ek_mirror_to";
+  if (!mirror) return ek_fail_null(call, "the mirror");
   ek_block_info info;
   ek_any_view alias = view;
   alias.handle = 0;
@@ -85,6 +87,7 @@ static ek_status check_rows(const void *const *rows, const ek_index *lengths, ek
 ek_status ek_view_from_rows_any(ek_any_view *view, const char *label, ek_exec *exec, ek_any_view shape,
                                 const void *const *rows, const ek_index *lengths, ek_index count) {
   static const char call[] = "ek_view_from_rows";
+  if (!view) return ek_fail_null(call, "the view");
   ek_status status = check_rows(rows, lengths, count, call);
   if (!status) status = ek_require_exec(exec, call);
   if (status) return ek_error_raise(status);

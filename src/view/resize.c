@@ -14,6 +14,8 @@ static ek_status keep_overlap(ek_any_view to, ek_any_view from, const char *call
 }
 
 static ek_status change_extents(ek_any_view *view, const ek_index *extent, bool keep, const char *call) {
+  if (!view) return ek_fail_null(call, "the view");
+  if (!extent && view->rank) return ek_fail_null(call, "the extents");
   ek_block_info info;
   ek_status status = ek_check_view(&info, view, call);
   if (!status && !view->handle && !view->data)

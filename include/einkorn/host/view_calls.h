@@ -36,10 +36,10 @@
 #define EK_SHAPE_FOR_(v, extent) ek_any_shape(ek_type_of(EK_ELEMENT_(v)), sizeof *(v).data, ek_rank(v), extent)
 
 /* After the declarations in `first`, calls function(&result, ...) and stores its result in the view at `pointer`.
- * The other arguments know that pointer as ek_target_. */
-#define EK_OUTPUT_(pointer, first, function, ...)                                 \
-  EK_BLOCK_(EK_DECLARE_TARGET_(ek_target_, pointer) first ek_any_view ek_output_; \
-            const ek_status ek_outcome_ = function(&ek_output_, __VA_ARGS__);     \
+ * The other arguments know that pointer as ek_target_. If it is NULL the function gets NULL, and refuses it. */
+#define EK_OUTPUT_(pointer, first, function, ...)                                                 \
+  EK_BLOCK_(EK_DECLARE_TARGET_(ek_target_, pointer) first ek_any_view ek_output_;                 \
+            const ek_status ek_outcome_ = function(ek_target_ ? &ek_output_ : NULL, __VA_ARGS__); \
             EK_YIELD_ ek_deliver_(ek_target_, &ek_output_, ek_outcome_);)
 
 /* Wraps the `function` of an EK_OUTPUT_ that may allocate. */
@@ -73,7 +73,7 @@
     EK_DECLARE_TARGET_(ek_target_, pointer)                                                                            \
     EK_EXTENTS_(call, *ek_target_, __VA_ARGS__)                                                                        \
     ek_any_view ek_output_ = ek_view_load_(EK_REF_(ek_target_));                                                       \
-    const ek_status ek_outcome_ = function(&ek_output_, ek_numbers_ + 1);                                              \
+    const ek_status ek_outcome_ = function(ek_target_ ? &ek_output_ : NULL, ek_numbers_ + 1);                                              \
     EK_YIELD_ ek_deliver_(ek_target_, &ek_output_, ek_outcome_);)
 /* clang-format on */
 

@@ -27,9 +27,10 @@ typedef EK_TWIN_ ek_const_bitset ek_const_bitset;
 #define ek_bitset_test(bits, i) EK_WITH_NAME_(EK_BITSET_READ_, ek_bitset_test_, bits, i)
 #define ek_bitset_next(bits, i) EK_WITH_NAME_(EK_BITSET_READ_, ek_bitset_next_, bits, i)
 
-#define EK_BITSET_READ_(name, function, bits, i) \
-  EK_BLOCK_(const EK_AUTO_TYPE_ name = (bits);   \
-            EK_YIELD_ function(name.words.data, name.ek_size_, EK_CAN_CHANGE_(name), EK_INDEX_OF_(i));)
+#define EK_BITSET_READ_(name, function, bits, i)                                                    \
+  EK_BLOCK_(const EK_AUTO_TYPE_ name = (bits);                                                      \
+            EK_YIELD_ function(name.ek_size_ ? EK_WORDS_OF_(name) : name.words.data, name.ek_size_, \
+                               EK_CAN_CHANGE_(name), EK_INDEX_OF_(i));)
 
 EK_INLINE_ uint64_t ek_bitset_word_(const uint64_t *words, bool shared, ek_index i) {
   return shared ? ek_atomic_load(words + (i >> 6)) : words[i >> 6];
@@ -50,7 +51,7 @@ EK_INLINE_ ek_index ek_bitset_next_(const uint64_t *words, ek_index size, bool s
 /* A CPU looks first, so that a bit which is already right costs no atomic and its cache line stays shared. */
 EK_INLINE_ bool ek_bitset_change_(ek_bitset bits, ek_index i, bool to) {
   if ((uint64_t)i >= (uint64_t)bits.ek_size_) return false;
-  uint64_t *const word = bits.words.data + (i >> 6);
+  uint64_t *const word = EK_WORDS_OF_(bits) + (i >> 6);
   const uint64_t bit = (uint64_t)1 << (i & 63);
   if (!EK_ON_DEVICE && !(ek_atomic_load(word) & bit) != to) return false;
   return to ? !(ek_atomic_fetch_or(word, bit) & bit) : (ek_atomic_fetch_and(word, ~bit) & bit) != 0;

@@ -107,4 +107,8 @@ EK_INLINE_ ek_index ek_checked_index_(uint64_t handle, ek_index index, ek_index 
 #define EK_INDEX_BELOW_(view, index, extent) EK_INDEX_OF_(index)
 #endif
 
+/* A container's memory. A checked build first makes sure that it is allocated, live and within reach. */
+#define EK_WORDS_OF_(container) \
+  ((container).words.data + EK_INDEX_BELOW_((container).words, 0, (container).words.extent[0]))
+
 #endif

@@ -49,13 +49,13 @@ EK_INLINE_ ek_index ek_growable_take_(uint64_t *words, ek_index capacity, ek_ind
 #define EK_APPEND_(name, g, ...) EK_BLOCK_(                                                                            \
   const EK_AUTO_TYPE_ name = (g);                                                                                      \
   const EK_TYPEOF_(*name.ek_element_) name##_value = __VA_ARGS__;                                                      \
-  const ek_index name##_index = ek_growable_take_(name.words.data, name.ek_capacity_, 1);                              \
+  const ek_index name##_index = ek_growable_take_(EK_WORDS_OF_(name), name.ek_capacity_, 1);                           \
   if (name##_index >= 0) EK_GROWABLE_ELEMENTS_(name)[name##_index] = name##_value;                                     \
   EK_YIELD_ name##_index;)
 
 #define EK_APPEND_MANY_(name, g, count) EK_BLOCK_(                                                                     \
   const EK_AUTO_TYPE_ name = (g);                                                                                      \
-  EK_YIELD_ ek_growable_take_(name.words.data, name.ek_capacity_, EK_INDEX_OF_(count));)
+  EK_YIELD_ ek_growable_take_(EK_WORDS_OF_(name), name.ek_capacity_, EK_INDEX_OF_(count));)
 
 #define EK_GROWABLE_AT_(name, g, index) EK_BLOCK_(                                                                     \
   const EK_AUTO_TYPE_ name = (g);                                                                                      \

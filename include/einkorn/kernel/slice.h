@@ -45,15 +45,15 @@ enum { EK_CUT_ALL, EK_CUT_SPAN, EK_CUT_INDEX };
                       "ek_slice: the result has one dimension for each cut that is not an EK_INDEX");                  \
     EK_SLICE_INTO_(EK_PASTE_(name, _to), name, EK_PASTE_(name, _cuts)))
 #define EK_SLICE_INTO_(to, from, cuts)                                                                                 \
-  const ek_status ek_verdict_ = ek_check_cuts_(from.handle, ek_rank(from), from.ek_begin_, from.extent, cuts,          \
-                                               __FILE__, __LINE__);                                                    \
-  if (ek_verdict_ == EK_OK) {                                                                                          \
+  const ek_status ek_verdict_ = !to ? ek_refuse_null_slice_()                                                          \
+      : ek_check_cuts_(from.handle, ek_rank(from), from.ek_begin_, from.extent, cuts, __FILE__, __LINE__);             \
+  if (to && ek_verdict_ == EK_OK) {                                                                                    \
     EK_TYPEOF_(*to) ek_part_ = EK_ZERO_;                                                                               \
     ek_part_.data = (EK_TYPEOF_(ek_part_.data))from.data + ek_apply_cuts_(ek_part_.extent, ek_part_.stride,            \
         ek_rank(from), from.ek_begin_, from.extent, from.stride, cuts);                                                \
     ek_part_.handle = EK_BORROWED_(from.handle);                                                                       \
     *to = ek_part_;                                                                                                    \
-  } else {                                                                                                             \
+  } else if (to) {                                                                                                     \
     EK_LEAVE_AS_IT_IS_(*to)                                                                                            \
   }                                                                                                                    \
   EK_YIELD_ ek_verdict_;
@@ -104,10 +104,12 @@ EK_INLINE_ ek_status ek_refuse_cut_(EK_UNUSED_ uint64_t handle, int, EK_UNUSED_ 
 #endif
   return EK_ERROR_BOUNDS;
 }
+EK_INLINE_ ek_status ek_refuse_null_slice_(void) { return EK_ERROR_ARGUMENT; }
 #else
 EK_C_BEGIN_
 EK_API ek_status ek_refuse_cut_(uint64_t handle, int dimension, ek_index begin, ek_index extent, ek_cut cut,
                                 const char *file, int line) __attribute__((cold));
+EK_API ek_status ek_refuse_null_slice_(void) __attribute__((cold));
 EK_C_END_
 #endif
 

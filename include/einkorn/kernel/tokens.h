@@ -41,6 +41,7 @@ EK_INLINE_ uint64_t *ek_token_word_(ek_tokens tokens, int token) {
 /* A number from 0 up to ek_tokens_size. If all are held it waits, so an item may hold more than one, or hold one across
  * a team's collective, only if there are enough for every item that can be running. */
 EK_INLINE_ int ek_token_acquire(ek_tokens tokens) {
+  (void)EK_WORDS_OF_(tokens);
   const int first = (int)(ek_worker_number_() % (unsigned)tokens.ek_size_);
   int token = first;
   while (ek_atomic_load(ek_token_word_(tokens, token)) || ek_atomic_exchange(ek_token_word_(tokens, token), 1)) {
