@@ -41,6 +41,9 @@
 
 EK_C_BEGIN_
 
+/* The second is what code built with 1.0 calls. Its maps have no clustered groups: see kernel/map_table.h. */
+EK_API ek_status ek_map_create_(void *map, const char *label, ek_exec *exec, ek_index capacity, ek_slot_shape_ shape,
+                                ek_key_rules_ rules, bool padded_key);
 EK_API ek_status ek_map_alloc_(void *map, const char *label, ek_exec *exec, ek_index capacity, ek_slot_shape_ shape,
                                ek_key_rules_ rules, bool padded_key);
 EK_API ek_index ek_map_size_(const void *map, ek_slot_shape_ shape);
@@ -67,8 +70,8 @@ EK_C_END_
 #define EK_MAP_ALLOC_(name, pointer, label, exec, capacity) EK_BLOCK_(                                                 \
   const EK_AUTO_TYPE_ name = (pointer);                                                                                \
   EK_YIELD_ EK_IF_ALIGNED_WITHIN_(EK_MAP_VALUE_TYPE_(*name), EK_MAX_ALIGNMENT_)                                        \
-            ek_map_alloc_(name, label, exec, EK_INDEX_OF_(capacity), EK_MAP_SHAPE_(*name),                             \
-                          EK_MAP_RULES_OF_TYPE_(*name), EK_HAS_PADDING_(EK_MAP_KEY_TYPE_(*name)));)
+            ek_map_create_(name, label, exec, EK_INDEX_OF_(capacity), EK_MAP_SHAPE_(*name),                            \
+                           EK_MAP_RULES_OF_TYPE_(*name), EK_HAS_PADDING_(EK_MAP_KEY_TYPE_(*name)));)
 
 #define EK_MAP_CALL_(name, m, function) EK_BLOCK_(                                                                     \
   const EK_AUTO_TYPE_ name = (m);                                                                                      \

@@ -25,7 +25,7 @@ EK_REDUCE(ek_map_count, (at), (ek_sum(ek_index, count)), ek_in(uint64_t, 1, word
 EK_FOR(ek_map_move, (at), ek_inout(uint64_t, 1, to_words), ek_value(uint32_t, to_groups),
        ek_in(uint64_t, 1, from_words), ek_value(uint32_t, from_groups), ek_value(ek_slot_shape_, shape)) {
   const ek_table_ from = ek_table_at_((void *)from_words.data, from_groups, shape, false);
-  const ek_table_ to = ek_table_at_(to_words.data, to_groups, shape, true);
+  const ek_table_ to = ek_table_in_(to_words.data, to_words.extent[0], to_groups, shape, true);
   if (!ek_table_valid_(from, at)) return;
 
   char *const slot = ek_table_slot_(from, at);
@@ -44,7 +44,18 @@ static any_map load(const void *map) {
   return loaded;
 }
 
-static ek_status create(any_map *map, ek_container_location where, ek_index capacity, ek_slot_shape_ shape) {
+static ek_index failed_word(any_map map, ek_slot_shape_ shape) {
+  return ek_table_failed_word_(ek_table_at_(NULL, map.ek_groups_, shape, false));
+}
+
+/* The map's memory without the word that allows clustered groups. */
+static ek_word_view table_words(any_map map, ek_slot_shape_ shape) {
+  map.words.extent[0] = failed_word(map, shape) + 1;
+  return map.words;
+}
+
+static ek_status create(any_map *map, ek_container_location where, ek_index capacity, ek_slot_shape_ shape,
+                        bool may_cluster) {
   /* Packed slots are small enough to be generous with. */
   const uint32_t groups = (uint32_t)((capacity + (shape.packed ? capacity : capacity / 2)) / EK_GROUP_SLOTS_ + 1);
   const ek_table_ table = ek_table_at_(NULL, groups, shape, false);
@@ -52,7 +63,7 @@ static ek_status create(any_map *map, ek_container_location where, ek_index capa
     return ek_fail(EK_ERROR_ARGUMENT, "a map of %ld entries of %zu bytes is too large to address.", capacity,
                    shape.size);
   map->ek_capacity_ = capacity, map->ek_slots_ = ek_table_slots_(table), map->ek_groups_ = groups;
-  return ek_alloc_with(&map->words, where.label, where.options, ek_table_failed_word_(table) + 1);
+  return ek_alloc_with(&map->words, where.label, where.options, ek_table_failed_word_(table) + 1 + may_cluster);
 }
 
 static ek_status count(ek_index *size, ek_container_location *where, any_map map, ek_slot_shape_ shape,
@@ -66,7 +77,7 @@ static ek_status count(ek_index *size, ek_container_location *where, any_map map
 static ek_status rebuild(any_map *fresh, ek_container_location where, ek_index capacity, any_map from,
                          ek_slot_shape_ shape) {
   *fresh = from;
-  ek_status status = create(fresh, where, capacity, shape);
+  ek_status status = create(fresh, where, capacity, shape, from.words.extent[0] > failed_word(from, shape) + 1);
   if (status) return status;
   status = ek_map_move(ek_range(where.options.exec, 0, from.ek_slots_), fresh->words, fresh->ek_groups_, from.words,
                        from.ek_groups_, shape);
@@ -75,8 +86,8 @@ static ek_status rebuild(any_map *fresh, ek_container_location where, ek_index c
   return status;
 }
 
-ek_status ek_map_alloc_(void *map, const char *label, ek_exec *exec, ek_index capacity, ek_slot_shape_ shape,
-                        ek_key_rules_ rules, bool padded_key) {
+static ek_status allocate(void *map, const char *label, ek_exec *exec, ek_index capacity, ek_slot_shape_ shape,
+                          ek_key_rules_ rules, bool padded_key, bool may_cluster) {
   if (padded_key && !shape.user_hash)
     return ek_fail(EK_ERROR_ARGUMENT,
                    "the keys of map \"%s\" have padding among their %zu bytes, so equal keys could differ.\n"
@@ -84,9 +95,19 @@ ek_status ek_map_alloc_(void *map, const char *label, ek_exec *exec, ek_index ca
                    label ? label : "", shape.key_size);
   any_map made = {.ek_rules_ = rules};
   ek_status status = ek_container_check_request(map, "ek_map_alloc", "capacity", capacity, MOST_CAPACITY);
-  if (!status) status = create(&made, (ek_container_location){{.exec = exec}, label}, capacity, shape);
+  if (!status) status = create(&made, (ek_container_location){{.exec = exec}, label}, capacity, shape, may_cluster);
   if (!status) memcpy(map, &made, sizeof made);
   return status;
+}
+
+ek_status ek_map_create_(void *map, const char *label, ek_exec *exec, ek_index capacity, ek_slot_shape_ shape,
+                         ek_key_rules_ rules, bool padded_key) {
+  return allocate(map, label, exec, capacity, shape, rules, padded_key, true);
+}
+
+ek_status ek_map_alloc_(void *map, const char *label, ek_exec *exec, ek_index capacity, ek_slot_shape_ shape,
+                        ek_key_rules_ rules, bool padded_key) {
+  return allocate(map, label, exec, capacity, shape, rules, padded_key, false);
 }
 
 ek_index ek_map_size_(const void *map, ek_slot_shape_ shape) {
@@ -100,8 +121,7 @@ bool ek_map_failed_(const void *map, ek_slot_shape_ shape) {
   ek_container_location where;
   uint64_t failed = 0;
   return ek_container_wait(&where, self.words, "ek_map_failed") ||
-         ek_get(&failed, self.words, ek_table_failed_word_(ek_table_at_(NULL, self.ek_groups_, shape, false))) ||
-         failed;
+         ek_get(&failed, self.words, failed_word(self, shape)) || failed;
 }
 
 ek_status ek_map_rehash_(void *map, ek_slot_shape_ shape, ek_index capacity) {
@@ -122,8 +142,9 @@ ek_status ek_map_copy_(const void *to, const void *from, ek_slot_shape_ shape) {
   const any_map target = load(to), source = load(from);
   ek_container_location where, source_where;
   ek_status status = ek_container_wait(&where, target.words, "ek_map_copy");
+  if (!status) status = ek_container_check(source.words, "ek_map_copy");
   if (status) return status;
-  if (target.ek_groups_ == source.ek_groups_) return ek_copy(target.words, source.words);
+  if (target.ek_groups_ == source.ek_groups_) return ek_copy(table_words(target, shape), table_words(source, shape));
 
   ek_index size = 0;
   if ((status = count(&size, &source_where, source, shape, "ek_map_copy"))) return status;
@@ -134,7 +155,7 @@ ek_status ek_map_copy_(const void *to, const void *from, ek_slot_shape_ shape) {
                    source_where.label, size, where.label, target.ek_capacity_);
   any_map staged;
   if ((status = rebuild(&staged, source_where, target.ek_capacity_, source, shape))) return status;
-  status = ek_copy(target.words, staged.words);
+  status = ek_copy(table_words(target, shape), table_words(staged, shape));
   ek_release(staged.words);
   return status;
 }

@@ -50,7 +50,14 @@ endforeach()
 
 # The released headers cannot change, so neither the compiler nor clang-tidy judges them.
 if(TARGET release_binary)
-  foreach(target release_binary release_binary_library)
+  # A program with objects of both builds, which share a map.
+  add_library(release_map_calls OBJECT shared_map/calls.c)
+  target_link_libraries(release_map_calls PRIVATE einkorn)
+  add_executable(release_shared_map shared_map/main.c shared_map/calls.c $<TARGET_OBJECTS:release_map_calls>)
+  target_link_libraries(release_shared_map PRIVATE einkorn_test_support)
+  einkorn_add_test(release_shared_map LABEL once COMMAND release_shared_map)
+
+  foreach(target release_map_calls release_binary release_binary_library)
     target_include_directories(${target} BEFORE PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/include")
     target_compile_definitions(${target} PRIVATE RELEASED_HEADERS)
     target_compile_options(${target} PRIVATE -w)

@@ -48,7 +48,8 @@
 #define EK_MAP_SHAPE_(m)                                                                 \
   ek_slot_shape_for_(sizeof *(m).ek_key_, EK_MAP_IS_SET_(m) ? 0 : sizeof *(m).ek_value_, \
                      EK_ALIGNOF_(EK_MAP_VALUE_TYPE_(m)), sizeof *(m).ek_rules_id_ > 1)
-#define EK_MAP_TABLE_(m) ek_table_at_((m).words.data, (m).ek_groups_, EK_MAP_SHAPE_(m), EK_CAN_CHANGE_(m))
+#define EK_MAP_TABLE_(m) \
+  ek_table_in_(EK_WORDS_OF_(m), (m).words.extent[0], (m).ek_groups_, EK_MAP_SHAPE_(m), EK_CAN_CHANGE_(m))
 
 /* clang-format off */
 #define EK_MAP_PROBE_(name, m, ...)                                                                                    \

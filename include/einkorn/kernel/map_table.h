@@ -1,13 +1,17 @@
 /* The hash table behind every map: open addressing in groups of 64 slots, at most two thirds full at its capacity.
  *
- * A key's probe covers the aligned 2, 4, ... 64 slots that hold its home slot, which its hash gives, so that it stays
- * in one cache line while it can, and then goes onward through the table. An insert takes the first empty slot in the
- * group, with no lock and no counter. Used slots never become empty, so all who insert one key meet at the same slot.
+ * A key's probe covers the aligned 2, 4, ... 64 slots around its home slot, so that it stays in one cache line while it
+ * can. An insert takes the first empty slot in that group, with no lock and no counter. Used slots never become empty,
+ * so all who insert one key meet at the same slot.
  *
- * The rest is done under the group's lock: erasing, and inserting once the group has no empty slot, which takes the
- * first erased or empty one at any distance. The two kinds of insert cannot race for one key, because the second begins
- * only when the first has become impossible. The group's word also says how far its keys have overflowed, so a search
- * ends soon however many slots have been erased.
+ * The rest is done under the group's lock: erasing, and inserting once the group has no empty slot. The two kinds of
+ * insert cannot race for one key, because the second begins only when the first has become impossible. It probes
+ * linearly for an erased or empty slot, and a key that lands outside its group is a stray. The group's word bounds how
+ * far its strays lie, so a search ends soon however many slots have been erased.
+ *
+ * Keys that come in another map's slot order all have their homes in one part of the table, and linear probing would
+ * take quadratic time. So a group that overflows heavily in a table with room becomes clustered: its further strays go
+ * to pseudo-random slots, the key's far slots.
  *
  * A lock is taken and dropped within one iteration of a loop, so the lanes of a warp cannot block each other. */
 #ifndef EK_KERNEL_MAP_TABLE_H
@@ -25,21 +29,31 @@ typedef struct ek_insert_result {
 } ek_insert_result;
 
 enum {
-  EK_GROUP_SLOTS_ = 64, /* so large that one hardly ever fills: a GPU kernel lasts as long as its slowest insert */
-  EK_SPECIAL_SLOTS_ = 2 /* for the packed keys of all zeros and all ones; they make one more group */
+  EK_GROUP_SLOTS_ = 64,  /* so large that one hardly ever fills: a GPU kernel lasts as long as its slowest insert */
+  EK_SPECIAL_SLOTS_ = 2, /* for the packed keys of all zeros and all ones; they make one more group */
+  EK_FAR_SLOTS_ = 64,    /* of a key; with two thirds of the table in use, all are taken once in 10^11 times */
+  EK_MANY_STRAYS_ = 16,  /* a group with this many is clustered, */
+  EK_LONG_PROBE_ = 256   /* and so is one with no free slot within this many steps */
 };
 
-/* Its memory is the slots, a word for each group, and a word that says whether an insert has failed. */
+/* Its memory is the slots, a word for each group, and a word that says whether an insert has failed. One more word,
+ * which is never used, allows clustered groups. A map that was allocated by code built with 1.0 lacks it. */
 typedef struct ek_table_ {
   char *memory;
   uint32_t groups;
   ek_slot_shape_ shape;
   bool shared;
+  ek_index words; /* of the memory; 0 if that is not known */
 } ek_table_;
 
-EK_INLINE_ ek_table_ ek_table_at_(void *memory, uint32_t groups, ek_slot_shape_ shape, bool shared) {
-  const ek_table_ table = {(char *)memory, groups, shape, shared};
+EK_INLINE_ ek_table_ ek_table_in_(void *memory, ek_index words, uint32_t groups, ek_slot_shape_ shape, bool shared) {
+  const ek_table_ table = {(char *)memory, groups, shape, shared, words};
   return table;
+}
+
+/* The same, for a table in which no group is to become clustered. */
+EK_INLINE_ ek_table_ ek_table_at_(void *memory, uint32_t groups, ek_slot_shape_ shape, bool shared) {
+  return ek_table_in_(memory, 0, groups, shape, shared);
 }
 
 EK_INLINE_ ek_index ek_table_homes_(ek_table_ table) { return (ek_index)table.groups * EK_GROUP_SLOTS_; }
@@ -55,9 +69,37 @@ EK_INLINE_ ek_index ek_table_failed_word_(ek_table_ table) {
 }
 EK_INLINE_ uint64_t *ek_table_word_(ek_table_ table, ek_index word) { return (uint64_t *)(void *)table.memory + word; }
 
-/* A group's word: the lock, how many of its keys lie outside it, and in the upper half a bound on how far. */
+/* A group's word has the lock in bit 0, and in the upper half its reach: the steps of linear probing that cover all its
+ * strays. The bits between count the strays.
+ *
+ * Code built with 1.0 knows only that much, so a clustered group's reach is the whole table. In place of the count it
+ * has a flag, the reach of its linear strays, and a seal. 1.0 takes the seal for the count, and so breaks it by adding
+ * or erasing a stray. From then on the group's searches cover the whole table here too. */
 #define EK_GROUP_LOCK_ ((uint64_t)1)
 #define EK_GROUP_STRAY_ ((uint64_t)2)
+#define EK_GROUP_CLUSTERED_ ((uint64_t)0x80000000)
+#define EK_GROUP_SEAL_BITS_ ((uint64_t)0x1ffffe)
+#define EK_GROUP_SEAL_ ((uint64_t)0x100000)
+enum { EK_GROUP_REACH_SHIFT_ = 21, EK_GROUP_MOST_REACH_ = 1023 };
+
+EK_INLINE_ bool ek_group_is_sealed_(uint64_t word) {
+  return (word & (EK_GROUP_CLUSTERED_ | EK_GROUP_SEAL_BITS_)) == (EK_GROUP_CLUSTERED_ | EK_GROUP_SEAL_);
+}
+
+/* The steps of linear probing that a search must take. */
+EK_INLINE_ uint32_t ek_group_reach_(uint64_t word) {
+  return ek_group_is_sealed_(word) ? (uint32_t)word >> EK_GROUP_REACH_SHIFT_ & EK_GROUP_MOST_REACH_
+                                   : (uint32_t)(word >> 32);
+}
+
+/* The word after one more stray, which took `steps` steps of linear probing, or is in a far slot if that is 0. */
+EK_INLINE_ uint64_t ek_group_add_stray_(uint64_t word, uint32_t steps, ek_table_ table) {
+  const uint64_t reach = steps > ek_group_reach_(word) ? steps : ek_group_reach_(word);
+  if (steps && !(word & EK_GROUP_CLUSTERED_)) return (reach << 32 | (uint32_t)word) + EK_GROUP_STRAY_;
+  const uint64_t clustered = (uint64_t)ek_table_homes_(table) << 32 | EK_GROUP_CLUSTERED_;
+  if (reach > EK_GROUP_MOST_REACH_) return clustered | EK_GROUP_SEAL_ / 2;
+  return clustered | reach << EK_GROUP_REACH_SHIFT_ | EK_GROUP_SEAL_;
+}
 
 /* Every bit of x reaches every upper bit of the result, so strides and clusters among keys leave no trace there. */
 EK_INLINE_ uint64_t ek_hash_upward_(uint64_t x) {
@@ -124,6 +166,14 @@ EK_INLINE_ ek_index ek_probe_at_(const ek_probe_ *probe, uint32_t step) {
   return at < homes ? at : at - homes;
 }
 
+/* The key's far slot number `k`. It is worked out in 32 bits, which costs a GPU kernel fewer registers. */
+EK_INLINE_ ek_index ek_probe_far_(const ek_probe_ *probe, uint32_t k) {
+  uint32_t x = (uint32_t)(probe->sought.tag ^ probe->sought.tag >> 32) + ((uint32_t)probe->home + k) * 0x9e3779b9;
+  x = (x ^ x >> 16) * 0x85ebca6b;
+  x = (x ^ x >> 13) * 0xc2b2ae35;
+  return (ek_index)((uint64_t)x * (uint32_t)ek_table_homes_(probe->table) >> 32);
+}
+
 /* A GPU has other threads to run while it waits. */
 EK_INLINE_ void ek_probe_prefetch_(EK_UNUSED_ const ek_probe_ *probe) {
 #if !EK_ON_DEVICE
@@ -143,13 +193,22 @@ EK_INLINE_ bool ek_probe_lock_(uint64_t *word, const ek_probe_ *probe) {
   return false;
 }
 
-/* Looks among the keys that have overflowed from a full group. */
-EK_INLINE_ ek_index ek_table_find_stray_(const ek_probe_ *probe) {
+EK_INLINE_ uint64_t ek_probe_group_word_(const ek_probe_ *probe) {
   const uint64_t *const group = ek_probe_group_(probe);
-  const uint32_t reach = (uint32_t)((probe->table.shared ? ek_atomic_load_acquire(group) : *group) >> 32);
-  for (uint32_t step = EK_GROUP_SLOTS_; step < reach; step++) {
-    const ek_index at = ek_probe_at_(probe, step);
-    if (ek_slot_inspect_(&probe->sought, ek_table_slot_(probe->table, at)) == EK_SLOT_MATCH_) return at;
+  return probe->table.shared ? ek_atomic_load_acquire(group) : *group;
+}
+
+/* Looks among the strays of a full group: first the linear ones, then the key's far slots. An insert takes the first
+ * free slot on its way, so an empty one ends a sealed group's search. */
+EK_INLINE_ ek_index ek_table_find_stray_(const ek_probe_ *probe) {
+  const uint64_t word = ek_probe_group_word_(probe);
+  const bool sealed = ek_group_is_sealed_(word);
+  const uint32_t reach = ek_group_reach_(word) > EK_GROUP_SLOTS_ ? ek_group_reach_(word) : (uint32_t)EK_GROUP_SLOTS_;
+  for (uint32_t step = EK_GROUP_SLOTS_; step < reach || (sealed && step - reach < EK_FAR_SLOTS_); step++) {
+    const ek_index at = step < reach ? ek_probe_at_(probe, step) : ek_probe_far_(probe, step - reach);
+    const ek_slot_state_ state = ek_slot_inspect_(&probe->sought, ek_table_slot_(probe->table, at));
+    if (state == EK_SLOT_MATCH_) return at;
+    if (state == EK_SLOT_EMPTY_ && sealed) break;
   }
   return -1;
 }
@@ -161,14 +220,14 @@ EK_INLINE_ ek_index ek_table_find_whole_(const ek_probe_ *probe) {
   struct alignas(8) entry {
     uint32_t tag, value;
   };
-  ek_index at;
+  ek_index at, next = probe->home;
   uint32_t tag, value, step = 0;
   do {
-    at = ek_probe_at_(probe, step++) & INT64_MAX;
+    at = next & INT64_MAX;
     const entry *const slot = (const entry *)ek_table_slot_(probe->table, at);
     tag = slot->tag, value = slot->value;
   } while (tag | value && tag != probe->sought.tag &&
-           (step < probe->group_slots || step < *ek_probe_group_(probe) >> 32));
+           (next = ++step < probe->group_slots ? ek_probe_near_(probe, step) : ek_table_find_stray_(probe)) >= 0);
   return tag == probe->sought.tag ? at : -1;
 }
 #endif
@@ -209,17 +268,46 @@ EK_INLINE_ bool ek_table_is_crowded_(ek_table_ table, uint64_t seed) {
   return score > 0;
 }
 
-/* The step at which the probe first meets a free slot. False if that is far off because the table is crowded; a poor
- * hash is no reason to give up. */
-EK_INLINE_ bool ek_table_room_(uint32_t *step, const ek_probe_ *probe) {
-  *step = 0;
-  if (probe->group_slots == 1) return true;
-  for (uint32_t seen = 1; !ek_table_is_free_(probe->table, ek_probe_at_(probe, *step)); seen++) {
-    if (seen >= 256 && !(seen & (seen - 1)) && ek_table_is_crowded_(probe->table, (uint64_t)probe->home + seen))
-      return false;
-    if (++*step == ek_table_homes_(probe->table)) *step = 0;
+/* The first of the key's far slots that is free, or -1. */
+EK_INLINE_ ek_index ek_table_far_room_(const ek_probe_ *probe) {
+  for (uint32_t k = 0; k < EK_FAR_SLOTS_; k++)
+    if (ek_table_is_free_(probe->table, ek_probe_far_(probe, k))) return ek_probe_far_(probe, k);
+  return -1;
+}
+
+/* A group's word must be able to hold the whole table as its reach, and to tell that from a linear reach. */
+EK_INLINE_ bool ek_table_may_cluster_(ek_table_ table) {
+  return table.words > ek_table_failed_word_(table) + 1 && table.groups > EK_GROUP_MOST_REACH_ / EK_GROUP_SLOTS_ &&
+         table.groups <= 0xffffffff / EK_GROUP_SLOTS_;
+}
+
+/* A free slot for a key whose group has no empty one, and the steps of linear probing that reach it, or 0 for a far
+ * slot. Gives -1 if none is near because the table is crowded; a poor hash is no reason to give up. */
+EK_INLINE_ ek_index ek_table_room_(uint32_t *steps, const ek_probe_ *probe) {
+  const ek_table_ table = probe->table;
+  *steps = 0;
+  if (probe->group_slots == 1) return probe->home;
+  const uint32_t word = (uint32_t)ek_probe_group_word_(probe);
+  bool clustered = (word & EK_GROUP_CLUSTERED_) != 0;
+  uint32_t step = 0;
+
+  /* A long probe means either that the table is crowded, or that only this part of it is. */
+  if (!clustered && ek_table_may_cluster_(table)) {
+    while (step < EK_LONG_PROBE_ && !ek_table_is_free_(table, ek_probe_at_(probe, step))) step++;
+    if (step == EK_LONG_PROBE_ || (step >= EK_GROUP_SLOTS_ && word / EK_GROUP_STRAY_ >= EK_MANY_STRAYS_))
+      clustered = !ek_table_is_crowded_(table, (uint64_t)probe->home + step);
+    if (step == EK_LONG_PROBE_ && !clustered) return -1;
   }
-  return true;
+  const ek_index far_slot = clustered ? ek_table_far_room_(probe) : -1;
+  if (far_slot >= 0) return far_slot;
+
+  for (uint32_t seen = 1; !ek_table_is_free_(table, ek_probe_at_(probe, step)); seen++) {
+    if (seen >= EK_LONG_PROBE_ && !(seen & (seen - 1)) && ek_table_is_crowded_(table, (uint64_t)probe->home + seen))
+      return -1;
+    if (++step == ek_table_homes_(table)) step = 0;
+  }
+  *steps = step + 1;
+  return ek_probe_at_(probe, step);
 }
 
 EK_INLINE_ ek_insert_result ek_insert_result_(ek_insert_status status, ek_index index) {
@@ -227,23 +315,25 @@ EK_INLINE_ ek_insert_result ek_insert_result_(ek_insert_status status, ek_index 
   return result;
 }
 
-/* For a key whose group has no empty slot. */
+/* For a key that the caller has just looked for in its group, which has no empty slot. The search for room is made
+ * before the lock is taken, and so the key is looked for once more under it. */
 EK_INLINE_ ek_insert_result ek_table_insert_locked_(const ek_probe_ *probe, const void *value) {
   for (;;) {
-    const ek_index found = ek_table_find_(probe);
+    ek_index found = ek_table_find_stray_(probe);
     if (found >= 0) return ek_insert_result_(EK_EXISTING, found);
-    uint32_t step;
-    if (!ek_table_room_(&step, probe)) break;
+    uint32_t steps;
+    const ek_index at = ek_table_room_(&steps, probe);
+    if (at < 0) break;
 
-    const ek_index at = ek_probe_at_(probe, step);
     uint64_t word;
     bool inserted = false;
     if (ek_probe_lock_(&word, probe)) {
-      inserted = ek_table_find_(probe) < 0 && ek_slot_reuse_(&probe->sought, ek_table_slot_(probe->table, at), value);
-      if (inserted && ek_probe_has_strayed_(probe, at))
-        word = (step >= word >> 32 ? ((uint64_t)step + 1) << 32 | (uint32_t)word : word) + EK_GROUP_STRAY_;
+      found = ek_table_find_(probe);
+      inserted = found < 0 && ek_slot_reuse_(&probe->sought, ek_table_slot_(probe->table, at), value);
+      if (inserted && ek_probe_has_strayed_(probe, at)) word = ek_group_add_stray_(word, steps, probe->table);
       ek_atomic_store_release(ek_probe_group_(probe), word);
     }
+    if (found >= 0) return ek_insert_result_(EK_EXISTING, found);
     if (inserted) return ek_insert_result_(EK_INSERTED, at);
   }
   ek_atomic_store(ek_table_word_(probe->table, ek_table_failed_word_(probe->table)), 1);
@@ -272,7 +362,7 @@ EK_INLINE_ bool ek_table_erase_(const ek_probe_ *probe) {
     const ek_index at = ek_table_find_(probe);
     erased = at >= 0;
     if (erased) ek_slot_erase_(probe->table.shape, ek_table_slot_(probe->table, at));
-    if (erased && ek_probe_has_strayed_(probe, at)) word -= EK_GROUP_STRAY_;
+    if (erased && ek_probe_has_strayed_(probe, at) && !(word & EK_GROUP_CLUSTERED_)) word -= EK_GROUP_STRAY_;
     ek_atomic_store_release(ek_probe_group_(probe), (uint32_t)word ? word : 0);
   }
   return erased;
