@@ -2,7 +2,8 @@
  * and shape, and no two intervals overlap. A snapshot's number never changes, so numbers need not follow time.
  *
  * An append or a merge happens whole or not at all, even if the process is killed. Threads and processes may write to
- * one folder at once. An open series shows the folder as it was at the open, or at its own latest append or merge. */
+ * one folder at once. An open series shows the folder as it was at the open, or at its own latest append or merge.
+ * No call replaces or removes a file that a series writer did not make. */
 #ifndef EK_SERIES_H
 #define EK_SERIES_H
 

@@ -84,8 +84,8 @@ static ek_status load(ek_any_view *view, const char *path, ek_exec *exec, const 
 ek_status ek_load_npy_any(ek_any_view *view, const char *path, ek_exec *exec, ek_any_view expected) {
   ek_status status = ek_check_exec_(exec, "ek_load_npy");
   if (status) return status;
-  if (!view || !path)
-    return ek_fail(EK_ERROR_ARGUMENT, "ek_load_npy: %s is NULL.", path ? "the pointer to the view" : "the path");
+  if (!view) return ek_fail_null("ek_load_npy", "the view");
+  if (!path) return ek_fail(EK_ERROR_ARGUMENT, "ek_load_npy: the path is NULL.");
   status = ek_push_error_handler(ek_errors_return, NULL);
   if (status) return status;
   status = load(view, path, exec, &expected);

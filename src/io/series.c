@@ -1,9 +1,11 @@
-/* The public calls on a series. An append is a merge of one snapshot: both check everything against the index on disk,
- * write the new files under numbers that it does not have yet, and only then replace it. */
+/* The public calls on a series. An append is a merge of one snapshot. Both check the new snapshots against the index on
+ * disk, write their files under new numbers, and only then add them to the index. */
 #include "base/describe.h"
 #include "base/error.h"
+#include "base/registry.h"
 #include "base/shape.h"
 #include "io/npy_header.h"
+#include "io/npy_save.h"
 #include "io/series_folder.h"
 
 #include <einkorn/dual.h>
@@ -11,18 +13,28 @@
 #include <einkorn/memory.h>
 #include <einkorn/npy.h>
 #include <inttypes.h>
+#include <math.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-struct ek_series {
-  pthread_mutex_t mutex; /* guards the index */
-  ek_series_index index;
+/* What an ek_series handle names. */
+typedef struct open_series {
+  pthread_mutex_t mutex; /* guards `file` */
+  ek_index_file file;
   bool writable;
   char folder[PATH_MAX]; /* absolute, so that the program may change its own */
-};
+} open_series;
+
+/* Finds what the handle names, or raises the error. */
+static ek_status find(open_series **self, const ek_series *series, const char *call) {
+  if ((*self = ek_registry_find(series))) return EK_OK;
+  if (!series) return ek_fail(EK_ERROR_ARGUMENT, "%s was given NULL. A series comes from ek_series_open.", call);
+  return ek_fail(EK_ERROR_STALE, "%s was given a series that has been closed, or that ek_series_open never made.",
+                 call);
+}
 
 static ek_snapshot_form form_of(const ek_any_view *view) {
   ek_snapshot_form form = {.rank = view->rank};
@@ -84,20 +96,13 @@ static ek_status match_data(const char *folder, const ek_snapshot *present, cons
   return status;
 }
 
-static int by_overlap(const void *a, const void *b) {
-  return ek_interval_order(((const ek_snapshot *)a)->time, ((const ek_snapshot *)b)->time);
-}
-
-/* Adds the new intervals to the index, and refuses a conflict. */
-static ek_status admit(ek_series_index *index, const char *folder, const arrivals *from) {
-  const size_t old_count = (size_t)index->count;
-  if (!old_count) index->form = from->form;
-  ek_snapshot *sorted = NULL;
+/* Adds the new intervals to the index in memory, and refuses a conflict. */
+static ek_status add_intervals(ek_series_index *index, const char *folder, const arrivals *from) {
+  if (!index->count) index->form = from->form;
   ek_status status = match_form(&index->form, &from->form, from->folder ? from->folder : "the view", EK_ERROR_CONFLICT);
-  if (!status) status = ek_series_sorted(&sorted, index);
-  for (ek_index k = 0; sorted && k < from->count && !status; k++) {
+  for (ek_index k = 0; k < from->count && !status; k++) {
     const ek_interval time = from->snapshots[k].time;
-    const ek_snapshot *const present = bsearch(&from->snapshots[k], sorted, old_count, sizeof *sorted, by_overlap);
+    const ek_snapshot *const present = ek_series_overlap(index, time);
     if (!present)
       status = ek_series_add(index, time);
     else if (ek_interval_equals(present->time, time))
@@ -108,167 +113,211 @@ static ek_status admit(ek_series_index *index, const char *folder, const arrival
                             ", from %.17g to %.17g. Intervals must be the same or apart.",
                             time.begin, time.end, present->number, present->time.begin, present->time.end);
   }
-  free(sorted);
   return status;
 }
 
-/* Writes the files of the snapshots from `first` on, and the index; or leaves none of them. */
-static ek_status store(const ek_series_index *index, ek_index first, const char *folder, int lock,
-                       const arrivals *from) {
+/* Writes arrival `k` as the file of a new snapshot. A file of that name is kept, and serves if it has the same data. */
+static ek_status write_snapshot(const char *folder, const ek_snapshot *snapshot, const arrivals *from, ek_index k) {
+  const ek_series_path draft = ek_draft_path(folder, snapshot->number);
+  unlink(draft.text); /* clean-up misses a draft if the index has been edited, or there are no hard links */
+  ek_any_view view = {0};
+  ek_status status = fetch(&view, from, k);
+  if (!status && (status = ek_npy_write(draft.text, view, ek_create_file)))
+    ek_error_set(status, "%s: %s", ek_snapshot_path(folder, snapshot->number).text, ek_last_error());
+  ek_release(view);
+  if (!status) status = ek_series_publish(folder, snapshot->number);
+  if (status != EK_ERROR_CONFLICT) return status;
+  status = match_data(folder, snapshot, from, k);
+  if (!status || status == EK_ERROR_MEMORY) return status;
+  return ek_error_set(EK_ERROR_CONFLICT,
+                      "%s has other data, and " EK_INDEX_NAME " does not list it. Restore an index that does, or move "
+                      "the file away.",
+                      ek_snapshot_path(folder, snapshot->number).text);
+}
+
+/* Writes the files of the snapshots from number `first` on, and then their rows. Not every file system can flush a
+ * folder, so those results are ignored. */
+static ek_status store(open_series *self, ek_index first, int lock, const arrivals *from) {
+  const ek_series_index *const index = &self->file.index;
+  const ek_series_path path = ek_index_path(self->folder);
   ek_status status = EK_OK;
-  ek_index next = first;
-  for (ek_index k = 0; next < index->count && !status; k++) {
-    if (!ek_interval_equals(from->snapshots[k].time, index->snapshots[next].time)) continue;
-    ek_any_view view = {0};
-    status = fetch(&view, from, k);
-    if (!status) status = ek_save_npy_any(ek_snapshot_path(folder, next).text, view);
-    next += !status;
-    ek_release(view);
+  for (ek_index k = 0, next = first; next < index->count && !status; k++)
+    if (ek_interval_equals(from->snapshots[k].time, index->snapshots[next].time))
+      status = write_snapshot(self->folder, &index->snapshots[next++], from, k);
+  if (status) {
+    ek_series_clean_up(self->folder, first);
+    return status;
   }
-  if (!status) status = ek_series_commit(index, folder, lock);
-  while (status && next > first) unlink(ek_snapshot_path(folder, --next).text);
+  (void)fsync(lock);
+  status = ek_index_file_write(&self->file, path.text, first);
+  (void)fsync(lock);
+
+  /* If the file cannot be read after a failure, it is left to the next writer to clean up. */
+  const bool count_is_known = !status || !ek_index_file_read(&self->file, path.text);
+  if (count_is_known) ek_series_clean_up(self->folder, index->count);
+  return count_is_known && index->count > first ? EK_OK : status;
+}
+
+/* With both locks held. */
+static ek_status append_locked(open_series *self, int lock, const arrivals *from) {
+  ek_series_index *const index = &self->file.index;
+  ek_status status = ek_index_file_read(&self->file, ek_index_path(self->folder).text);
+  if (status) return status;
+  const ek_index first = index->count;
+  ek_series_clean_up(self->folder, first);
+  if (from->count) status = add_intervals(index, self->folder, from);
+  if (!status && index->count > first) status = store(self, first, lock, from);
+  if (status) ek_series_truncate(index, first);
   return status;
 }
 
-static ek_status take_in(ek_series *series, const arrivals *from) {
-  if (!series->writable) return ek_error_set(EK_ERROR_STATE, "it is open for reading. Open it with EK_WRITE.");
+static ek_status append_all(open_series *self, const arrivals *from) {
+  if (!self->writable) return ek_error_set(EK_ERROR_STATE, "it is open for reading. Open it with EK_WRITE.");
   ek_status status = ek_push_error_handler(ek_errors_return, NULL);
   if (status) return status;
-  ek_series_index index = {0};
   int lock = -1;
-  pthread_mutex_lock(&series->mutex);
-  status = ek_series_lock(&lock, series->folder);
-  if (!status) status = ek_series_read(&index, series->folder);
-  const ek_index old_count = index.count;
-  if (!status && from->count) status = admit(&index, series->folder, from);
-  if (!status && index.count > old_count) status = store(&index, old_count, series->folder, lock, from);
-  free(status ? index.snapshots : series->index.snapshots);
-  if (!status) series->index = index;
-  if (lock >= 0) ek_series_unlock(lock);
-  pthread_mutex_unlock(&series->mutex);
+  pthread_mutex_lock(&self->mutex);
+  status = ek_series_lock(&lock, self->folder);
+  if (!status) {
+    status = append_locked(self, lock, from);
+    ek_series_unlock(lock);
+  }
+  pthread_mutex_unlock(&self->mutex);
   ek_pop_error_handler();
   return status;
 }
 
-static ek_status refuse_null(const char *call) {
-  ek_fail(EK_ERROR_ARGUMENT, "%s was given NULL. A series comes from ek_series_open.", call);
-  return EK_ERROR_ARGUMENT;
-}
-
 ek_status ek_series_append_any(ek_series *series, double begin, double end, ek_any_view view) {
   static const char call[] = "ek_series_append";
-  if (!series) return refuse_null(call);
-  ek_status status = ek_check_view_(view, call);
+  open_series *self;
+  ek_status status = find(&self, series, call);
+  if (!status) status = ek_check_view_(view, call);
   if (status) return status;
   const ek_snapshot snapshot = {{begin, end}, 0};
   if (ek_interval_is_valid(snapshot.time))
-    status = take_in(series, &(arrivals){form_of(&view), &snapshot, 1, NULL, view});
+    status = append_all(self, &(arrivals){form_of(&view), &snapshot, 1, NULL, view});
   else
     status = ek_error_set(EK_ERROR_ARGUMENT, "the times %g and %g are not finite and in order.", begin, end);
   if (!status) return EK_OK;
-  return ek_fail(status, "cannot append view \"%s\" to series \"%s\": %s", ek_label(view), series->folder,
+  return ek_fail(status, "cannot append view \"%s\" to series \"%s\": %s", ek_label(view), self->folder,
                  ek_last_error());
 }
 
 ek_status ek_series_merge(ek_series *into, ek_series *from) {
-  if (!into || !from) return refuse_null("ek_series_merge");
+  open_series *target, *source;
+  ek_status status = find(&target, into, "ek_series_merge");
+  if (!status) status = find(&source, from, "ek_series_merge");
+  if (status) return status;
   ek_snapshot *sorted = NULL;
-  pthread_mutex_lock(&from->mutex);
-  ek_status status = ek_series_sorted(&sorted, &from->index);
-  const arrivals all = {from->index.form, sorted, from->index.count, from->folder, {0}};
-  pthread_mutex_unlock(&from->mutex);
-  if (!status) status = take_in(into, &all);
+  pthread_mutex_lock(&source->mutex);
+  status = ek_series_sorted(&sorted, &source->file.index);
+  const arrivals all = {source->file.index.form, sorted, source->file.index.count, source->folder, {0}};
+  pthread_mutex_unlock(&source->mutex);
+  if (!status) status = append_all(target, &all);
   free(sorted);
   if (!status) return EK_OK;
-  return ek_fail(status, "cannot merge series \"%s\" into \"%s\": %s", from->folder, into->folder, ek_last_error());
+  return ek_fail(status, "cannot merge series \"%s\" into \"%s\": %s", source->folder, target->folder, ek_last_error());
+}
+
+static void destroy(open_series *self) {
+  pthread_mutex_destroy(&self->mutex);
+  ek_series_index_free(&self->file.index);
+  free(self);
 }
 
 ek_status ek_series_open(ek_series **series, const char *folder, int access) {
   if (!series || !folder) return ek_fail(EK_ERROR_ARGUMENT, "ek_series_open was given NULL for its output or folder.");
   if (!access || access & ~(EK_READ | EK_WRITE))
     return ek_fail(EK_ERROR_ARGUMENT, "ek_series_open: the access is %d. Give EK_READ, EK_WRITE or both.", access);
-  ek_series *const opened = calloc(1, sizeof *opened);
-  if (!opened) return ek_fail(EK_ERROR_MEMORY, "ek_series_open: there is no host memory left.");
-  pthread_mutex_init(&opened->mutex, NULL);
-  opened->writable = access & EK_WRITE;
-  ek_status status = opened->writable ? ek_series_start(folder) : EK_OK;
-  if (!status && !realpath(folder, opened->folder)) status = ek_error_set(EK_ERROR_IO, "%m.");
-  if (!status && strlen(opened->folder) > EK_LONGEST_SERIES_FOLDER)
+  open_series *const self = calloc(1, sizeof *self);
+  if (!self) return ek_fail(EK_ERROR_MEMORY, "ek_series_open: there is no host memory left.");
+  pthread_mutex_init(&self->mutex, NULL);
+  self->writable = access & EK_WRITE;
+  ek_status status = self->writable ? ek_series_start(folder) : EK_OK;
+  if (!status && !realpath(folder, self->folder)) status = ek_system_error();
+  if (!status && strlen(self->folder) > EK_LONGEST_SERIES_FOLDER)
     status = ek_error_set(EK_ERROR_IO, "its path is too long.");
-  if (!status) status = ek_series_read(&opened->index, opened->folder);
-  if (status)
-    ek_series_close(opened);
-  else
-    *series = opened;
-  return status ? ek_fail(status, "cannot open series \"%s\": %s", folder, ek_last_error()) : EK_OK;
+  if (!status) status = ek_series_read(&self->file, self->folder);
+  ek_series *const handle = status ? NULL : ek_registry_add(self);
+  if (handle) {
+    *series = handle;
+    return EK_OK;
+  }
+  destroy(self);
+  if (!status) status = ek_error_set(EK_ERROR_MEMORY, "there is no host memory left.");
+  return ek_fail(status, "cannot open series \"%s\": %s", folder, ek_last_error());
 }
 
 void ek_series_close(ek_series *series) {
-  if (!series) return;
-  pthread_mutex_destroy(&series->mutex);
-  free(series->index.snapshots);
-  free(series);
+  open_series *self;
+  if (series && !find(&self, series, "ek_series_close") && ek_registry_remove(series)) destroy(self);
 }
 
 ek_index ek_series_count(ek_series *series) {
-  if (!series) return refuse_null("ek_series_count"), 0;
-  pthread_mutex_lock(&series->mutex);
-  const ek_index count = series->index.count;
-  pthread_mutex_unlock(&series->mutex);
+  open_series *self;
+  if (find(&self, series, "ek_series_count")) return 0;
+  pthread_mutex_lock(&self->mutex);
+  const ek_index count = self->file.index.count;
+  pthread_mutex_unlock(&self->mutex);
   return count;
 }
 
-static ek_status look_up(ek_interval *time, ek_snapshot_form *form, ek_series *series, ek_index number,
+/* Either output may be NULL. */
+static ek_status look_up(ek_interval *time, ek_snapshot_form *form, open_series *self, ek_index number,
                          const char *call) {
-  if (!series || !time) return refuse_null(call);
-  pthread_mutex_lock(&series->mutex);
-  const ek_index count = series->index.count;
+  pthread_mutex_lock(&self->mutex);
+  const ek_index count = self->file.index.count;
   const bool exists = number >= 0 && number < count;
-  if (exists) *time = series->index.snapshots[number].time;
-  if (form) *form = series->index.form;
-  pthread_mutex_unlock(&series->mutex);
+  if (exists && time) *time = self->file.index.snapshots[number].time;
+  if (form) *form = self->file.index.form;
+  pthread_mutex_unlock(&self->mutex);
   if (exists) return EK_OK;
   return ek_fail(EK_ERROR_BOUNDS, "%s: series \"%s\" has no snapshot %" PRId64 ". It has %" PRId64 ", numbered from 0.",
-                 call, series->folder, number, count);
+                 call, self->folder, number, count);
 }
 
 ek_status ek_series_interval(ek_interval *interval, ek_series *series, ek_index number) {
-  return look_up(interval, NULL, series, number, "ek_series_interval");
+  static const char call[] = "ek_series_interval";
+  if (!interval) return ek_fail_null(call, "the interval");
+  open_series *self;
+  const ek_status status = find(&self, series, call);
+  return status ? status : look_up(interval, NULL, self, number, call);
 }
 
+/* An instant overlaps itself and an interval that it is strictly inside. One that begins with it needs a second look.
+ */
 ek_index ek_series_find(ek_series *series, double time) {
-  if (!series) return refuse_null("ek_series_find"), -1;
-  ek_index found = -1;
-  pthread_mutex_lock(&series->mutex);
-  for (ek_index k = 0; k < series->index.count; k++) {
-    const ek_interval own = series->index.snapshots[k].time;
-    if (own.begin <= time && (time < own.end ? found < 0 : time == own.begin)) found = k;
-  }
-  pthread_mutex_unlock(&series->mutex);
-  return found;
+  open_series *self;
+  if (find(&self, series, "ek_series_find") || !isfinite(time)) return -1;
+  pthread_mutex_lock(&self->mutex);
+  const ek_snapshot *found = ek_series_overlap(&self->file.index, (ek_interval){time, time});
+  if (!found) found = ek_series_overlap(&self->file.index, (ek_interval){time, nextafter(time, HUGE_VAL)});
+  const ek_index number = found ? found->number : -1;
+  pthread_mutex_unlock(&self->mutex);
+  return number;
 }
 
 ek_index ek_series_latest(ek_series *series) {
-  if (!series) return refuse_null("ek_series_latest"), -1;
-  ek_index latest = -1;
-  pthread_mutex_lock(&series->mutex);
-  const ek_snapshot *const snapshots = series->index.snapshots;
-  for (ek_index k = 0; k < series->index.count; k++)
-    if (latest < 0 || ek_interval_order(snapshots[k].time, snapshots[latest].time) > 0) latest = k;
-  pthread_mutex_unlock(&series->mutex);
+  open_series *self;
+  if (find(&self, series, "ek_series_latest")) return -1;
+  pthread_mutex_lock(&self->mutex);
+  const ek_index latest = self->file.index.count ? self->file.index.latest : -1;
+  pthread_mutex_unlock(&self->mutex);
   return latest;
 }
 
 ek_status ek_series_load_any(ek_any_view *view, ek_series *series, ek_index number, ek_exec *exec,
                              ek_any_view expected) {
-  if (!view) return ek_fail(EK_ERROR_ARGUMENT, "ek_series_load: the pointer to the view is NULL.");
-  ek_interval time;
+  static const char call[] = "ek_series_load";
+  if (!view) return ek_fail_null(call, "the view");
+  open_series *self;
   ek_snapshot_form form;
   ek_any_view loaded = {0};
-  ek_status status = look_up(&time, &form, series, number, "ek_series_load");
+  ek_status status = find(&self, series, call);
+  if (!status) status = look_up(NULL, &form, self, number, call);
   if (!status) status = ek_push_error_handler(ek_errors_return, NULL);
   if (status) return status;
-  status = load(&loaded, series->folder, &form, number, exec, expected);
+  status = load(&loaded, self->folder, &form, number, exec, expected);
   if (status)
     ek_release(loaded);
   else

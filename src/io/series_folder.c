@@ -1,26 +1,23 @@
-/* The index alone says what a series holds, and it changes only by a rename. Whatever else a writer has left in the
- * folder is either replaced or removed by the next. */
+/* A snapshot is written as a draft, and published as a hard link to it. The draft stays until the index is committed.
+ * So a file that the index does not name is known to be a killed writer's only if it is one file with its draft.
+ * The drafts always have consecutive numbers that border on the index's count, so no listing is needed to find them. */
 #include "io/series_folder.h"
 
 #include "base/error.h"
-#include "io/replace.h"
+#include "io/file.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
+#include <string.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#define INDEX_NAME "index.txt"
-
-static ek_series_path index_path(const char *folder) {
+ek_series_path ek_index_path(const char *folder) {
   ek_series_path path;
-  snprintf(path.text, sizeof path.text, "%s/" INDEX_NAME, folder);
+  snprintf(path.text, sizeof path.text, "%s/" EK_INDEX_NAME, folder);
   return path;
 }
 
@@ -30,20 +27,20 @@ ek_series_path ek_snapshot_path(const char *folder, ek_index number) {
   return path;
 }
 
-static void remove_drafts(const char *folder) {
-  DIR *const listing = opendir(folder);
-  if (!listing) return;
-  for (const struct dirent *entry = readdir(listing); entry; entry = readdir(listing))
-    if (!fnmatch(EK_DRAFT_PATTERN, entry->d_name, 0)) unlinkat(dirfd(listing), entry->d_name, 0);
-  closedir(listing);
+ek_series_path ek_draft_path(const char *folder, ek_index number) {
+  ek_series_path path;
+  snprintf(path.text, sizeof path.text, "%s/.einkorn-series-%06" PRId64 ".tmp", folder, number);
+  return path;
 }
 
-ek_status ek_series_lock(int *lock, const char *folder) {
+static ek_status lock_folder(int *lock, const char *folder, int operation) {
   *lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (*lock < 0) return ek_error_set(EK_ERROR_IO, "%m.");
-  if (TEMP_FAILURE_RETRY(flock(*lock, LOCK_EX)) == 0) remove_drafts(folder);
+  if (*lock < 0) return ek_system_error();
+  (void)TEMP_FAILURE_RETRY(flock(*lock, operation));
   return EK_OK;
 }
+
+ek_status ek_series_lock(int *lock, const char *folder) { return lock_folder(lock, folder, LOCK_EX); }
 
 /* Closing is not enough: the child of another thread's fork would go on holding the lock. */
 void ek_series_unlock(int lock) {
@@ -51,56 +48,81 @@ void ek_series_unlock(int lock) {
   close(lock);
 }
 
+/* Unlike access, it counts a symbolic link that leads nowhere. */
+static bool exists(const char *path) {
+  struct stat about;
+  return lstat(path, &about) == 0;
+}
+
+static ek_status refuse_snapshots(const char *folder) {
+  DIR *const listing = opendir(folder);
+  if (!listing) return ek_system_error();
+  ek_status status = EK_OK;
+  for (const struct dirent *entry; !status && (entry = readdir(listing));) {
+    const size_t digits = strspn(entry->d_name, "0123456789");
+    if (digits == 6 && !strcmp(entry->d_name + digits, ".npy"))
+      status =
+          ek_error_set(EK_ERROR_FORMAT,
+                       "it has snapshots but no " EK_INDEX_NAME ": %s is one. Restore the index, or use a new folder.",
+                       entry->d_name);
+  }
+  closedir(listing);
+  return status;
+}
+
 ek_status ek_series_start(const char *folder) {
-  if (mkdir(folder, 0777) != 0 && errno != EEXIST) return ek_error_set(EK_ERROR_IO, "%m.");
+  if (mkdir(folder, 0777) != 0 && errno != EEXIST) return ek_system_error();
   int lock = -1;
   ek_status status = ek_series_lock(&lock, folder);
   if (status) return status;
-  if (access(index_path(folder).text, F_OK) != 0) {
-    if (errno != ENOENT)
-      status = ek_error_set(EK_ERROR_IO, INDEX_NAME ": %m.");
-    else if (access(ek_snapshot_path(folder, 0).text, F_OK) == 0)
-      status =
-          ek_error_set(EK_ERROR_FORMAT, "it has snapshots but no " INDEX_NAME ". Restore that, or use a new folder.");
-    else
-      status = ek_series_commit(&(ek_series_index){0}, folder, lock);
+  const ek_series_path index = ek_index_path(folder);
+  if (!exists(index.text)) {
+    status = errno == ENOENT ? refuse_snapshots(folder) : ek_error_set(EK_ERROR_IO, EK_INDEX_NAME ": %m.");
+    if (!status) status = ek_index_file_write(&(ek_index_file){0}, index.text, 0);
+    (void)fsync(lock); /* not every file system can flush a folder */
   }
   ek_series_unlock(lock);
   return status;
 }
 
-static ek_status read_file(ek_text *text, int file) {
-  struct stat about;
-  if (file < 0 || fstat(file, &about) != 0) return ek_error_set(EK_ERROR_IO, "%m.");
-  if (!S_ISREG(about.st_mode)) return ek_error_set(EK_ERROR_IO, "it is not a regular file.");
-  if (about.st_size > EK_LONGEST_INDEX)
-    return ek_error_set(EK_ERROR_FORMAT, "it has %lld bytes, and the limit is %d.", (long long)about.st_size,
-                        EK_LONGEST_INDEX);
-  char piece[1 << 14];
-  ssize_t got = 0;
-  while ((got = TEMP_FAILURE_RETRY(read(file, piece, sizeof piece))) > 0) ek_text_append(text, piece, (size_t)got);
-  if (got < 0) return ek_error_set(EK_ERROR_IO, "%m.");
-  return text->failed ? ek_error_set(EK_ERROR_MEMORY, "there is no host memory left to read it.") : EK_OK;
+/* A read that overlaps an append can see parts of two versions. That does not parse, and is tried again with the
+ * writers kept out. */
+ek_status ek_series_read(ek_index_file *file, const char *folder) {
+  ek_status status = ek_index_file_read(file, ek_index_path(folder).text);
+  int lock = -1;
+  if (status != EK_ERROR_FORMAT || (status = lock_folder(&lock, folder, LOCK_SH))) return status;
+  status = ek_index_file_read(file, ek_index_path(folder).text);
+  ek_series_unlock(lock);
+  return status;
 }
 
-ek_status ek_series_read(ek_series_index *index, const char *folder) {
-  ek_text text = {0};
-  const int file = open(index_path(folder).text, O_RDONLY | O_CLOEXEC | O_NONBLOCK); /* a pipe would otherwise wait */
-  ek_status status = read_file(&text, file);
-  if (file >= 0) close(file);
-  if (!status) status = ek_series_parse(index, ek_text_string(&text), text.length);
-  ek_text_free(&text);
-  return status ? ek_error_set(status, INDEX_NAME ": %s", ek_last_error()) : EK_OK;
+ek_status ek_series_publish(const char *folder, ek_index number) {
+  const ek_series_path draft = ek_draft_path(folder, number), snapshot = ek_snapshot_path(folder, number);
+  if (link(draft.text, snapshot.text) == 0) return EK_OK;
+  const int error = errno;
+  if (exists(snapshot.text)) return EK_ERROR_CONFLICT;
+
+  /* Without hard links nothing proves whose the snapshot is, so it stays even if the commit fails. */
+  const bool lacks_links = error == EPERM || error == ENOTSUP || error == ENOSYS;
+  errno = error;
+  if (lacks_links && rename(draft.text, snapshot.text) == 0) return EK_OK;
+  return ek_error_set(EK_ERROR_IO, "%s: %m.", snapshot.text);
 }
 
-/* Not every file system can flush a folder, so those results are ignored. */
-ek_status ek_series_commit(const ek_series_index *index, const char *folder, int lock) {
-  ek_text text = {0};
-  ek_series_format(&text, index);
-  (void)fsync(lock);
-  const ek_status status = text.failed ? ek_error_set(EK_ERROR_MEMORY, "there is no host memory left to write it.")
-                                       : ek_replace_file(index_path(folder).text, text.data, text.length, NULL, 0);
-  (void)fsync(lock);
-  ek_text_free(&text);
-  return status ? ek_error_set(status, INDEX_NAME ": %s", ek_last_error()) : EK_OK;
+static bool same_file(const char *a, const char *b) {
+  struct stat of_a, of_b;
+  return lstat(a, &of_a) == 0 && lstat(b, &of_b) == 0 && of_a.st_dev == of_b.st_dev && of_a.st_ino == of_b.st_ino;
+}
+
+/* Each loop removes the draft that is farthest from the count first, so that a kill here leaves no gap either. */
+void ek_series_clean_up(const char *folder, ek_index count) {
+  ek_index low = count, high = count;
+  while (low > 0 && exists(ek_draft_path(folder, low - 1).text)) low--;
+  while (exists(ek_draft_path(folder, high).text)) high++;
+  for (; low < count; low++) unlink(ek_draft_path(folder, low).text);
+  while (high-- > count) {
+    const ek_series_path draft = ek_draft_path(folder, high), snapshot = ek_snapshot_path(folder, high);
+    if (same_file(draft.text, snapshot.text)) unlink(snapshot.text);
+    unlink(draft.text);
+  }
 }

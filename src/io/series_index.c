@@ -8,6 +8,7 @@
 #include <inttypes.h>
 #include <locale.h>
 #include <math.h>
+#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,13 +23,18 @@ bool ek_interval_is_valid(ek_interval time) {
 
 int ek_interval_order(ek_interval a, ek_interval b) { return (b.end <= a.begin) - (a.end <= b.begin); }
 
-ek_status ek_series_add(ek_series_index *index, ek_interval time) {
+static ek_status out_of_memory(void) {
+  return ek_error_set(EK_ERROR_MEMORY, "there is no host memory left for the index.");
+}
+
+/* Adds to the array alone. */
+static ek_status push(ek_series_index *index, ek_interval time) {
   if (index->count == EK_MOST_SNAPSHOTS)
     return ek_error_set(EK_ERROR_FORMAT, "a series holds at most %d snapshots. Start another.", EK_MOST_SNAPSHOTS);
   if (index->count == index->capacity) {
     const ek_index capacity = 2 * index->capacity + 16;
     ek_snapshot *const grown = realloc(index->snapshots, (size_t)capacity * sizeof *grown);
-    if (!grown) return ek_error_set(EK_ERROR_MEMORY, "there is no host memory left for the index.");
+    if (!grown) return out_of_memory();
     index->snapshots = grown;
     index->capacity = capacity;
   }
@@ -37,14 +43,63 @@ ek_status ek_series_add(ek_series_index *index, ek_interval time) {
   return EK_OK;
 }
 
-static int by_time(const void *first, const void *second) {
-  const ek_interval a = ((const ek_snapshot *)first)->time, b = ((const ek_snapshot *)second)->time;
-  return a.begin != b.begin ? (a.begin > b.begin) - (a.begin < b.begin) : (a.end > b.end) - (a.end < b.end);
+/* A total order among intervals that are apart. */
+static int by_time(const void *a, const void *b) {
+  return ek_interval_order(((const ek_snapshot *)a)->time, ((const ek_snapshot *)b)->time);
+}
+
+const ek_snapshot *ek_series_overlap(const ek_series_index *index, ek_interval time) {
+  ek_snapshot *const *const found = tfind(&(ek_snapshot){time, 0}, &index->by_time, by_time);
+  return found ? *found : NULL;
+}
+
+static void note_latest(ek_series_index *index, ek_index number) {
+  if (!number || by_time(&index->snapshots[number], &index->snapshots[index->latest]) > 0) index->latest = number;
+}
+
+/* Enters a snapshot of the array in the tree, unless it overlaps one that is there. */
+static ek_status enter(ek_series_index *index, ek_index number) {
+  ek_snapshot *const copy = malloc(sizeof *copy);
+  if (!copy) return out_of_memory();
+  *copy = index->snapshots[number];
+  ek_snapshot *const *const found = tsearch(copy, &index->by_time, by_time);
+  if (found && *found == copy) {
+    note_latest(index, number);
+    return EK_OK; /* NOLINT(clang-analyzer-unix.Malloc): the tree owns the copy */
+  }
+  free(copy);
+  if (!found) return out_of_memory();
+  return ek_error_set(EK_ERROR_FORMAT, "snapshots %" PRId64 " and %" PRId64 " overlap in time.", (*found)->number,
+                      number);
+}
+
+ek_status ek_series_add(ek_series_index *index, ek_interval time) {
+  ek_status status = push(index, time);
+  if (!status && (status = enter(index, index->count - 1))) index->count--;
+  return status;
+}
+
+void ek_series_truncate(ek_series_index *index, ek_index count) {
+  if (index->count == count) return;
+  for (; index->count > count; index->count--) {
+    const ek_snapshot *const copy = ek_series_overlap(index, index->snapshots[index->count - 1].time);
+    if (!copy || copy->number != index->count - 1) continue; /* a row of a refused file, which was never entered */
+    tdelete(copy, &index->by_time, by_time);
+    free((void *)copy);
+  }
+  if (index->latest < count) return;
+  for (ek_index number = 0; number < count; number++) note_latest(index, number);
+}
+
+void ek_series_index_free(ek_series_index *index) {
+  tdestroy(index->by_time, free);
+  free(index->snapshots);
+  *index = (ek_series_index){0};
 }
 
 ek_status ek_series_sorted(ek_snapshot **sorted, const ek_series_index *index) {
   *sorted = calloc((size_t)index->count + 1, sizeof **sorted);
-  if (!*sorted) return ek_error_set(EK_ERROR_MEMORY, "there is no host memory left for the index.");
+  if (!*sorted) return out_of_memory();
   for (ek_index k = 0; k < index->count; k++) (*sorted)[k] = index->snapshots[k];
   qsort(*sorted, (size_t)index->count, sizeof **sorted, by_time);
   return EK_OK;
@@ -103,7 +158,7 @@ static bool has_key(const line *words, const char *key) {
 }
 
 typedef struct parser {
-  ek_series_index index;
+  ek_series_index *index;
   bool has_title, has_shape;
   ek_index promised; /* by the count line; -1 before it */
 } parser;
@@ -120,7 +175,7 @@ static ek_status parse_title(parser *state, const line *words) {
 }
 
 static ek_status parse_comment(parser *state, const line *words) {
-  ek_snapshot_form *const form = &state->index.form;
+  ek_snapshot_form *const form = &state->index->form;
   bool valid = true;
   if (has_key(words, "count")) {
     valid = state->promised < 0 && words->count == 2 && parse_whole(&state->promised, words->word[1]);
@@ -152,7 +207,7 @@ static ek_status parse_row(ek_series_index *index, const line *words) {
     return ek_error_set(EK_ERROR_FORMAT, "snapshot %" PRId64 " stands where %" PRId64 " should.", number, index->count);
   if (!ek_interval_is_valid(time))
     return ek_error_set(EK_ERROR_FORMAT, "the times %g and %g are not finite and in order.", time.begin, time.end);
-  return ek_series_add(index, time);
+  return push(index, time);
 }
 
 static ek_status parse_lines(parser *state, const char *at, const char *end) {
@@ -164,7 +219,7 @@ static ek_status parse_lines(parser *state, const char *at, const char *end) {
     if (!status && words.count)
       status = !state->has_title  ? parse_title(state, &words)
                : words.is_comment ? parse_comment(state, &words)
-                                  : parse_row(&state->index, &words);
+                                  : parse_row(state->index, &words);
     if (status) return ek_error_set(status, "line %ld: %s", number, ek_last_error());
     at += at < end && *at == '\r';
     at += at < end && *at == '\n';
@@ -173,7 +228,7 @@ static ek_status parse_lines(parser *state, const char *at, const char *end) {
 }
 
 static ek_status check_whole(const parser *state) {
-  const ek_series_index *const index = &state->index;
+  const ek_series_index *const index = state->index;
   if (!state->has_title) return ek_error_set(EK_ERROR_FORMAT, "it is empty.");
   if (state->promised < 0)
     return ek_error_set(EK_ERROR_FORMAT, "it lacks its last line, \"# count\". Is it truncated?");
@@ -182,29 +237,34 @@ static ek_status check_whole(const parser *state) {
                         index->count);
   if (index->count && (!*index->form.dtype || !state->has_shape))
     return ek_error_set(EK_ERROR_FORMAT, "it lacks the line \"# %s\".", state->has_shape ? "dtype" : "shape");
+  return EK_OK;
+}
 
-  ek_snapshot *sorted = NULL;
-  ek_status status = ek_series_sorted(&sorted, index);
-  for (ek_index k = 1; sorted && k < index->count && !status; k++)
-    if (!ek_interval_order(sorted[k - 1].time, sorted[k].time))
-      status = ek_error_set(EK_ERROR_FORMAT, "snapshots %" PRId64 " and %" PRId64 " overlap in time.",
-                            sorted[k - 1].number, sorted[k].number);
-  free(sorted);
+/* Adds the text's rows to the index, or on failure none. */
+static ek_status parse(parser state, const char *text, size_t size) {
+  const ek_index first = state.index->count;
+  const locale_t previous = use_plain_locale();
+  ek_status status = parse_lines(&state, text, text + size);
+  restore_locale(previous);
+  if (!status) status = check_whole(&state);
+  for (ek_index number = first; !status && number < state.index->count; number++) status = enter(state.index, number);
+  if (status) ek_series_truncate(state.index, first);
   return status;
 }
 
 ek_status ek_series_parse(ek_series_index *index, const char *text, size_t size) {
-  parser state = {.promised = -1};
+  ek_series_index parsed = {0};
   const size_t mark = size >= 3 && !memcmp(text, "\xEF\xBB\xBF", 3) ? 3 : 0;
-  const locale_t previous = use_plain_locale();
-  ek_status status = parse_lines(&state, text + mark, text + size);
-  restore_locale(previous);
-  if (!status) status = check_whole(&state);
+  const ek_status status = parse((parser){.index = &parsed, .promised = -1}, text + mark, size - mark);
   if (status)
-    free(state.index.snapshots);
+    ek_series_index_free(&parsed);
   else
-    *index = state.index;
+    *index = parsed;
   return status;
+}
+
+ek_status ek_series_parse_more(ek_series_index *index, const char *text, size_t size) {
+  return parse((parser){.index = index, .has_title = true, .has_shape = true, .promised = -1}, text, size);
 }
 
 /* A time such as 0.1 keeps its short spelling. */
@@ -215,20 +275,26 @@ static void format_time(ek_text *text, double time) {
   ek_text_printf(text, " %s", word);
 }
 
-void ek_series_format(ek_text *text, const ek_series_index *index) {
+void ek_series_format_rows(ek_text *text, const ek_series_index *index, ek_index first) {
   const locale_t previous = use_plain_locale();
+  for (ek_index k = first; k < index->count; k++) {
+    ek_text_printf(text, "%" PRId64, k);
+    format_time(text, index->snapshots[k].time.begin);
+    format_time(text, index->snapshots[k].time.end);
+    ek_text_printf(text, "\n");
+  }
+  restore_locale(previous);
+}
+
+void ek_series_format_count(ek_text *text, ek_index count) { ek_text_printf(text, "# count %" PRId64 "\n", count); }
+
+void ek_series_format(ek_text *text, const ek_series_index *index) {
   ek_text_printf(text, "# " TITLE " %d\n", FORMAT);
   if (index->count) {
     ek_text_printf(text, "# dtype %s\n# shape", index->form.dtype);
     for (int d = 0; d < index->form.rank; d++) ek_text_printf(text, " %" PRId64, index->form.extent[d]);
     ek_text_printf(text, "\n# number begin end\n");
   }
-  for (ek_index k = 0; k < index->count; k++) {
-    ek_text_printf(text, "%" PRId64, k);
-    format_time(text, index->snapshots[k].time.begin);
-    format_time(text, index->snapshots[k].time.end);
-    ek_text_printf(text, "\n");
-  }
-  ek_text_printf(text, "# count %" PRId64 "\n", index->count);
-  restore_locale(previous);
+  ek_series_format_rows(text, index, 0);
+  ek_series_format_count(text, index->count);
 }

@@ -21,7 +21,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
       if (!ek_interval_order(first.snapshots[k].time, first.snapshots[other].time)) abort();
   }
   ek_text_free(&text);
-  free(first.snapshots);
-  free(second.snapshots);
+  ek_series_index_free(&first);
+  ek_series_index_free(&second);
   return 0;
 }

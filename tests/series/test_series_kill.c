@@ -1,5 +1,5 @@
 /* A writer is killed, or finds the disk full, at each call that changes the folder in turn. This program's own write,
- * fsync and rename stand in for the C library's, so the library is tested as it ships. */
+ * fsync, link and the like stand in for the C library's, so the library is tested as it ships. */
 #undef _FORTIFY_SOURCE
 #include "samples.h"
 
@@ -15,6 +15,8 @@
 
 static int points_left; /* before the fault; 0 for none */
 static bool kills;
+static size_t bytes_moved; /* by write and pread */
+static bool has_links = true;
 static pid_t *bystander; /* if not NULL, the next call forks one, which only waits */
 
 static bool faults(void) {
@@ -31,8 +33,24 @@ static bool faults(void) {
 
 /* While a fault is due, a write takes part of its bytes, as it may. */
 ssize_t write(int file, const void *bytes, size_t size) {
-  return faults() ? -1 : syscall(SYS_write, file, bytes, points_left && size > 90 ? size / 2 : size);
+  bytes_moved += size;
+  return faults() ? -1 : syscall(SYS_write, file, bytes, points_left && size > 10 ? size * 2 / 3 : size);
 }
+
+ssize_t pread(int file, void *bytes, size_t size, off_t offset) {
+  const ssize_t got = syscall(SYS_pread64, file, bytes, size, offset);
+  bytes_moved += got > 0 ? (size_t)got : 0;
+  return got;
+}
+
+int link(const char *from, const char *to) {
+  errno = EPERM;
+  return !has_links || faults() ? -1 : linkat(AT_FDCWD, from, AT_FDCWD, to, 0);
+}
+
+/* These two are points only for a kill. */
+int unlink(const char *path) { return kills && faults() ? -1 : unlinkat(AT_FDCWD, path, 0); }
+int ftruncate(int file, off_t size) { return kills && faults() ? -1 : (int)syscall(SYS_ftruncate, file, size); }
 
 /* A kill loses no flushed data, so the flush itself can be spared. */
 int fsync(int file) { return (void)file, faults() ? -1 : 0; }
@@ -134,6 +152,58 @@ static void a_fork_during_an_append_keeps_no_lock(void **state) {
   assert_int_equal(locked, 0);
 }
 
-static const struct CMUnitTest tests[] = {cmocka_unit_test(every_point_leaves_all_or_nothing),
-                                          cmocka_unit_test(a_fork_during_an_append_keeps_no_lock)};
+/* A restart need not repeat the append that was killed. */
+static void other_data_may_follow_a_kill(void **state) {
+  (void)state;
+  for (int point = 1, status = 1; status; point++) {
+    char name[32], plan[64], variable[4200];
+    snprintf(name, sizeof name, "restart %d", point);
+    const char *const folder = ek_test_path(name);
+    ek_series *const series = make_series(folder, LIST(0, 1));
+    snprintf(plan, sizeof plan, "PLAN=%d 1 %d", APPEND, point);
+    snprintf(variable, sizeof variable, "FOLDER=%s", folder);
+    status = ek_test_run_child("victim", plan, variable, "EINKORN_BACKEND=serial", NULL).status;
+    assert_ok(append_seeded(series, 7, 8, 7));
+    if (ek_series_count(series) == 4)
+      assert_holds(folder, LIST(0, 1, 2, 7));
+    else
+      assert_holds(folder, LIST(0, 1, 7));
+    assert_int_equal(count_files(folder), ek_series_count(series) + 1);
+    ek_series_close(series);
+  }
+}
+
+/* Two writers take turns, so each has the other's rows to catch up on. */
+static void an_append_moves_few_bytes_however_long_the_index(void **state) {
+  (void)state;
+  const char *const folder = ek_test_path("long");
+  ek_series *const series[] = {make_series(folder, NULL, 0), make_series(folder, NULL, 0)};
+  double begins[500];
+  for (int k = 0; k < 500; k++) {
+    begins[k] = k * 37 % 500;
+    bytes_moved = 0;
+    assert_ok(append_seeded(series[k % 2], begins[k], begins[k] + 1, begins[k]));
+    assert_in_range(bytes_moved, 224, 1000);
+  }
+  assert_holds(folder, begins, 500);
+  for (int k = 0; k < 2; k++) ek_series_close(series[k]);
+}
+
+static void a_file_system_needs_no_hard_links(void **state) {
+  (void)state;
+  const char *const folder = ek_test_path("no links");
+  has_links = false;
+  ek_series *const series = make_series(folder, LIST(0, 1));
+  ek_test_write(ek_test_path("no links/000002.npy"), "not ours");
+  assert_fails(append_seeded(series, 2, 3, 2), EK_ERROR_CONFLICT, "000002.npy");
+  has_links = true;
+  assert_holds(folder, LIST(0, 1));
+  assert_int_equal(count_files(folder), 4);
+  ek_series_close(series);
+}
+
+static const struct CMUnitTest tests[] = {
+    cmocka_unit_test(other_data_may_follow_a_kill), cmocka_unit_test(an_append_moves_few_bytes_however_long_the_index),
+    cmocka_unit_test(a_file_system_needs_no_hard_links), cmocka_unit_test(every_point_leaves_all_or_nothing),
+    cmocka_unit_test(a_fork_during_an_append_keeps_no_lock)};
 EK_TEST_MAIN(tests)
