@@ -1,4 +1,4 @@
-/* Dual views: ordinary views with a home on each side, the host's and that of the queue they were allocated on.
+/* Dual views: ordinary views with two sides, a host copy and a device copy on the queue that they were allocated on.
  * They come from ek_alloc_dual, in view.h.
  *
  * A launch or a copy brings its side up to date and marks what it writes, and ek_host_access does that for host code.

@@ -19,7 +19,7 @@ typedef struct ek_part {
   uint64_t ek_reserved_[2];
 } ek_part;
 
-/* Shares the indices from `lo` up to `hi` among `count` parts, as ek_split_by_weight does. `parts` is copied, and NULL
+/* Divides the indices from `lo` up to `hi` among `count` parts, as ek_split_by_weight does. `parts` is copied, and NULL
  * stands for all defaults. ek_split_destroy ignores NULL. */
 EK_API ek_status ek_split_create(ek_split **split, ek_index lo, ek_index hi, int count, const ek_part *parts);
 EK_API void ek_split_destroy(ek_split *split);
@@ -33,8 +33,8 @@ EK_API ek_policy1 ek_split_range(ek_exec *exec, const ek_split *split, int part)
 /* The part that holds an index, or -1 if none does. */
 EK_API int ek_split_owner(const ek_split *split, ek_index index);
 
-/* Shares the range anew, so that the greatest size for its weight is as small as the limits allow. ek_split_evenly does
- * so as if the weights were equal. Earlier parts win ties. */
+/* Divides the range anew, so that the greatest size for its weight is as small as the limits allow. ek_split_evenly
+ * does so as if the weights were equal. Earlier parts win ties. */
 EK_API ek_status ek_split_by_weight(ek_split *split);
 EK_API ek_status ek_split_evenly(ek_split *split);
 
@@ -44,7 +44,7 @@ EK_API ek_status ek_split_resize(ek_split *split, ek_index hi);
 /* Moves the divider between `part` and the next as near to `position` as the limits of those two allow. */
 EK_API ek_status ek_split_move(ek_split *split, int part, ek_index position);
 
-/* Takes the speeds that the present sizes showed as the weights, and shares by them. `seconds` has one time for each
+/* Takes the speeds that the present sizes showed as the weights, and divides by them. `seconds` has one time for each
  * part. An empty part's is ignored, and it keeps its weight in proportion to the others' total. */
 EK_API ek_status ek_split_rebalance(ek_split *split, const double *seconds);
 

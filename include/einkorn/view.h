@@ -16,7 +16,7 @@ typedef struct ek_options {
   bool no_zero;                /* the contents start arbitrary */
   bool no_cache;               /* the memory goes back to the system when it is released */
   bool pad;                    /* each row, or column in EK_LEFT, starts on a cache line */
-  bool dual;                   /* with a second home on the host: see dual.h */
+  bool dual;                   /* with a host copy as well: see dual.h */
   ek_index begin[EK_MAX_RANK]; /* the lower bounds */
   uint64_t ek_reserved_[4];
 } ek_options;
@@ -82,7 +82,7 @@ typedef struct ek_options {
 /* Whether the elements fill one range of memory from `data` on, in any order of dimensions. A bool. */
 #define ek_is_contiguous(v) ek_is_contiguous_any(ek_any(v))
 
-/* Mirrors: the same bounds and layout on the other side. The caller owns each, alias or not. Host memory that partners
+/* Mirrors: the same bounds and layout in another memory. The caller owns each, alias or not. Host memory that partners
  * a GPU's is pinned.
  *
  *   ek_mirror(&h, v)            an alias of v if the host reaches it, else zeroed host memory

@@ -14,7 +14,7 @@ enum { EK_DIGIT_BITS = 8, EK_RADIX = 1 << EK_DIGIT_BITS };
 EK_STRUCT(ek_sorting, ek_struct(ek_column, keys), ek_struct(ek_column, values), ek_struct(ek_column, spare_keys),
           ek_struct(ek_column, spare_values))
 
-/* One of the two places. */
+/* A record is a key and its value. This is one of the two buffers of them: the main one, or the spare. */
 typedef struct ek_records {
   char *keys, *values;
 } ek_records;

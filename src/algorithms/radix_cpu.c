@@ -1,6 +1,6 @@
-/* The radix sort for CPUs. All threads together sort_parallel the records by the highest digit that varies, and then
- * each takes whole parts, which it sorts in its own cache. A part too large for one thread is sort_parallel again. So a
- * record usually crosses the memory bus twice, however wide its key.
+/* The radix sort for CPUs, most significant digit first. All threads together scatter the records into buckets by the
+ * highest digit that varies. Then each thread takes whole buckets, and sorts them in its own cache. A bucket too large
+ * for one thread is scattered again. So a record usually crosses the memory bus twice, however wide its key.
  *
  * These kernels never run on a device, which therefore sees only their outlines. */
 #include "algorithms/radix_serial.h"
@@ -9,7 +9,7 @@
 
 enum { LEAST_PER_WORKER = 1 << 14, BUCKETS_PER_THREAD = 4 };
 
-/* Share `worker` of `workers` of the records from `lo` up to `hi`. */
+/* The segment that one of `workers` takes of the records from `lo` up to `hi`. */
 static ek_segment segment_of(ek_sorting sorting, bool spare, ek_index lo, ek_index hi, ek_index worker,
                              ek_index workers) {
   return (ek_segment){ek_records_in(sorting, spare),
@@ -22,7 +22,7 @@ static ek_segment segment_of(ek_sorting sorting, bool spare, ek_index lo, ek_ind
 
 EK_KERNELS_BEGIN
 
-/* Records that are being sort_parallel, and the buffer that they are on. */
+/* Records that are still to be sorted, and which of the two buffers they are in. */
 EK_STRUCT(ek_unsorted, ek_struct(ek_sorting, sorting), ek_value(ek_index, lo), ek_value(ek_index, hi),
           ek_value(bool, spare))
 
@@ -52,7 +52,7 @@ EK_TEAM_FOR(ek_sort_scatter, team, ek_inout(ek_index, 1, table), ek_struct(ek_un
 #endif
 }
 
-/* Sorts each part of at most `most` records, and brings it home. */
+/* Sorts each bucket of at most `most` records, and leaves it in the main buffer. */
 EK_TEAM_FOR(ek_sort_buckets, team, ek_struct(ek_unsorted, s), ek_pointer(ek_index, bounds), ek_value(ek_index, most)) {
 #if !EK_ON_DEVICE
   const ek_index lo = bounds[team.league_rank], hi = bounds[team.league_rank + 1];
@@ -66,14 +66,15 @@ typedef struct sorter {
   ek_call *call;
   ek_view(ek_index, 1) table; /* a row of EK_RADIX for each worker */
   ek_index threads;
-  ek_index most; /* records in a part that one thread takes */
+  ek_index most; /* records in a bucket that one thread takes */
 } sorter;
 
 static ek_team_policy each_of(const sorter *self, ek_index count) {
   return ek_with(ek_teams(self->call->exec, count, 1, 1), .schedule = EK_DYNAMIC, .chunk = 1);
 }
 
-/* Turns each worker's counts into the places where it deals, and finds where each digit's part starts. */
+/* A prefix sum: turns each worker's histogram into the offsets that it scatters to, and finds where each bucket
+ * starts. */
 static void counts_to_offsets(ek_index bounds[EK_RADIX + 1], ek_index *table, ek_index workers, ek_index first) {
   for (int d = 0; d < EK_RADIX; d++) {
     bounds[d] = first;
@@ -91,6 +92,8 @@ static bool finished_serially(const ek_call *call, ek_unsorted s) {
   return call->status;
 }
 
+/* One level of the sort: histogram, prefix sum, scatter, and then the buckets. It recurses into those that are too
+ * large. */
 static void sort_parallel(const sorter *self, ek_unsorted s) {
   ek_call *const call = self->call;
   const ek_index count = s.hi - s.lo, workers = ek_min_index(ek_divide_up(count, LEAST_PER_WORKER), self->threads);

@@ -42,7 +42,8 @@ EK_INLINE_ void report(uint64_t *to, int pass, int kind, ek_index number) {
   ek_atomic_store(to, (uint64_t)number << TAG_BITS | tag_of(pass, kind));
 }
 
-/* Where a tile's first record of one digit goes. `reports` is that digit's column. */
+/* Decoupled look-back: sums the earlier tiles' reports, back to one that has its end place. That is where this tile's
+ * first record of one digit goes. `reports` is that digit's column. */
 EK_INLINE_ ek_index look_back(uint64_t *reports, ek_index tile, int pass) {
   ek_index place = 0;
   for (ek_index row = tile;;) {

@@ -1,4 +1,4 @@
-/* The inner loops of the CPU's radix sort. Each is written once, and copied for every size of key and value. */
+/* The inner loops of the CPU's radix sort. Each is written once, and instantiated for every size of key and value. */
 #include "algorithms/radix_serial.h"
 
 #include <string.h>
@@ -6,7 +6,7 @@
 enum {
   FEW = 24,        /* records that an insertion sort handles faster */
   MOST_DIGITS = 3, /* passes over a cached segment: after them, few keys are left with equal upper bits */
-  BATCH = 16       /* records that are dealt together */
+  BATCH = 16       /* records that are written out together */
 };
 
 /* Calls an inline loop with the sizes as its last arguments, and as constants. */
@@ -79,8 +79,9 @@ void ek_radix_histogram(ek_index count[EK_RADIX], const ek_segment *segment, int
   BY_KEY_SIZE(segment, count_loop, count, *segment, shift);
 }
 
-/* Records wait in a small batch for each digit. Written one by one, they would need a cache line and a page for each
- * digit at once, and with evenly spread keys all those lines compete for one set of the cache. */
+/* Software write-combining. Records wait in a small batch for each digit. Written one by one, they would need a cache
+ * line and a page for each digit at once, and with evenly spread keys all those lines compete for one set of the cache.
+ */
 EK_INLINE_ void scatter_loop(ek_index next[EK_RADIX], ek_segment s, int shift, int value_size, int key_size) {
   _Alignas(64) char keys[EK_RADIX * BATCH * 8], values[EK_RADIX * BATCH * 8];
   const ek_records batches = {keys, values};
@@ -174,7 +175,7 @@ EK_INLINE_ void runs_loop(ek_segment s, int shift, int key_size) {
   }
 }
 
-/* Deals a segment that is too long for the cache by its top digit, and sorts each part. */
+/* Scatters a segment that is too long for the cache by its top digit, and sorts each bucket. */
 static __attribute__((noinline)) void sort_uncached(ek_segment s, bool into_other, int shift) {
   ek_index next[EK_RADIX];
   ek_radix_histogram(next, &s, shift);
@@ -190,6 +191,9 @@ static __attribute__((noinline)) void sort_uncached(ek_segment s, bool into_othe
   }
 }
 
+/* A short segment gets an insertion sort, and one too long for the cache is scattered by its top digit. Any other gets
+ * LSD passes over its top two or three digits, after which the few runs of keys that still tie are sorted
+ * recursively. */
 void ek_radix_sort_serial(ek_segment segment, bool into_other) {
   ek_segment *const s = &segment;
   const ek_index count = s->hi - s->lo;

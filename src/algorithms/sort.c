@@ -64,7 +64,8 @@ static void sort_in_place(ek_call *call, ek_sorting *s) {
 }
 
 /* Unless both columns suit the radix sorts, both are sorted in clones, and one launch brings them back: so no failure
- * can part a key from its value. Values that are not one word of 4 or 8 bytes wait, while their positions are sorted.
+ * can part a key from its value. A value that is not one word of 4 or 8 bytes is a payload, which stays put while its
+ * position is sorted.
  */
 static void sort_columns(ek_call *call, ek_column keys, ek_column values) {
   const ek_index length = ek_length(keys);
@@ -184,7 +185,7 @@ ek_status ek_upper_bound_each_any(ek_exec *exec, ek_any_view positions, ek_any_v
   return search(ek_call_begin("ek_upper_bound_each", exec), positions, sorted, values, true);
 }
 
-/* The runs are made in place, so an even number of merges brings them column again. */
+/* The runs are made in place, so an even number of merges ends in the user's view. */
 ek_status ek_merging_begin_(ek_merging_ *merging, ek_exec *exec, ek_any_view view) {
   ek_call call = ek_call_begin("ek_sort_with", exec);
   const ek_column column = ek_call_argument(&call, "the view", view, EK_NEED_WRITABLE);

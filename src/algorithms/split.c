@@ -1,4 +1,5 @@
-/* Splits. Every call checks that its limits can be met before it moves a divider, so none can fail halfway. */
+/* ek_split: dividing a range of indices among weighted parts. Every call checks that the limits can be met before it
+ * moves a divider, so none can fail halfway. */
 #include "base/arithmetic.h"
 #include "base/error.h"
 #include "base/registry.h"
@@ -10,7 +11,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* No part counts as slower than this share of the fastest, so at the longest time every part could do any range. */
+/* No part counts as slower than this fraction of the fastest, so at the longest time every part could do any range. */
 #define LEAST_SPEED 0x1p-400
 #define LONGEST_TIME 0x1p+500
 
@@ -42,8 +43,9 @@ static bool fits_at(const partition *split, double time, ek_index total) {
   return total >= 0;
 }
 
-/* Finds the last time by which the parts have done no more than the total, by bisecting its bits. What is left then
- * goes to the parts that would finish another item first. */
+/* Sets the sizes so that all parts finish at about the same time. It bisects, over the bits of a double, for the last
+ * time by which the parts have done no more than the total. What is left goes to those that would finish another item
+ * first. */
 static void divide(partition *split, ek_index total, bool weighted) {
   double heaviest = 0;
   for (int p = 0; p < split->count; p++) heaviest = fmax(heaviest, split->parts[p].weight);

@@ -18,7 +18,7 @@ static inline ek_index ek_divide_up(ek_index count, ek_index size) { return coun
 /* `multiple` is a power of two. */
 static inline size_t ek_round_up(size_t size, size_t multiple) { return (size + multiple - 1) & ~(multiple - 1); }
 
-/* Where part `part` begins when `count` things are dealt into `parts` even runs. */
+/* Where part `part` begins when `count` things are divided into `parts` even runs. */
 static inline ek_index ek_part_begin(ek_index count, ek_index part, ek_index parts) {
   return count / parts * part + ek_min_index(count % parts, part);
 }

@@ -1,4 +1,4 @@
-/* Bitsets on the host's side. The bits past the size stay 0, so whole words can be counted and copied. */
+/* Bitsets on the host. The bits past the size stay 0, so whole words can be counted and copied. */
 #include "containers/container.h"
 
 #include <einkorn/einkorn.h>

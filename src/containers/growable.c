@@ -1,4 +1,4 @@
-/* Growable views on the host's side. Both counts live in the view's own memory, so all copies of a struct agree. */
+/* Growable views on the host. Both counts live in the view's own memory, so all copies of a struct agree. */
 #include "base/arithmetic.h"
 #include "base/error.h"
 #include "containers/container.h"

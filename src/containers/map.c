@@ -1,4 +1,4 @@
-/* Maps on the host's side. The kernels here take the shape of a slot as a value, so one copy serves every type. They
+/* Maps on the host. The kernels here take the shape of a slot as a value, so one copy serves every type. They
  * need no user's function: a slot keeps a user's hash, and the keys of one map are distinct. */
 #include "containers/container.h"
 

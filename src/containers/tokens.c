@@ -1,4 +1,4 @@
-/* Unique tokens on the host's side. By default there is one for each thread that can run at once, so none waits. */
+/* Unique tokens on the host. By default there is one for each thread that can run at once, so none waits. */
 #include "containers/container.h"
 
 #include <einkorn/host/library.h>

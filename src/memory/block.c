@@ -1,4 +1,5 @@
-/* Creating blocks, and adding and removing their owners. A call that fails leaves no trace but an emptier cache. */
+/* Creating blocks, and adding and removing their owners. A call that fails changes nothing, except that it may have
+ * emptied the cache. */
 #include "memory/block.h"
 
 #include "base/error.h"
@@ -10,7 +11,7 @@
 
 #include <stdio.h>
 
-/* The collector's work in each allocation. It has none unless blocks hold each other. */
+/* Each allocation advances the collector by this many steps. It has nothing to do unless blocks hold each other. */
 enum { WORK_PER_ALLOCATION = 32 };
 
 static const char *label_or_default(const char *label) { return label ? label : "unlabelled"; }
@@ -63,6 +64,8 @@ static ek_status full_or_faulted(ek_device *device) {
   return fault ? fault : EK_ERROR_MEMORY;
 }
 
+/* Gets memory from the cache or the system. If there is none, collects garbage, empties the cache and tries once
+ * more. */
 static ek_status acquire_buffer(ek_buffer **buffer, ek_place place, const ek_block_request *request) {
   const ek_buffer_request wanted = {.place = place,
                                     .size = request->size,
@@ -82,7 +85,7 @@ static ek_status acquire_buffer(ek_buffer **buffer, ek_place place, const ek_blo
 }
 
 /* Gives the buffer its first contents. On return any queue may use it, and the host too where it reaches. */
-static ek_status prepare(const ek_buffer *buffer, const ek_block_request *request) {
+static ek_status initialise(const ek_buffer *buffer, const ek_block_request *request) {
   const ek_place place = buffer->place;
   const bool on_device = place.space == EK_DEVICE || place.space == EK_SHARED;
   const bool sets =
@@ -113,7 +116,8 @@ static uint64_t add_owner(ek_block *block) {
   return block->identity | owner;
 }
 
-static ek_status enter(uint64_t *owner, const char *label, const ek_contents *contents, bool scoped) {
+/* Gives the contents a slot and a first owner, which joins the thread's innermost scope if `scoped`. */
+static ek_status register_block(uint64_t *owner, const char *label, const ek_contents *contents, bool scoped) {
   ek_slots_lock();
   ek_status status = ek_collector_work(&(size_t){WORK_PER_ALLOCATION}, EK_COLLECT_CYCLES);
   if (status == EK_OK) {
@@ -133,15 +137,15 @@ ek_status ek_block_create(ek_bytes *block, const ek_block_request *request) {
   uint64_t owner = 0;
 
   ek_status status = acquire_buffer(&contents.buffer, contents.place, request);
-  if (status == EK_OK) status = prepare(contents.buffer, request);
+  if (status == EK_OK) status = initialise(contents.buffer, request);
   if (status == EK_OK && request->dual && contents.place.space == EK_DEVICE) {
     status = acquire_buffer(&contents.host_buffer, (ek_place){EK_PINNED, contents.place.device}, request);
-    if (status == EK_OK) status = prepare(contents.host_buffer, request);
+    if (status == EK_OK) status = initialise(contents.host_buffer, request);
   }
   if (status == EK_OK && request->dual && !(contents.dual = ek_dual_create())) status = out_of_host_memory(label);
   if (status == EK_OK) {
     contents.data = contents.buffer->data;
-    status = enter(&owner, label, &contents, !request->unscoped);
+    status = register_block(&owner, label, &contents, !request->unscoped);
   }
 
   if (status == EK_OK) {
@@ -161,7 +165,7 @@ ek_status ek_block_adopt(uint64_t *owner, const ek_adoption *adoption) {
                                 .size = adoption->size,
                                 .finalizer = adoption->finalizer,
                                 .context = adoption->context};
-  return enter(owner, label_or_default(adoption->label), &contents, true);
+  return register_block(owner, label_or_default(adoption->label), &contents, true);
 }
 
 ek_status ek_handle_retain(uint64_t *owner, uint64_t handle) {
@@ -189,15 +193,16 @@ ek_status ek_handle_retain(uint64_t *owner, uint64_t handle) {
 ek_status ek_block_copy_holds(uint64_t to, uint64_t from) {
   ek_status status = EK_OK;
   ek_slots_lock();
-  ek_block *const heir = ek_collector_find(to);
-  const ek_block *const holder = heir ? ek_collector_find(from) : NULL;
-  if (holder && !ek_collector_copy_holds(heir, holder)) status = out_of_host_memory(heir->label->text);
+  ek_block *const successor = ek_collector_find(to);
+  const ek_block *const holder = successor ? ek_collector_find(from) : NULL;
+  if (holder && !ek_collector_copy_holds(successor, holder)) status = out_of_host_memory(successor->label->text);
   ek_slots_unlock();
   return status;
 }
 
 static bool needs_release(uint64_t handle) { return handle != 0 && !ek_handle_is_wrapped(handle); }
 
+/* Whether handles[index] is a live owner that does not occur earlier in the list, or else needs no release. */
 static bool can_release(const uint64_t *handles, int index) {
   if (!needs_release(handles[index])) return true;
   for (int i = 0; i < index; i++)

@@ -1,5 +1,6 @@
-/* Blocks of memory and the handles that name them. A handle that has gone stale never becomes valid again.
- * Handle 0 belongs to a view that was never allocated. Errors here are set, not raised. */
+/* A block is one allocation as the user sees it: its memory, label and owners. A handle names a block, and one that has
+ * gone stale never becomes valid again. Handle 0 belongs to a view that was never allocated. Errors here are set, not
+ * raised. */
 #ifndef EK_MEMORY_BLOCK_H
 #define EK_MEMORY_BLOCK_H
 

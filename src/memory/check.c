@@ -1,4 +1,4 @@
-/* The host's side of -DEK_CHECK. A bad access never returns, because there is no element to give. */
+/* Checked indexing (-DEK_CHECK) on the host. A bad access never returns, because there is no element to give. */
 #include "memory/check.h"
 
 #include "base/error.h"

@@ -49,7 +49,8 @@ void ek_collector_kill(ek_block *block) {
 
 void ek_collector_owned(ek_block *block) { shade(block); }
 
-/* For a block that has lost an owner or a holder. */
+/* For a block that has lost an owner or a holder. With neither left it dies. If only holders are left and it holds
+ * others itself, it may be part of a cycle. */
 static void reconsider(ek_block *block) {
   if (block->owners > 0) return;
   if (block->holders == 0)

@@ -30,8 +30,8 @@ typedef enum ek_collector_goal {
   EK_COLLECT_CYCLES /* and go on until every block that no owner reaches has died */
 } ek_collector_goal;
 
-/* Works until the goal is met or *budget is used up, where a unit is one block or one hold. The goal is met if any
- * budget is left. Fails only if it waited for queued work that had a fault, and then has still done its work. */
+/* Works until the goal is met or *budget is used up, where one block or one hold costs 1. The goal is met if any budget
+ * is left. It fails only if it waited for queued work that had a fault, and then has still done its work. */
 ek_status ek_collector_work(size_t *budget, ek_collector_goal goal);
 
 /* For ek_finalize, once every block has been freed. */

@@ -1,5 +1,6 @@
-/* No byte of a dual view is ever dirty on both sides, and a transfer is complete when its call returns. Sides that
- * share memory keep the same books and skip only the copy, so a program is refused alike on every back end. */
+/* Keeping the host copy and the device copy of a dual view coherent. No byte is ever dirty on both sides, and a
+ * transfer is complete when its call returns. On a CPU the two sides are the same memory. The dirty sets are kept all
+ * the same and only the copy is skipped, so a conflict is refused on every back end. */
 #include "memory/dual.h"
 
 #include "base/error.h"
@@ -46,7 +47,8 @@ static bool has_gaps(const ek_any_view *view) {
   return ek_span_of(view).size != (size_t)ek_product_(view->extent, view->rank) * view->element_size;
 }
 
-/* A NULL `exec` is the host's own code. On failure *found is left as it was. */
+/* Finds which side of the dual view `exec` uses, and which of its bytes `span` covers. A NULL `exec` stands for host
+ * code. On failure *found is left as it was. */
 static ek_status find_part(part *found, const char *call, uint64_t handle, ek_span span, const ek_exec *exec) {
   ek_block_info info;
   if (!ek_handle_lookup(&info, handle)) return ek_handle_refuse(call, handle);
@@ -58,10 +60,11 @@ static ek_status find_part(part *found, const char *call, uint64_t handle, ek_sp
   const ek_contents *const contents = &block->contents;
   const bool discrete = exec && exec->backend->discrete;
   if (discrete && !ek_exec_reaches(exec, contents->place))
-    return ek_error_set(EK_ERROR_SPACE,
-                        "%s: dual view \"%.100s\" has no side on %s; its home is %s. Allocate it on the queue that "
-                        "will use it.",
-                        call, info.label, exec->device->name, ek_place_name(contents->place));
+    return ek_error_set(
+        EK_ERROR_SPACE,
+        "%s: dual view \"%.100s\" has no side on %s; it was allocated in %s. Allocate it on the queue that "
+        "will use it.",
+        call, info.label, exec->device->name, ek_place_name(contents->place));
 
   ek_byte_range bytes = {0, span.size == EK_WHOLE_BLOCK.size ? contents->size : 0};
   if (span.size > 0 && span.size != EK_WHOLE_BLOCK.size) {
@@ -75,11 +78,12 @@ static ek_status find_part(part *found, const char *call, uint64_t handle, ek_sp
   return EK_OK;
 }
 
-static ek_byte_range first_missing(const part *p) {
+/* The first run of the part's bytes that is dirty on the other side; empty if the part is up to date. */
+static ek_byte_range first_outdated(const part *p) {
   return is_empty(p->bytes) ? p->bytes : ek_dirty_first(&p->dual->dirty[other(p->side)], p->bytes);
 }
 
-/* Locks the view even if it fails. */
+/* Locks the view, and reserves the memory that updating its dirty sets needs. It holds the lock even if it fails. */
 static ek_status begin_change(const part *p) {
   pthread_mutex_lock(&p->dual->mutex);
   if (ek_dirty_reserve(&p->dual->dirty[EK_DEVICE_SIDE]) && ek_dirty_reserve(&p->dual->dirty[EK_HOST_SIDE]))
@@ -90,7 +94,7 @@ static ek_status begin_change(const part *p) {
 
 static void end_change(const part *p) { pthread_mutex_unlock(&p->dual->mutex); }
 
-/* Copies what the part lacks, after all work that may be using it. */
+/* Copies the part's outdated bytes from the other side, after waiting for all work that may be using them. */
 static ek_status transfer(const part *p, ek_exec *exec) {
   if (p->side == EK_HOST_SIDE) exec = ek_place_exec(p->block->contents.place);
   if (ek_queue_is_recording(exec))
@@ -101,7 +105,7 @@ static ek_status transfer(const part *p, ek_exec *exec) {
 
   ek_status status = ek_queues_passed(ek_queues_now(), exec) ? EK_OK : ek_device_queues_wait();
   part rest = *p;
-  for (ek_byte_range run; status == EK_OK && !is_empty(run = first_missing(&rest)); rest.bytes.begin = run.end) {
+  for (ek_byte_range run; status == EK_OK && !is_empty(run = first_outdated(&rest)); rest.bytes.begin = run.end) {
     status = ek_queue_copy(exec, bytes_at(p->block, p->side, run.begin), bytes_at(p->block, other(p->side), run.begin),
                            run.end - run.begin);
     transfers[p->side]++;
@@ -110,10 +114,11 @@ static ek_status transfer(const part *p, ek_exec *exec) {
   return status == EK_OK ? ek_queue_wait(exec) : status;
 }
 
+/* Brings the part up to date, unless it is about to be overwritten, and marks it dirty if `access` writes. */
 static ek_status use_part(const part *p, ek_exec *exec, int access) {
   if (access == 0 || is_empty(p->bytes)) return EK_OK;
   ek_status status = begin_change(p);
-  if (status == EK_OK && p->block->contents.host_buffer && !(access & EK_OVERWRITE) && !is_empty(first_missing(p)))
+  if (status == EK_OK && p->block->contents.host_buffer && !(access & EK_OVERWRITE) && !is_empty(first_outdated(p)))
     status = transfer(p, exec);
   if (status == EK_OK && access != EK_OVERWRITE) {
     ek_dirty_remove(&p->dual->dirty[other(p->side)], p->bytes);
@@ -188,7 +193,7 @@ bool ek_needs_sync_any(ek_any_view view, ek_exec *exec) {
   ek_error_raise(find_view(&p, "ek_needs_sync", &view, exec));
   if (!p.block) return false;
   pthread_mutex_lock(&p.dual->mutex);
-  const bool needs = !is_empty(first_missing(&p));
+  const bool needs = !is_empty(first_outdated(&p));
   pthread_mutex_unlock(&p.dual->mutex);
   return needs;
 }
@@ -198,7 +203,7 @@ ek_status ek_modified_any(ek_any_view view, ek_exec *exec) {
   ek_status status = find_view(&p, "ek_modified", &view, exec);
   if (status != EK_OK || is_empty(p.bytes)) return ek_error_raise(status);
   status = begin_change(&p);
-  if (status == EK_OK && !is_empty(first_missing(&p)))
+  if (status == EK_OK && !is_empty(first_outdated(&p)))
     status = ek_error_set(EK_ERROR_CONFLICT,
                           "ek_modified: dual view \"%.100s\" was changed on both sides: the %s has changes that the %s "
                           "never got. Call ek_sync before writing, or ek_discard to drop them.",

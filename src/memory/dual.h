@@ -6,8 +6,9 @@
 #include "base/span.h"
 #include "runtime/queue.h"
 
-/* With EK_WRITE: every byte of the span will be written, so none need be fetched. Alone: the same is to follow, so
- * mark nothing yet, but take the memory that marking will need. */
+/* A further bit of `access`. With EK_WRITE, it says that every byte of the span will be written, so none need be
+ * fetched. Alone, it prepares for such a write: nothing is marked yet, but the memory that marking needs is
+ * reserved. */
 enum { EK_OVERWRITE = 4 };
 
 #define EK_WHOLE_BLOCK ((ek_span){NULL, SIZE_MAX})
@@ -18,7 +19,7 @@ enum { EK_OVERWRITE = 4 };
 ek_status ek_dual_use_span(ek_bytes *view, ek_span span, ek_exec *exec, int access);
 
 /* The same for a view's elements. It ignores EK_OVERWRITE if they have gaps, and does nothing to a view that is not
- * dual. A resize reads the old view and writes the new one with one queue, and leaves the rest to this. */
+ * dual. */
 ek_status ek_dual_use_view(ek_any_view *view, ek_exec *exec, int access);
 
 /* Zeroes the counts that ek_dual_transfers gives. */

@@ -1,20 +1,20 @@
-/* A program that makes up a new label for every allocation still uses a bounded number of records. */
+/* A program that makes up a new label for every allocation still uses a bounded number of entries. */
 #include "memory/labels.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { RECORDS_KEPT = 4096 };
+enum { ENTRIES_KEPT = 4096 };
 
 static ek_table labels;
 
-ek_label_record *ek_label_acquire(const char *text) {
+ek_label_entry *ek_label_acquire(const char *text) {
   const size_t size = strlen(text) + 1;
   const uint64_t hash = ek_table_hash(0, text, size);
   ek_link *link = ek_table_chain(&labels, hash);
-  while (link && strcmp(EK_ITEM_OF(link, ek_label_record, link)->text, text) != 0) link = link->next;
+  while (link && strcmp(EK_ITEM_OF(link, ek_label_entry, link)->text, text) != 0) link = link->next;
 
-  ek_label_record *const label = link ? EK_ITEM_OF(link, ek_label_record, link) : calloc(1, sizeof *label + size);
+  ek_label_entry *const label = link ? EK_ITEM_OF(link, ek_label_entry, link) : calloc(1, sizeof *label + size);
   if (!label) return NULL;
   if (!link) {
     memcpy(label->text, text, size);
@@ -24,26 +24,26 @@ ek_label_record *ek_label_acquire(const char *text) {
   return label;
 }
 
-void ek_label_drop(ek_label_record *label) {
-  if (!label || --label->references > 0 || labels.count <= RECORDS_KEPT) return;
+void ek_label_drop(ek_label_entry *label) {
+  if (!label || --label->references > 0 || labels.count <= ENTRIES_KEPT) return;
   ek_table_remove(&labels, &label->link);
   free(label);
 }
 
-void ek_labels_each(void (*visit)(const ek_label_record *label, void *context), void *context) {
+void ek_labels_each(void (*visit)(const ek_label_entry *label, void *context), void *context) {
   for (size_t i = 0; i <= labels.mask; i++)
     for (const ek_link *link = ek_table_chain(&labels, i), *next; link; link = next) {
       next = link->next;
-      visit(EK_ITEM_OF(link, ek_label_record, link), context);
+      visit(EK_ITEM_OF(link, ek_label_entry, link), context);
     }
 }
 
-static void free_record(const ek_label_record *label, void *context) {
+static void free_entry(const ek_label_entry *label, void *context) {
   (void)context;
   free((void *)label);
 }
 
 void ek_labels_free(void) {
-  ek_labels_each(free_record, NULL);
+  ek_labels_each(free_entry, NULL);
   ek_table_free(&labels);
 }

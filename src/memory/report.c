@@ -1,4 +1,5 @@
-/* Every report is of bounded length, and puts the largest first. */
+/* Messages about memory: where it has gone, and why a handle cannot be used. A list of blocks has a bounded length, and
+ * puts the largest first. */
 #include "memory/report.h"
 
 #include "base/error.h"
@@ -70,7 +71,7 @@ void ek_report_full(const char *label, ek_place place, size_t size) {
                size, format_bytes(size).text, label, ek_place_name(place), format_bytes(live.bytes).text, largest);
 }
 
-static void offer_label(const ek_label_record *label, void *list) {
+static void offer_label(const ek_label_entry *label, void *list) {
   if (label->blocks > 0) offer(list, label->text, label->bytes, label->blocks);
 }
 
@@ -95,7 +96,7 @@ typedef struct peak_visitor {
   void *context;
 } peak_visitor;
 
-static void visit_peak(const ek_label_record *label, void *context) {
+static void visit_peak(const ek_label_entry *label, void *context) {
   const peak_visitor *const visitor = context;
   visitor->visit(label->text, label->peak_bytes, visitor->context);
 }

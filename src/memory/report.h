@@ -1,4 +1,4 @@
-/* Saying where the memory has gone. Call without the lock of slots.h. */
+/* Messages about memory and handles. Call without the lock of slots.h. */
 #ifndef EK_MEMORY_REPORT_H
 #define EK_MEMORY_REPORT_H
 

@@ -44,6 +44,7 @@ ek_block *ek_slot_find(uint64_t handle) {
   return identity == (handle & ~(EK_HOST_SIDE_BIT | EK_OWNER_BITS)) ? block : NULL;
 }
 
+/* Adds a new slot while few are free, and otherwise reuses the one that has been free the longest. */
 static ek_block *take_slot(void) {
   const uint32_t slot = ek_slot_count();
   if (free_count <= QUARANTINED_SLOTS && slot < MAX_SLOTS) {
@@ -69,7 +70,7 @@ static void tell_observer(const ek_block *block, bool allocated) {
 }
 
 ek_block *ek_slot_fill(const char *text, const ek_contents *contents) {
-  ek_label_record *const label = ek_label_acquire(text);
+  ek_label_entry *const label = ek_label_acquire(text);
   ek_block *const block = label ? take_slot() : NULL;
   if (!block) {
     ek_label_drop(label);
@@ -126,7 +127,7 @@ static bool has_owner(ek_block *block, uint64_t owner) {
   return word && (*word >> owner % 64 & 1);
 }
 
-/* Numbers are handed out in rotation, so that a released one rests as long as possible. */
+/* Owner numbers are used in rotation, so that a released one stays stale for as long as possible. */
 uint64_t ek_owner_add(ek_block *block) {
   if (block->owners == EK_OWNER_BITS) return 0;
   uint32_t owner = block->last_owner;

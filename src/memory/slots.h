@@ -22,7 +22,7 @@ typedef struct ek_contents {
   char *data;
   size_t size;
   ek_buffer *buffer;      /* NULL for adopted memory */
-  ek_buffer *host_buffer; /* of a dual view whose sides are apart */
+  ek_buffer *host_buffer; /* of a dual view whose host copy is separate memory */
   ek_dual *dual;
   ek_finalizer finalizer;
   void *context;
@@ -31,10 +31,10 @@ typedef struct ek_contents {
 
 typedef struct ek_block {
   _Atomic uint64_t identity; /* its handle with no side or owner, while it lives; else 0 */
-  ek_label_record *label;    /* kept after death, for messages */
+  ek_label_entry *label;     /* kept after death, for messages */
   ek_contents contents;
   uint32_t slot, generation;
-  struct ek_block *next; /* among the dying, or the free */
+  struct ek_block *next; /* in the list of dead blocks, or of free slots */
   ek_link by_address;    /* of a raw block */
 
   uint32_t owners, last_owner;

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* An allocation waits for the queues rather than let released buffers pile up past either of these. */
+/* An allocation waits for the queues rather than let released buffers accumulate past either of these. */
 enum { BACKLOG_BUFFERS = 256, BACKLOG_BYTES = 64 << 20 };
 
 enum { SPACES = EK_SHARED + 1 };
@@ -58,7 +58,7 @@ static void destroy(ek_buffer *buffer) {
 
 static void lock(void) { pthread_mutex_lock(&mutex); }
 
-/* Also frees what was to_free under the lock, since that can take milliseconds. */
+/* Also frees the buffers that were evicted under the lock. That can take milliseconds, so it is done outside it. */
 static void unlock(void) {
   ek_buffer *buffer = to_free.oldest;
   to_free = (buffer_list){0};
@@ -96,14 +96,14 @@ static ek_buffer *find_reusable(ek_place place, size_t capacity, bool small_page
   return best;
 }
 
-static void withdraw(ek_buffer *buffer) {
+static void unlist(ek_buffer *buffer) {
   space_state *const space = &spaces[buffer->place.space];
   detach(buffer->waiting ? &space->waiting : &space->cached, buffer);
   if (!buffer->no_cache) ek_table_remove(&reusable, &buffer->link);
 }
 
 static void evict(ek_buffer *buffer) {
-  withdraw(buffer);
+  unlist(buffer);
   append(&to_free, buffer);
 }
 
@@ -122,7 +122,8 @@ static void end_wait(space_state *space, ek_buffer *buffer) {
   }
 }
 
-/* No queue uses pageable memory after the call that gave it the work has returned. */
+/* Moves the waiting buffers that the queues have finished with to the cache. Pageable memory never has to wait, because
+ * no queue uses it after the call that gave it the work has returned. */
 static void reclaim_idle(space_state *space) {
   for (ek_buffer *buffer; (buffer = space->waiting.oldest);) {
     if (buffer->place.device && !ek_queues_passed(buffer->released, NULL)) break;
@@ -145,7 +146,8 @@ static void count_live(ek_buffer *buffer, size_t size) {
   if (space->live > space->peak) space->peak = space->live;
 }
 
-/* A reusable buffer, or NULL. Sets *must_wait if the queues should be waited for before any new memory is taken. */
+/* Takes a cached buffer, or a waiting one that the queue can safely use next; or returns NULL. Sets *must_wait if the
+ * caller should wait for the queues and try again before it takes new memory. */
 static ek_buffer *reuse(bool *must_wait, const ek_buffer_request *request) {
   const ek_place place = request->place;
   space_state *const space = &spaces[place.space];
@@ -162,7 +164,7 @@ static ek_buffer *reuse(bool *must_wait, const ek_buffer_request *request) {
     buffer = NULL;
   }
   if (buffer) {
-    withdraw(buffer);
+    unlist(buffer);
     buffer->busy = buffer->waiting && in_order;
     buffer->revived = request->key != NULL;
     count_live(buffer, request->size);
@@ -225,8 +227,8 @@ ek_status ek_buffer_acquire(ek_buffer **buffer, const ek_buffer_request *request
   return EK_OK;
 }
 
-/* A key names the buffer that was last released under it. */
-static void supersede(const ek_buffer *buffer) {
+/* A key names the buffer that was last released under it, so an earlier one loses the key. */
+static void take_over_key(const ek_buffer *buffer) {
   ek_buffer *const earlier = find_reusable(buffer->place, buffer->capacity, buffer->small_pages, buffer->key);
   if (!earlier) return;
   ek_table_remove(&reusable, &earlier->link);
@@ -243,7 +245,7 @@ void ek_buffer_release(ek_buffer *buffer) {
   buffer->waiting = true;
   buffer->released = buffer->place.device ? ek_queues_now() : 0;
   append(&space->waiting, buffer);
-  if (buffer->key) supersede(buffer);
+  if (buffer->key) take_over_key(buffer);
   if (!buffer->no_cache)
     ek_table_insert(&reusable, &buffer->link, hash_of(buffer->place, buffer->capacity, buffer->key));
 

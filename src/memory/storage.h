@@ -1,5 +1,6 @@
-/* Buffers of memory in any place. A buffer that is given back waits until queued work has passed it, and then stays in
- * a cache, least recently released first out. Errors here are set, not raised. */
+/* The block cache. A buffer is raw memory in any space. One that is released first waits until all work queued before
+ * then has finished, and is then cached for reuse. The cache evicts the least recently released. Errors here are set,
+ * not raised. */
 #ifndef EK_MEMORY_STORAGE_H
 #define EK_MEMORY_STORAGE_H
 
@@ -16,7 +17,7 @@ typedef struct ek_buffer {
   bool revived; /* it has the contents that it had under the same key */
   bool busy;    /* work on the queue that took it may still be using it for its last user */
 
-  /* From when it is given back. */
+  /* From when it is released. */
   bool waiting;
   ek_moment released;
   ek_link link;
@@ -34,7 +35,7 @@ typedef struct ek_buffer_request {
 } ek_buffer_request;
 
 void ek_storage_start(void);
-void ek_storage_stop(void); /* every buffer has been given back, and every queue is idle */
+void ek_storage_stop(void); /* every buffer has been released, and every queue is idle */
 
 /* False if no amount of freeing would make room for this. */
 bool ek_storage_could_fit(ek_place place, size_t size);
@@ -43,7 +44,7 @@ bool ek_storage_could_fit(ek_place place, size_t size);
 ek_status ek_buffer_acquire(ek_buffer **buffer, const ek_buffer_request *request);
 void ek_buffer_release(ek_buffer *buffer);
 
-/* Gives it back as one whose contents no key may revive. */
+/* Releases it without its key, so that no later request gets its contents back. */
 void ek_buffer_discard(ek_buffer *buffer);
 
 /* Waits, if it must, for the work that every queue has now, even while this thread records a graph. */

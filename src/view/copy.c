@@ -34,7 +34,7 @@ FOR_EACH_WORD(COPY_LAUNCHER)
 
 static const ek_box_launcher copiers[] = {copy_8, copy_16, copy_32, copy_64, copy_128};
 
-/* Below this many words along either side, tiles would be mostly empty. */
+/* Below this many words along either edge, tiles would be mostly empty. */
 enum { NARROWEST_TILE = 8 };
 
 /* A GPU copies fewer words than this all at once, and tiles would only add their own delay. */
@@ -89,12 +89,12 @@ static ek_status step(ek_exec *exec, ek_exec *runner, const ek_operand *to, cons
   return status ? status : ek_order_queues(runner, exec);
 }
 
-/* The back end that alone can move bytes in or out of the side, or NULL if the host can. */
+/* The back end that alone can move bytes in or out of the operand, or NULL if the host can. */
 static const ek_backend *backend_of(const ek_operand *operand) {
   return operand->info.place.space == EK_DEVICE ? operand->info.place.device->backend : NULL;
 }
 
-/* Moves one contiguous run. */
+/* Moves one contiguous run between any two memories. Between two back ends' devices it goes through the host. */
 static ek_status cross(ek_exec *exec, const ek_operand *to, const ek_operand *from, const char *call) {
   const ek_operand *const on_device = backend_of(to) ? to : from;
   if (backend_of(from) == NULL || backend_of(from) == backend_of(on_device)) {
@@ -120,13 +120,16 @@ static ek_status copy_overlapping(ek_exec *exec, ek_exec *runner, const ek_opera
   return status;
 }
 
-/* The order in which the elements cross: one that spares a side its temporary, and leaves any transposing to a GPU. */
+/* The order in which the elements cross: one that spares an operand its temporary, and leaves any transposing to a GPU.
+ */
 static ek_order crossing_order(const ek_operand *to, const ek_operand *from) {
   const bool to_packed = ek_is_contiguous_any(to->view), from_packed = ek_is_contiguous_any(from->view);
   const bool as_from = to_packed == from_packed ? to->info.place.space == EK_DEVICE : from_packed;
   return ek_order_of(as_from ? &from->view : &to->view);
 }
 
+/* For operands that no one processor reaches: packs the source, moves the bytes, and unpacks them, as far as each is
+ * needed. */
 static ek_status copy_across(ek_exec *exec, const ek_operand *to, const ek_operand *from, const char *call) {
   static const char why[] = "it is strided or changes layout between two memories";
   const ek_order order = crossing_order(to, from);
@@ -144,6 +147,7 @@ static ek_status copy_across(ek_exec *exec, const ek_operand *to, const ek_opera
   return status;
 }
 
+/* Chooses how to copy: not at all, through a temporary, as one run of bytes, with a kernel, or by packing. */
 static ek_status route(ek_exec *exec, const ek_operand *to, const ek_operand *from, const char *call) {
   const ek_transfer transfer = ek_transfer_between(&to->view, &from->view);
   bool same = transfer.to.data == transfer.from.data;

@@ -51,7 +51,7 @@ static bool repeats_every(const unsigned char *bytes, ek_index size, ek_index pe
                         : memcmp(bytes, bytes + period, (size_t)(size - period)) == 0 && size % period == 0;
 }
 
-/* Writes each element in pieces of up to PATTERN_BYTES. */
+/* Writes each element in several launches, of up to PATTERN_BYTES each. */
 static ek_status fill_with_patterns(ek_exec *exec, const ek_any_view *view, const unsigned char *value) {
   const ek_index size = (ek_index)view->element_size;
   ek_any_view one_element = *view;

@@ -1,4 +1,5 @@
-/* Mirrors. A new one has its partner's bounds and order of dimensions, and no gaps. */
+/* Mirrors, and other views that are made as copies. A new mirror has the original's bounds and order of dimensions, and
+ * no gaps. */
 #include "base/error.h"
 #include "view/alloc.h"
 #include "view/copy.h"

@@ -18,8 +18,9 @@ ek_status ek_operand_init(ek_operand *operand, ek_any_view view, int access, con
                       operand->info.label);
 }
 
-/* Points a dual view at its home on `exec`. A graph does the rest at each replay. Otherwise it is done here, for just
- * the bytes concerned, and the side goes on as plain memory so that no launch does it again for the whole block. */
+/* Points a dual view at the copy that `exec` reaches. In a graph, each replay syncs and marks it. Otherwise that is
+ * done here for just the bytes concerned, and the operand then passes for plain memory, so that no launch does it again
+ * for the whole block. */
 static ek_status use_side(ek_operand *operand, ek_exec *exec, int access) {
   if (!operand->info.dual) return EK_OK;
   const bool recording = ek_queue_is_recording(exec);
@@ -32,8 +33,8 @@ static ek_status use_side(ek_operand *operand, ek_exec *exec, int access) {
   return EK_OK;
 }
 
-/* The queue of a dual view's home beside `partner`, or with none its device's; but of the other home if only that is up
- * to date, and the call needs it to be. */
+/* Chooses which copy of a dual view to use, and returns a queue that reaches it. It prefers the side that `partner` is
+ * on, or with no partner the device. If the call needs the contents and only the other side has them, it takes that. */
 static ek_exec *choose_side(const ek_operand *operand, const ek_operand *partner, bool needs_contents) {
   ek_exec *const host = ek_host_exec();
   if (!operand->info.dual) return host;
@@ -45,6 +46,7 @@ static ek_exec *choose_side(const ek_operand *operand, const ek_operand *partner
                                                                                                             : near;
 }
 
+/* The queue for a blocking call: a device's if either operand is in its memory, and otherwise one that reaches both. */
 static ek_exec *choose_queue(const ek_operand *to, const ek_operand *from) {
   if (from && to->info.place.space != EK_DEVICE && from->info.place.space == EK_DEVICE)
     return ek_place_exec(from->info.place);

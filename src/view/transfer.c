@@ -12,6 +12,8 @@ static void insert_loop(ek_transfer *transfer, ek_loop loop) {
   transfer->loop[k] = loop;
 }
 
+/* Fuses each loop with the one around it where the two step evenly through both views, and a contiguous innermost loop
+ * with the run. */
 static void merge_loops(ek_transfer *transfer) {
   int depth = 0;
   for (int k = 0; k < transfer->depth; k++) {

@@ -114,8 +114,8 @@ static inline tile tile_numbered(ek_index number, ek_index count_i, ek_index cou
   return t;
 }
 
-/* A team turns one tile in its scratch, with its lanes along the contiguous dimension both ways. The scratch has one
- * spare column, which puts the elements of each column in different banks. */
+/* A team transposes one tile in its scratch, with its lanes along the contiguous dimension both ways. The scratch has
+ * one spare column, which puts the elements of each column in different banks. */
 #define TEAM_KERNEL(bits, U)                                                                                           \
   EK_TEAM_FOR(ek_transpose_##bits, team, ek_out(U, 4, to), ek_in(U, 4, from), ek_scratch(U, 1, transposed)) {          \
     const int pitch = TILE_EDGE(U) + 1;                                                                                \
@@ -137,7 +137,7 @@ static inline tile tile_numbered(ek_index number, ek_index count_i, ek_index cou
   }
 FOR_EACH_WORD(TEAM_KERNEL)
 
-/* A CPU thread turns one strip of `rows` by `length` words. The views are of each word's first byte. */
+/* A CPU thread transposes one strip of `rows` by `length` words. The views are of each word's first byte. */
 EK_FOR(ek_transpose_strips, (h, i, across, along), ek_out(uint8_t, 4, to), ek_in(uint8_t, 4, from), ek_value(int, rows),
        ek_value(int, length), ek_value(bool, stream)) {
 #if !EK_ON_DEVICE

@@ -1,4 +1,5 @@
-/* The types in which kernels move bytes. One kernel for each serves every element type. */
+/* A word is what a copy or fill kernel loads and stores at once: 1 to 16 bytes. One kernel for each size serves every
+ * element type. */
 #ifndef EK_VIEW_WORDS_H
 #define EK_VIEW_WORDS_H
 
