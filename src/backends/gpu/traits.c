@@ -13,15 +13,15 @@ static bool is_narrow(ek_index value) { return (uint64_t)value + ((uint64_t)1 <<
 /* Returns the view's byte of the details, and clears traits->narrow if the view needs 64-bit arithmetic. */
 static unsigned char describe_view(ek_traits *traits, ek_packed_view *view, const ek_field *arg) {
   const ek_index *const extent = ek_packed_extents(view), *const stride = ek_packed_strides(view, arg->rank);
-  int unit = EK_NO_UNIT_DIMENSION, flags = EK_FROM_ZERO;
+  int dimension = EK_NO_UNIT_DIMENSION, flags = EK_FROM_ZERO;
   for (int d = 0; d < arg->rank; d++) {
-    if (stride[d] == 1) unit = d;
+    if (stride[d] == 1) dimension = d;
     if (ek_packed_begins(view, arg->rank)[d]) flags = 0;
     traits->narrow &= is_narrow(extent[d]) && is_narrow(stride[d]);
   }
   traits->narrow &= is_narrow(view->offset);
   if (arg->kind == EK_PARAM_SCRATCH_ && view->handle) flags |= EK_PER_THREAD;
-  return (unsigned char)(unit | flags);
+  return (unsigned char)(dimension | flags);
 }
 
 /* Whether no view that is written overlaps one that is only read. Results do not count: a reduction writes them after
