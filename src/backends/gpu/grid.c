@@ -58,8 +58,7 @@ static void shape_line(ek_grid *grid, const ek_job *job) {
 static ek_index row_threads(const ek_target *target, const ek_job *job, ek_index extent, ek_index most) {
   const int widest = job->rank == 2 ? target->heuristics->row_threads_2d : target->heuristics->row_threads_3d;
   ek_index row = power_of_two_above(extent, ek_min_index(most, job->mixed ? target->warp : widest));
-  const ek_index narrowest = power_of_two_above(target->warp, row);
-  while (row > narrowest && (ek_divide_up(extent, row) * row - extent) * 8 > extent) row /= 2;
+  while (row > 1 && row > target->warp && (ek_divide_up(extent, row) * row - extent) * 8 > extent) row /= 2;
   return row;
 }
 
