@@ -8,7 +8,7 @@
 
 EK_C_BEGIN_
 
-/* A queue. Its pointer may be shared among threads. */
+/* A queue. Its pointer may be shared among threads, whose work then runs one after the other. */
 typedef struct ek_exec ek_exec;
 
 /* The queue chosen at the start, which is a GPU's if one works; and another, on the CPU. Both last until the last
@@ -25,7 +25,8 @@ EK_API ek_status ek_exec_from_native(ek_exec **exec, const char *name, void *nat
 /* The queue's stream, for another library to queue work on. NULL where the back end has none. */
 EK_API void *ek_exec_native(ek_exec *exec);
 
-/* Waits for a created queue and frees it. Views allocated through it live on. NULL is ignored. */
+/* Waits for a created queue and frees it. Views allocated through it live on, and any later use of it is an error. NULL
+ * is ignored. */
 EK_API ek_status ek_exec_destroy(ek_exec *exec);
 
 /* "threads" or "cuda:0": what ek_exec_create takes for another queue on the same processor. */

@@ -1,4 +1,5 @@
-/* A launch that passes here names only memory that is alive, and that its processor reaches. */
+/* Preparing a launch's arguments: sizing its scratch, checking that every view and pointer names live memory which the
+ * queue can reach, and pointing dual views at the right copy. */
 #include "launch/arguments.h"
 
 #include "base/error.h"

@@ -14,11 +14,12 @@ typedef struct survey {
   ek_layout leader; /* the order of the first view written, or else of the first view */
 } survey;
 
-/* The loop may restate the stride of a dimension that has no second index to step to. */
+/* Whether the loop may treat this stride as 1. With a single index 0 it may, since the stride is never multiplied. */
 static bool steps_by_one(ek_packed_view *view, int rank, int d) {
   return ek_packed_strides(view, rank)[d] == 1 || (ek_packed_extents(view)[d] <= 1 && !ek_packed_begins(view, rank)[d]);
 }
 
+/* Finds which layouts the views have, and whether all have unit stride in their first or last dimension. */
 static survey survey_views(const ek_job *job) {
   survey found = {.last_unit = true, .first_unit = true};
   bool leader_written = false;
@@ -47,6 +48,7 @@ static void reverse(ek_index *values, int count) {
   }
 }
 
+/* Chooses the loop order, and reverses the job's indices if need be, so that the outermost loop comes first. */
 static void choose_order(ek_job *job, const ek_exec *exec) {
   const survey views = survey_views(job);
   ek_layout order = job->hints.order ? job->hints.order : views.leader;
@@ -145,7 +147,8 @@ static ek_status launch(ek_kernel_ *kernel, ek_exec *exec, ek_job *job) {
 ek_status ek_launch_range_(ek_kernel_ *kernel, ek_exec *exec, const ek_index *lo, const ek_index *hi,
                            const ek_hints *hints, void *args) {
   ek_job job = {.args = args, .rank = kernel->rank, .hints = *hints};
-  for (int d = 0; d < job.rank; d++) job.lo[d] = lo[d], job.hi[d] = hi[d];
+  job.lo[0] = lo[0], job.hi[0] = hi[0]; /* the loop becomes two calls of memcpy, which one index need not pay for */
+  for (int d = 1; d < job.rank; d++) job.lo[d] = lo[d], job.hi[d] = hi[d];
   return ek_error_raise(launch(kernel, exec, &job));
 }
 

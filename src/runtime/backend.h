@@ -80,7 +80,7 @@ struct ek_backend {
    * start, and knows the memory that other libraries have allocated. */
   ek_space (*locate)(const void *address, int *ordinal);
 
-  /* Optional: the commands as one unit that is cheaper to queue. Without these, or where build_graph leaves *graph
+  /* Optional: the commands as one object that is cheaper to queue. Without these, or where build_graph leaves *graph
    * NULL, they are submitted one by one. */
   ek_status (*build_graph)(void **graph, ek_exec *exec, const ek_command *commands, size_t count);
   ek_status (*launch_graph)(ek_exec *exec, void *graph);

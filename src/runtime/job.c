@@ -1,4 +1,5 @@
-/* A clone shares nothing with its launch but the plan, so it runs later with the values that the launch saw. */
+/* Copying a job to run later, and reading its results, globals and scratch. A clone shares nothing with its launch but
+ * the plan, so it runs with the values that the launch saw. */
 #include "runtime/job.h"
 
 #include "base/aligned.h"

@@ -1,4 +1,5 @@
-/* A thread that sees the library running also sees its two queues. Reading either takes no lock. */
+/* The state of the library, and its two default queues. They are set before the state is, so any thread that sees the
+ * library running can read them without a lock. */
 #include "runtime/lifecycle.h"
 
 #include "base/error.h"

@@ -1,4 +1,4 @@
-/* A run lasts from the first ek_init to the last ek_finalize, which alone call these, one at a time. */
+/* Whether the library is running, from the first ek_init to the last ek_finalize. Only those call these functions. */
 #ifndef EK_RUNTIME_LIFECYCLE_H
 #define EK_RUNTIME_LIFECYCLE_H
 

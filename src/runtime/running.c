@@ -60,12 +60,14 @@ __attribute__((noinline)) ek_status ek_job_run(ek_job *job, const ek_exec *exec,
   STOP_UNWINDING_HERE();
   ek_report report;
   atomic_init(&report.claimed, false);
-  const ek_running outer = ek_now_running, running = {job, exec, &report, outer.turn};
-  ek_now_running = running;
+  /* One member at a time, because a wide copy would stall on the narrow stores just before it. */
+  ek_running *const now = &ek_now_running;
+  const ek_running outer = {now->job, now->exec, now->report, NULL}, running = {job, exec, &report, now->turn};
+  now->job = job, now->exec = exec, now->report = &report;
   if (job->globals) ek_job_swap_globals(job);
   const ek_status status = run(&running, context);
   if (job->globals) ek_job_swap_globals(job);
-  ek_now_running = outer;
+  now->job = outer.job, now->exec = outer.exec, now->report = outer.report;
   if (status || !is_claimed(&report)) return status;
   return ek_report_set_error(job->plan->site.name, report.file, report.line, report.text);
 }

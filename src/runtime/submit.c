@@ -1,4 +1,5 @@
-/* A command is either recorded or queued, never both, and a recording owns a copy of all that it was given. */
+/* Submitting a command: it is recorded if this thread is recording a graph on the queue, and otherwise goes to the back
+ * end. On a host queue it first waits for its turn. */
 #include "runtime/submit.h"
 
 #include "base/error.h"

@@ -1,4 +1,4 @@
-/* The one door through which work reaches a back end. Errors are set, not raised. */
+/* All work reaches a back end through ek_queue_submit. Errors are set, not raised. */
 #ifndef EK_RUNTIME_SUBMIT_H
 #define EK_RUNTIME_SUBMIT_H
 

@@ -1,4 +1,4 @@
-/* The worker pool: every worker runs once, whatever the workers, the other callers and the scheduler are doing. */
+/* The thread pool: every worker runs once, whatever its threads, the other callers and the scheduler are doing. */
 #include "backends/threads/pool.h"
 #include "backends/threads/topology.h"
 #include "support.h"
@@ -36,7 +36,7 @@ static bool runs_are_right(int runs, uint64_t seed) {
   return true;
 }
 
-/* Workers that wait for each other, which only a test may do: it forces each one onto its own worker. */
+/* Workers that wait for each other, which only a test may do: it forces each one onto its own thread. */
 typedef struct meeting {
   atomic_int arrived;
   ek_worker_fn then;
@@ -88,7 +88,7 @@ static void note_thread(void *context, int worker, int workers) {
   ((pthread_t *)context)[worker] = pthread_self();
 }
 
-static void sleeping_workers_wake_for_their_own_workers(void **state) {
+static void sleeping_threads_wake_for_their_own_workers(void **state) {
   (void)state;
   assert_ok(ek_pool_start(7, false));
   pthread_t first[7], later[7];
@@ -245,7 +245,7 @@ static void stopping_from_a_worker_does_not_hang(void **state) {
 static const struct CMUnitTest tests[] = {
     POOL_TEST(each_worker_runs_once),
     POOL_TEST(sizes_itself_and_refuses_nonsense),
-    POOL_TEST(sleeping_workers_wake_for_their_own_workers),
+    POOL_TEST(sleeping_threads_wake_for_their_own_workers),
     POOL_TEST(the_caller_waits_for_slow_workers),
     POOL_TEST(the_caller_takes_over_from_an_absent_worker),
     POOL_TEST(a_worker_may_start_a_run),

@@ -132,7 +132,7 @@ static float run_on_caller(run *self, int threads) {
   const ek_index chunks = self->partition.chunks;
   uint64_t mark = 0;
   ticks_since(&mark);
-  self->first = threads == 1 ? chunks : (chunks + 7) / 8;
+  self->first = (chunks + 7) / 8;
   run_chunks(self, args, 0, self->first);
   float ticks = ticks_since(&mark);
   if (self->first < chunks && ticks > (float)LIGHT_TICKS)
@@ -177,9 +177,11 @@ ek_status ek_host_run_items(const ek_running *running, void *context) {
   self.privates = self.partials + partial_bytes;
   self.scheduler.ranges = (void *)(self.privates + private_bytes);
 
-  if (job->count) {
+  if (job->count && threads == 1) { /* there is nothing to decide, so nothing is timed */
+    run_chunks(&self, arguments_for(&self, 0), 0, self.partition.chunks);
+  } else if (job->count) {
     const float expected = expected_ticks(job);
-    const bool light = threads == 1 || (expected > 0 && expected < (float)LIGHT_TICKS && !ek_under_tsan());
+    const bool light = expected > 0 && expected < (float)LIGHT_TICKS && !ek_under_tsan();
     const float ticks = light ? run_on_caller(&self, threads) : run_in_parallel(&self, threads);
     /* Other threads read the plan, so its cache line is left alone unless the estimate is far off. */
     if (ticks > 1.5F * expected || expected > 1.5F * ticks)

@@ -1,19 +1,22 @@
-/* Tiles are sized for the caches, and chunks so that neither their partials nor their start-up outweigh their items. */
+/* Tiles are sized to fit the caches. Chunks are sized so that starting one, and joining its partial, costs little
+ * beside running its items. */
 #include "backends/host/partition.h"
 
 #include <einkorn/kernel/kernel.h>
 
 enum {
   TILES_WANTED = 256,     /* enough to balance many threads */
-  TILE_ITEMS = 128 << 10, /* enough to make a tile's start-up vanish */
+  TILE_ITEMS = 128 << 10, /* enough to make a tile's start-up negligible */
   PLANE_ITEMS = 8 << 10,  /* a few planes of a tile stay in the second-level cache while a stencil passes */
-  CROSSING_EDGE = 32,     /* when views lie across each other, a square of this edge stays in the first level */
+  CROSSING_EDGE = 32,     /* when views differ in layout, a square of this edge stays in the first-level cache */
   LEAST_PARTIALS = 32,
   MOST_PARTIALS = 1024,
   MOST_CHUNKS = 1 << 16,
   PARTIAL_BYTES = 256 << 20,
 };
 
+/* Sizes the tile from the innermost dimension outwards, giving each as much as the budget of items still allows. The
+ * tiles along a dimension are then evened out, unless the user chose their size. */
 static void choose_tiles(ek_partition *partition, const ek_job *job) {
   const int inner = job->rank - 1;
   const ek_index room = ek_clamp_index(job->count / TILES_WANTED, job->count < TILES_WANTED ? 1 : 16, TILE_ITEMS);
@@ -34,7 +37,8 @@ static void choose_tiles(ek_partition *partition, const ek_job *job) {
   }
 }
 
-/* About the square root of a flat range: cheap items then outweigh their partials, and dear ones still spread out. */
+/* How many partials a reduction gets. For a flat range it is about the square root of the count, so that cheap items
+ * outweigh their partials and expensive ones still spread over the threads. Large accumulators get fewer. */
 static ek_index count_partials(const ek_partition *partition, const ek_job *job) {
   ek_index partials = MOST_PARTIALS;
   if (job->hints.chunk || job->hints.schedule == EK_DYNAMIC)

@@ -1,5 +1,5 @@
-/* Cutting a job into chunks, which threads take whole. A reduction keeps one record for each chunk and joins them in
- * order, so its chunks depend on the job alone and never on the number of threads. */
+/* Dividing a job into chunks, each of which one thread runs whole. A reduction keeps one partial for each chunk and
+ * joins them in order, so its chunks depend on the job alone and never on the number of threads. */
 #ifndef EK_BACKENDS_HOST_PARTITION_H
 #define EK_BACKENDS_HOST_PARTITION_H
 

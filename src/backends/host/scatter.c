@@ -1,4 +1,4 @@
-/* A copy shadows the whole range of memory that its view spans, so it keeps the view's strides, whatever they are.
+/* A private copy covers the whole span of its view, gaps included, so it keeps the view's strides whatever they are.
  * Merging reads only the blocks that a worker has marked as changed. It skips the elements that still hold the
  * identity, and so never writes to a gap. */
 #include "backends/host/scatter.h"
@@ -9,7 +9,7 @@
 #include <string.h>
 
 enum {
-  FREE_BYTES = 4096,    /* copies this small always pay */
+  FREE_BYTES = 4096,    /* copies this small are always worth making */
   BYTES_PER_ITEM = 64,  /* clearing and merging this much takes about as long as one atomic */
   BYTES_PER_TICK = 2,   /* and about this much is done in a tick */
   MOST_BYTES = 1 << 30, /* for all the copies of a launch */
@@ -88,7 +88,7 @@ static const struct {
 
 static bool can_merge(ek_type type) { return (size_t)type < sizeof by_type / sizeof *by_type && by_type[type].merge; }
 
-/* Sets the sizes. That of a worker's copies is more than MOST_BYTES if they cannot be made. */
+/* Works out the size of one worker's copies and marks. If copies are impossible, it comes to more than MOST_BYTES. */
 static void measure(ek_scatter_copies *copies, const ek_job *job) {
   for (int k = 0; k < job->plan->field_count; k++) {
     const ek_field *const field = &job->plan->fields[k];

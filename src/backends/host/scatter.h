@@ -14,7 +14,8 @@ typedef struct ek_scatter_copies {
   int workers;
 } ek_scatter_copies;
 
-/* Decides for a launch in that many workers, which one thread would take about `ticks` to run; 0 if that is unknown. */
+/* Chooses between copies and atomics for a launch with that many workers. One thread would take about `ticks` to run
+ * it, or 0 if that is unknown. */
 void ek_scatter_open(ek_scatter_copies *copies, const ek_job *job, int workers, float ticks);
 
 /* Prepares a worker's copies, on its own thread, and points `args`, its copy of the job's arguments, at them. */

@@ -1,15 +1,18 @@
-/* Under EK_BALANCED a worker works through its own range, and then helps with its neighbours'. So while threads keep
- * pace each stays on the memory that it touched first, and one that falls behind holds up the launch by a batch at
- * most. */
+/* The three schedules:
+ *   EK_STATIC    Each worker runs one contiguous range of chunks, and no atomics are needed.
+ *   EK_DYNAMIC   All workers claim single chunks from one range.
+ *   EK_BALANCED  Each worker claims batches from its own range, and then steals from its neighbours'. While threads
+ * keep pace, each stays on the memory that it touched first, and one that falls behind delays the launch by one batch
+ * at most. A launch that is too short to gain from this is static. */
 #include "backends/host/scheduler.h"
 
 #include "base/arithmetic.h"
 
 enum {
-  BATCH_TICKS = 10000, /* the least work that makes a draw vanish */
-  LEAST_BATCHES = 4,   /* with fewer to a worker, looking for work costs more than it saves */
+  BATCH_TICKS = 10000, /* the least work beside which the cost of a claim is negligible */
+  LEAST_BATCHES = 4,   /* with fewer for each worker, stealing costs more than it saves */
   MOST_BATCHES = 32,
-  MOST_RANGES = 16, /* that one worker visits, which bounds the traffic and keeps help close by */
+  MOST_RANGES = 16, /* that one worker visits, which bounds the traffic and keeps stealing among near cores */
 };
 
 static ek_index part_begin(const ek_scheduler *scheduler, int part, int parts) {

@@ -1,4 +1,4 @@
-/* Everything here is judged from a job's parameters. A correct kernel is never accused. */
+/* Everything here is judged from a job's parameters. A correct kernel is never reported. */
 #include "backends/sim/audit.h"
 
 #include "backends/sim/memory.h"
@@ -13,7 +13,7 @@ static ek_span span_of(const ek_job *job, const ek_field *field) {
   return view->data ? ek_packed_span(view, field) : (ek_span){0};
 }
 
-/* Whether the job has leave to write somewhere in `bytes`. A raw pointer could lead anywhere. */
+/* Whether the job may write somewhere in `bytes`. A raw pointer could lead anywhere. */
 static bool may_write(const ek_job *job, ek_span bytes) {
   const ek_plan *const plan = job->plan;
   if (ek_plan_has(plan, EK_PARAM_POINTER_)) return true;

@@ -1,6 +1,6 @@
-/* A job is cut into chunks: single items or teams, or runs of items when there are very many. Workers stand for a GPU's
- * threads or blocks. They run in a scrambled order, and each strides upwards through the chunks with an accumulator of
- * its own. */
+/* A job is divided into chunks: single items or teams, or runs of items when there are very many. Workers stand for a
+ * GPU's threads or blocks. They run in a scrambled order, and each takes every n-th chunk, as in a grid-stride loop,
+ * with a partial of its own. */
 #include "backends/sim/launch.h"
 
 #include "backends/sim/audit.h"
@@ -23,7 +23,7 @@ typedef struct run {
   ek_index chunks, grain;
   int threads, lanes;
   ek_group *group; /* NULL unless the chunks are teams */
-  char *total, *spare, *records;
+  char *total, *spare, *partials;
 } run;
 
 /* Visits each number below `count` once, from the last, in steps of about the golden section. */
@@ -44,11 +44,12 @@ static ek_index scramble_next(scramble *order) {
   return order->now;
 }
 
-static void init_records(const ek_job *job, void *records, ek_index count) {
-  if (job->record_size) job->plan->kernel->records(EK_RECORDS_INIT_, job->args, records, NULL, count, job->record_size);
+static void init_partials(const ek_job *job, void *partials, ek_index count) {
+  if (job->record_size)
+    job->plan->kernel->records(EK_RECORDS_INIT_, job->args, partials, NULL, count, job->record_size);
 }
 
-static void join_records(const ek_job *job, void *to, const void *from, ek_index count, size_t stride) {
+static void join_partials(const ek_job *job, void *to, const void *from, ek_index count, size_t stride) {
   if (job->record_size) job->plan->kernel->records(EK_RECORDS_JOIN_, job->args, to, from, count, stride);
 }
 
@@ -76,7 +77,7 @@ static void run_items(const ek_job *job, ek_task_ *task, ek_index first, ek_inde
 
 static ek_task_ task_of(const run *self) {
   const ek_job *const job = self->job;
-  return (ek_task_){.args = job->args, .left = job->left, .records = self->records, .record_size = job->record_size};
+  return (ek_task_){.args = job->args, .left = job->left, .records = self->partials, .record_size = job->record_size};
 }
 
 static void run_chunk(const run *self, ek_task_ *task, ek_index chunk) {
@@ -92,24 +93,24 @@ static ek_index count_workers(const run *self) {
   return ek_min_index(ek_divide_up(self->chunks, 2), affordable);
 }
 
-/* Workers join into their block's record, and blocks into the total. Only a thread's first lane counts. */
+/* Workers join into their block's partial, and blocks into the total. Of a thread's lanes, only the first is joined. */
 static ek_status run_workers(const run *self) {
   const ek_job *const job = self->job;
   const ek_index workers = count_workers(self);
   scramble order = scramble_of(workers);
   ek_task_ task = task_of(self);
   for (ek_index left = workers; left > 0;) {
-    init_records(job, self->spare, 1);
+    init_partials(job, self->spare, 1);
     for (int k = 0; k < WORKERS_IN_A_BLOCK && left > 0; k++, left--) {
-      init_records(job, self->records, (ek_index)self->threads * self->lanes);
+      init_partials(job, self->partials, (ek_index)self->threads * self->lanes);
       for (ek_index chunk = scramble_next(&order); chunk < self->chunks; chunk += workers) {
         if (!self->group) run_chunk(self, &task, chunk);
         const ek_status status = self->group ? ek_sim_group_run(self->group, chunk) : EK_OK;
         if (status) return status;
       }
-      join_records(job, self->spare, self->records, self->threads, job->record_size * (size_t)self->lanes);
+      join_partials(job, self->spare, self->partials, self->threads, job->record_size * (size_t)self->lanes);
     }
-    join_records(job, self->total, self->spare, 1, 0);
+    join_partials(job, self->total, self->spare, 1, 0);
   }
   return EK_OK;
 }
@@ -120,39 +121,41 @@ static void scan_pass(const run *self, bool final) {
   task.final = final;
   for (ek_index k = 0; k < self->chunks; k++) {
     const ek_index chunk = scramble_next(&order);
-    task.records = self->records + (size_t)chunk * self->job->record_size;
+    task.records = self->partials + (size_t)chunk * self->job->record_size;
     run_chunk(self, &task, chunk);
   }
 }
 
-/* Runs an item of each chunk, not final, for nothing but what it should not write. */
+/* Runs one item of each chunk with `final` false and discards the sums. Only a kernel that wrongly writes is affected.
+ */
 static void rehearse_scan(const run *self) {
   ek_task_ task = task_of(self);
   for (ek_index chunk = 0; chunk < self->chunks; chunk++) {
-    init_records(self->job, self->records, 1);
+    init_partials(self->job, self->partials, 1);
     run_items(self->job, &task, chunk * self->grain, 1);
   }
 }
 
-/* A write that is not final spoils the input if it comes first, and the output if it comes last. */
+/* A two-pass scan, with one extra pass to expose a kernel that writes when `final` is false. In a scan that works in
+ * place such a write does most harm before the real passes, and otherwise after them. */
 static void run_scan(const run *self) {
   const ek_job *const job = self->job;
   const bool in_place = ek_audit_may_read_its_writes(job);
   if (in_place) rehearse_scan(self);
-  init_records(job, self->records, self->chunks);
+  init_partials(job, self->partials, self->chunks);
   scan_pass(self, false);
   for (ek_index chunk = 0; chunk < self->chunks; chunk++) {
-    char *const record = self->records + (size_t)chunk * job->record_size;
-    memcpy(self->spare, record, job->record_size);
-    memcpy(record, self->total, job->record_size);
-    join_records(job, self->total, self->spare, 1, 0);
+    char *const partial = self->partials + (size_t)chunk * job->record_size;
+    memcpy(self->spare, partial, job->record_size);
+    memcpy(partial, self->total, job->record_size);
+    join_partials(job, self->total, self->spare, 1, 0);
   }
   scan_pass(self, true);
   if (!in_place) rehearse_scan(self);
 }
 
-/* Cuts the job, and returns how many records its chunks work on. */
-static size_t cut(run *self) {
+/* Divides the job into chunks, and returns how many partials its chunks work on. */
+static size_t partition(run *self) {
   const ek_job *const job = self->job;
   const ek_pattern_ pattern = job->plan->kernel->pattern;
   if (!job->count) return 0;
@@ -170,7 +173,7 @@ static ek_status run_chunks(run *self) {
   case EK_SCAN_: run_scan(self); return EK_OK;
   case EK_TEAM_: break;
   }
-  ek_status status = ek_sim_group_create(&self->group, self->job, self->threads, self->lanes, self->records);
+  ek_status status = ek_sim_group_create(&self->group, self->job, self->threads, self->lanes, self->partials);
   if (status) return status;
   status = run_workers(self);
   ek_sim_group_destroy(self->group);
@@ -179,7 +182,7 @@ static ek_status run_chunks(run *self) {
 
 static ek_status run_job(const ek_running *running, void *context) {
   run *const self = context;
-  init_records(running->job, self->total, 1);
+  init_partials(running->job, self->total, 1);
   return self->chunks ? run_chunks(self) : EK_OK;
 }
 
@@ -187,14 +190,14 @@ ek_status ek_sim_run(ek_job *job, const ek_exec *exec) {
   const ek_kernel_ *const kernel = job->plan->kernel;
   run self = {.job = job, .grain = 1, .threads = 1, .lanes = 1};
   size_t size;
-  void *records;
-  if (__builtin_mul_overflow(2 + cut(&self), job->record_size, &size) ||
-      posix_memalign(&records, RECORD_ALIGNMENT, size ? size : 1))
+  void *partials;
+  if (__builtin_mul_overflow(2 + partition(&self), job->record_size, &size) ||
+      posix_memalign(&partials, RECORD_ALIGNMENT, size ? size : 1))
     return ek_error_set(EK_ERROR_MEMORY, "there is no memory for the accumulators of kernel '%s', of %zu bytes each.",
                         kernel->name, job->record_size);
-  self.total = records;
+  self.total = partials;
   self.spare = self.total + job->record_size;
-  self.records = self.spare + job->record_size;
+  self.partials = self.spare + job->record_size;
 
   ek_audit audit;
   ek_audit_begin(&audit, job);
@@ -207,6 +210,6 @@ ek_status ek_sim_run(ek_job *job, const ek_exec *exec) {
     else if (job->record_size)
       kernel->records(EK_RECORDS_FINISH_, job->args, NULL, self.total, 1, job->record_size);
   }
-  free(records);
+  free(partials);
   return status;
 }

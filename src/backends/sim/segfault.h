@@ -1,4 +1,4 @@
-/* While the watch is on, touching a simulated device's memory from outside its work names the view and aborts. Every
+/* Between start and stop, touching a simulated device's memory from outside its work names the view and aborts. Every
  * other segmentation fault goes to the handler that was there before. */
 #ifndef EK_SIM_SEGFAULT_H
 #define EK_SIM_SEGFAULT_H

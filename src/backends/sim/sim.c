@@ -1,5 +1,5 @@
-/* The sim back end: two discrete GPUs, played by the CPU. Wherever the model leaves a choice, it makes the one that a
- * wrong program is least likely to survive, and it makes the same one on every run. */
+/* The sim back end: two discrete GPUs, simulated on the CPU. Wherever the model leaves a choice, it makes the one that
+ * a wrong program is least likely to survive, and it makes the same one on every run. */
 #include "backends/sim/memory.h"
 #include "backends/sim/queue.h"
 #include "backends/sim/segfault.h"

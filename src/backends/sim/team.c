@@ -1,5 +1,6 @@
-/* Members run as far apart as the model allows: a thread goes all the way to the team's next meeting before another
- * starts, and so does a lane to its thread's. Whatever a kernel does not wait for has then not happened. */
+/* Teams on sim. A sync point is a barrier, a collective, or the end of a vector loop or of the body. Members run as far
+ * apart as the model allows: a thread goes all the way to the team's next sync point before another starts, and so does
+ * a lane to its thread's. Whatever a kernel does not wait for has then not happened. */
 #include "backends/sim/team.h"
 
 #include "backends/sim/fiber.h"
@@ -29,7 +30,7 @@ typedef struct member {
   stop at;
 } member;
 
-/* The values brought to a meeting. */
+/* The values that members pass to a collective. */
 typedef struct table {
   char *values;
   size_t room;
@@ -53,7 +54,7 @@ static int fiber_count;
 static ek_group *running_group;
 static int running_index;
 
-static void play(ek_fiber *self) {
+static void run_member(ek_fiber *self) {
   for (;;) {
     member *const me = &running_group->members[running_index];
     running_group->job->plan->kernel->run(&me->task);
@@ -95,8 +96,8 @@ static ek_status out_of_memory(const ek_job *job) {
                       job->plan->kernel->name);
 }
 
-/* Holds the meeting that `count` members from `first` on should all have stopped at. */
-static ek_status meet(ek_group *group, const member *first, int count, table *shared) {
+/* Checks that `count` members from `first` on have stopped at the same sync point, and gathers their values. */
+static ek_status synchronize(ek_group *group, const member *first, int count, table *shared) {
   for (const member *other = first + 1; other < first + count; other++) {
     if (same_stop(&first->at, &other->at)) continue;
     char one[PLACE_LENGTH], another[PLACE_LENGTH];
@@ -126,7 +127,7 @@ static ek_status advance(ek_group *group, int thread) {
   ek_status status;
   do {
     for (running_index = base + group->lanes; running_index-- > base;) ek_fiber_resume(fibers[running_index]);
-    status = meet(group, first, group->lanes, &group->for_lanes);
+    status = synchronize(group, first, group->lanes, &group->for_lanes);
   } while (!status && first->at.file && first->at.level == EK_LANES_);
   return status;
 }
@@ -151,7 +152,7 @@ ek_status ek_sim_group_run(ek_group *group, ek_index league_rank) {
   ek_status status = EK_OK;
   do {
     for (int turn = 0; turn < group->threads && !status; turn++) status = advance(group, thread_in_turn(group, turn));
-    if (!status) status = meet(group, group->members, count, &group->for_team);
+    if (!status) status = synchronize(group, group->members, count, &group->for_team);
   } while (!status && group->members[0].at.file);
   group->midway = status != EK_OK;
   return status;
@@ -181,10 +182,10 @@ static bool bind_scratch(ek_group *group) {
   return true;
 }
 
-ek_status ek_sim_group_create(ek_group **created, const ek_job *job, int threads, int lanes, char *records) {
+ek_status ek_sim_group_create(ek_group **created, const ek_job *job, int threads, int lanes, char *partials) {
   const int count = threads * lanes;
   for (; fiber_count < count; fiber_count++)
-    if (!(fibers[fiber_count] = ek_fiber_create(play))) return out_of_memory(job);
+    if (!(fibers[fiber_count] = ek_fiber_create(run_member))) return out_of_memory(job);
 
   ek_group *const group = malloc(sizeof *group + (size_t)count * sizeof(member));
   if (!group) return out_of_memory(job);
@@ -198,7 +199,7 @@ ek_status ek_sim_group_create(ek_group **created, const ek_job *job, int threads
                           .ek_group_ = group};
     group->members[m] = (member){.task = {.args = job->args,
                                           .grain = 1,
-                                          .records = records + (size_t)m * job->record_size,
+                                          .records = partials + (size_t)m * job->record_size,
                                           .record_size = job->record_size,
                                           .team = team}};
   }

@@ -7,13 +7,13 @@
 
 enum { EK_SIM_WARP = 4, EK_SIM_MOST_MEMBERS = 1024 };
 
-/* The members that play each of a job's teams in turn. */
+/* The members that run each of a job's teams in turn. */
 typedef struct ek_group_ ek_group;
 
 void ek_sim_team_shape(int *threads, int *lanes, const ek_job *job);
 
-/* `records` holds an accumulator for each member, by thread and then lane. */
-ek_status ek_sim_group_create(ek_group **created, const ek_job *job, int threads, int lanes, char *records);
+/* `partials` holds an accumulator for each member, by thread and then lane. */
+ek_status ek_sim_group_create(ek_group **created, const ek_job *job, int threads, int lanes, char *partials);
 void ek_sim_group_destroy(ek_group *group);
 
 /* Runs one team to its end. Fails if its members do not all reach the same barriers and collectives, and the group can
