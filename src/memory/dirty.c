@@ -15,6 +15,7 @@ typedef struct ek_dirty_node {
 } node;
 
 /* Joins two trees, where all of `low` comes before all of `high`. */
+/* NOLINTBEGIN(clang-analyzer-unix.Malloc): the analyser cannot see that the trees of a split are disjoint */
 static node *join(node *low, node *high) {
   if (!low || !high) return low ? low : high;
   if (low->priority > high->priority) {
@@ -24,6 +25,7 @@ static node *join(node *low, node *high) {
   high->left = join(low, high->left);
   return high;
 }
+/* NOLINTEND(clang-analyzer-unix.Malloc) */
 
 /* Divides a tree into the ranges that begin, or with `by_end` end, before `position`, and the rest. */
 static void split(node **low, node **high, node *tree, size_t position, bool by_end) {
@@ -61,9 +63,9 @@ static node *make_node(ek_dirty_set *set, size_t begin, size_t end) {
 /* Takes out every range that overlaps or touches `range`, and leaves the rest in two trees. Returns the smallest range
  * that covers them and `range`. */
 static ek_byte_range cut_out(node **low, node **high, ek_dirty_set *set, ek_byte_range range) {
-  node *middle;
-  split(low, &middle, set->root, range.begin, true);
-  split(&middle, high, middle, range.end + 1, false);
+  node *rest, *middle;
+  split(low, &rest, set->root, range.begin, true);
+  split(&middle, high, rest, range.end + 1, false);
   recycle(set, middle, &range);
   return range;
 }

@@ -55,9 +55,9 @@ ek_status ek_wrap_any(ek_any_view *view, const void *data, ek_space space, ek_la
 ek_status ek_wrap_strided_any(ek_any_view *view, const void *data, ek_space space, ek_any_view shape,
                               const ek_index *stride) {
   if (!view) return ek_fail_null("ek_wrap_strided", "the view");
-  if (!stride && shape.rank) return ek_fail_null("ek_wrap_strided", "the strides");
   const ek_status status = wrap(&shape, data, space, EK_RIGHT, "ek_wrap_strided");
   if (status) return ek_error_raise(status);
+  if (!stride && shape.rank) return ek_fail_null("ek_wrap_strided", "the strides");
   ek_index span = 0;
   for (int d = 0; d < shape.rank; d++) {
     ek_index reach = 0;
