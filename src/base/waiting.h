@@ -49,12 +49,9 @@ static inline void ek_futex_wait(_Atomic uint32_t *word, uint32_t expected, uint
   syscall(SYS_futex, word, FUTEX_WAIT_BITSET_PRIVATE, expected, NULL, NULL, groups);
 }
 
-/* The same, for at most `ns` nanoseconds, which is less than a second. */
-static inline void ek_futex_wait_for(_Atomic uint32_t *word, uint32_t expected, uint32_t groups, long ns) {
-  struct timespec deadline;
-  clock_gettime(CLOCK_MONOTONIC, &deadline);
-  if ((deadline.tv_nsec += ns) >= 1000000000) deadline.tv_nsec -= 1000000000, deadline.tv_sec++;
-  syscall(SYS_futex, word, FUTEX_WAIT_BITSET_PRIVATE, expected, &deadline, NULL, groups);
+/* The same, until any wake or for at most `ns` nanoseconds, which is less than a second. */
+static inline void ek_futex_wait_for(_Atomic uint32_t *word, uint32_t expected, long ns) {
+  syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, expected, &(struct timespec){.tv_nsec = ns}, NULL, 0);
 }
 
 static inline void ek_futex_wake(_Atomic uint32_t *word, uint32_t groups) {

@@ -1,4 +1,8 @@
-/* Waiting for a turn on a host queue, without deadlock.
+/* Waiting for a turn on a host queue, without starvation and without deadlock.
+ *
+ * Waiters stand in a line, by ticket, and only its head competes for the lock. A running thread may go before the head,
+ * because strict order would cost a context switch for each short launch. Once the head has waited for a millisecond it
+ * stops that, so a thread that launches without pause cannot keep the others out.
  *
  * A kernel on queue A may launch on B while a kernel on B launches on A. Each holds the lock that the other wants. So a
  * nested launch first looks for a cycle among the nested launches that are waiting. If it would close one, then the
@@ -9,7 +13,7 @@
 
 #include <pthread.h>
 
-enum { SPIN_NS = 50000, YIELD_NS = 2000, SLEEP_NS = 5000000 };
+enum { SPIN_NS = 4000, PATIENCE_NS = 1000000, LONGEST_SLEEP_NS = 10000000 };
 
 /* A thread that waits for `wanted` from inside the turns of `held`. */
 typedef struct waiter {
@@ -21,24 +25,32 @@ typedef struct waiter {
 static pthread_mutex_t waiters_mutex = PTHREAD_MUTEX_INITIALIZER;
 static waiter *waiters;
 
-/* Sleepers are woken by their ticket's bit, so that a release wakes only the next in line. */
+/* A thread in the line sleeps on its ticket's bit, so that only the new head is woken. */
 static uint32_t bit_of(uint32_t ticket) { return UINT32_C(1) << ticket % 32; }
 
-void ek_ticket_wake(ek_ticket_lock *lock, uint32_t ticket) { ek_futex_wake(&lock->serving, bit_of(ticket)); }
+void ek_queue_lock_wake(ek_queue_lock *lock) {
+  if (atomic_exchange(&lock->head_sleeps, false)) ek_futex_wake(&lock->held, UINT32_MAX);
+}
 
-/* Returns when all tickets before this one have been served. A free lock also ends the wait, since the queue may have
- * been destroyed and its memory cleared. */
-void ek_ticket_wait(ek_ticket_lock *lock, uint32_t ticket) {
-  ek_spin spin = {.limit_ns = SPIN_NS, .yield_ns = YIELD_NS};
-  for (bool spinning = true; !ek_ticket_lock_is_free(lock);) {
-    const uint32_t serving = atomic_load_explicit(&lock->serving, memory_order_acquire);
-    if ((int32_t)(serving - ticket) >= 0) break;
+void ek_queue_lock_wait(ek_queue_lock *lock) {
+  const double impatient_at = ek_seconds() + PATIENCE_NS * 1e-9;
+  const uint32_t ticket = atomic_fetch_add(&lock->next, 1);
+  for (uint32_t serving = 0; (serving = lock->serving) != ticket;)
+    ek_futex_wait(&lock->serving, serving, bit_of(ticket));
+
+  ek_spin spin = {.limit_ns = SPIN_NS};
+  for (bool spinning = true; lock->held || atomic_exchange(&lock->held, 1);) {
     spinning = spinning && ek_spin_again(&spin);
     if (spinning) continue;
-    atomic_fetch_add(&lock->sleepers, 1);
-    ek_futex_wait_for(&lock->serving, serving, bit_of(ticket), SLEEP_NS);
-    atomic_fetch_sub(&lock->sleepers, 1);
+    const bool starves = ek_seconds() >= impatient_at;
+    lock->head_starves = starves;
+    lock->head_sleeps = true;
+    ek_futex_wait_for(&lock->held, 1, starves ? LONGEST_SLEEP_NS : PATIENCE_NS);
   }
+
+  lock->head_sleeps = lock->head_starves = false;
+  lock->serving = ticket + 1;
+  if (lock->next != ticket + 1) ek_futex_wake(&lock->serving, bit_of(ticket + 1));
 }
 
 static bool includes(const ek_turn *turn, const ek_exec *exec) {
@@ -57,7 +69,7 @@ static bool depends_on(const ek_exec *exec, const ek_turn *held) {
 }
 
 /* Takes the queue's lock and returns true, unless waiting for it would deadlock. */
-bool ek_ticket_lock_nested(ek_exec *exec) {
+bool ek_queue_lock_nested(ek_exec *exec) {
   if (ek_turn_is_inside(exec)) return false;
   waiter self = {ek_now_running.turn, exec, NULL};
   pthread_mutex_lock(&waiters_mutex);
@@ -66,7 +78,7 @@ bool ek_ticket_lock_nested(ek_exec *exec) {
   pthread_mutex_unlock(&waiters_mutex);
   if (deadlocks) return false;
 
-  ek_ticket_lock_take(&exec->order);
+  ek_queue_lock_take(&exec->order);
 
   pthread_mutex_lock(&waiters_mutex);
   waiter **link = &waiters;
@@ -77,14 +89,14 @@ bool ek_ticket_lock_nested(ek_exec *exec) {
 }
 
 void ek_turns_wait(ek_exec *exec) {
-  ek_ticket_lock *const lock = &exec->order;
-  if (ek_ticket_lock_is_free(lock)) return;
-  if (ek_now_running.turn) {
-    if (ek_ticket_lock_nested(exec)) ek_ticket_lock_release(lock);
+  ek_queue_lock *const lock = &exec->order;
+  if (ek_queue_lock_is_free(lock)) return;
+  if (!ek_now_running.turn)
+    ek_queue_lock_wait(lock); /* behind all who are in the line */
+  else if (!ek_queue_lock_nested(exec))
     return;
-  }
-  ek_ticket_wait(lock, atomic_load(&lock->next));
   ek_happens_after(lock);
+  ek_queue_lock_release(lock);
 }
 
 void ek_turns_after_fork(ek_exec *exec) {
@@ -92,6 +104,6 @@ void ek_turns_after_fork(ek_exec *exec) {
   waiters = NULL;
   uint32_t held = 0;
   for (const ek_turn *turn = ek_now_running.turn; turn; turn = turn->outer) held += turn->exec == exec && turn->locked;
-  exec->order.next = exec->order.serving + held;
-  exec->order.sleepers = 0;
+  exec->order = (ek_queue_lock){.held = held};
+  exec->visitors = 0;
 }

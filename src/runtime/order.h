@@ -1,5 +1,5 @@
-/* Order on a host queue. Its work runs on the thread that submits it, so threads that share the queue take turns, in
- * the order in which they arrive. A turn is held with a ticket lock, at the cost of one atomic instruction.
+/* Order on a host queue. Its work runs on the thread that submits it, so threads that share the queue take turns. A
+ * turn holds the queue's lock, which costs one atomic instruction when no other thread wants it.
  *
  * Work that a kernel submits is part of that kernel's turn, and so does not wait for any queue that it is nested in. */
 #ifndef EK_RUNTIME_ORDER_H
@@ -12,6 +12,7 @@
 typedef struct ek_turn {
   ek_exec *exec;
   const struct ek_turn *outer; /* the turn that this one is nested in, perhaps on another thread */
+  ek_running *thread;          /* its ek_now_running, which is slow to find again in a shared library */
   bool locked;                 /* false if it runs under the lock of another turn */
 } ek_turn;
 
@@ -25,45 +26,46 @@ void ek_turns_wait(ek_exec *exec);
 void ek_turns_after_fork(ek_exec *exec);
 
 /* The slow paths of the functions below. */
-bool ek_ticket_lock_nested(ek_exec *exec);
-void ek_ticket_wait(ek_ticket_lock *lock, uint32_t ticket);
-void ek_ticket_wake(ek_ticket_lock *lock, uint32_t ticket);
+bool ek_queue_lock_nested(ek_exec *exec);
+void ek_queue_lock_wait(ek_queue_lock *lock);
+void ek_queue_lock_wake(ek_queue_lock *lock);
 
-static inline bool ek_ticket_lock_is_free(const ek_ticket_lock *lock) {
-  const uint32_t serving = atomic_load_explicit(&lock->serving, memory_order_acquire);
-  if (serving != atomic_load_explicit(&lock->next, memory_order_relaxed)) return false;
+/* A waiter takes the lock before it leaves the line, so the line is read first. */
+static inline bool ek_queue_lock_is_free(const ek_queue_lock *lock) {
+  if (lock->serving != lock->next || lock->held) return false;
   ek_happens_after(lock);
   return true;
 }
 
-static inline void ek_ticket_lock_take(ek_ticket_lock *lock) {
-  const uint32_t ticket = atomic_fetch_add_explicit(&lock->next, 1, memory_order_relaxed);
-  if (atomic_load_explicit(&lock->serving, memory_order_acquire) != ticket) ek_ticket_wait(lock, ticket);
+static inline void ek_queue_lock_take(ek_queue_lock *lock) {
+  if (atomic_load_explicit(&lock->head_starves, memory_order_relaxed) ||
+      atomic_exchange_explicit(&lock->held, 1, memory_order_acquire))
+    ek_queue_lock_wait(lock);
   ek_happens_after(lock);
 }
 
 /* There is no fence between the store and the load, so a thread that is just falling asleep can be missed. It sleeps
  * with a timeout for that reason. */
-static inline void ek_ticket_lock_release(ek_ticket_lock *lock) {
-  const uint32_t ticket = atomic_load_explicit(&lock->serving, memory_order_relaxed) + 1;
+static inline void ek_queue_lock_release(ek_queue_lock *lock) {
   ek_happens_before(lock);
-  atomic_store_explicit(&lock->serving, ticket, memory_order_release);
+  atomic_store_explicit(&lock->held, 0, memory_order_release);
   atomic_signal_fence(memory_order_seq_cst);
-  if (atomic_load_explicit(&lock->sleepers, memory_order_relaxed)) ek_ticket_wake(lock, ticket);
+  if (atomic_load_explicit(&lock->head_sleeps, memory_order_relaxed)) ek_queue_lock_wake(lock);
 }
 
 static inline void ek_turn_begin(ek_turn *turn, ek_exec *exec) {
-  *turn = (ek_turn){exec, ek_now_running.turn, true};
+  ek_running *const thread = &ek_now_running;
+  *turn = (ek_turn){exec, thread->turn, thread, true};
   if (turn->outer)
-    turn->locked = ek_ticket_lock_nested(exec);
+    turn->locked = ek_queue_lock_nested(exec);
   else
-    ek_ticket_lock_take(&exec->order);
-  ek_now_running.turn = turn;
+    ek_queue_lock_take(&exec->order);
+  turn->thread->turn = turn;
 }
 
 static inline void ek_turn_end(const ek_turn *turn) {
-  ek_now_running.turn = turn->outer;
-  if (turn->locked) ek_ticket_lock_release(&turn->exec->order);
+  turn->thread->turn = turn->outer;
+  if (turn->locked) ek_queue_lock_release(&turn->exec->order);
 }
 
 #endif

@@ -8,6 +8,7 @@
 #include "runtime/order.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <string.h>
 
 _Static_assert(sizeof(ek_exec) <= EK_CELL_SIZE, "a queue fits in a cell");
@@ -67,11 +68,12 @@ static void wait_for_host_queues(void) {
   for (ek_moment before = UINT64_MAX;;) {
     pthread_rwlock_rdlock(&lock);
     ek_exec *busy = queues;
-    while (busy && (busy->opened >= before || ek_ticket_lock_is_free(&busy->order))) busy = busy->next;
-    if (busy) before = busy->opened;
+    while (busy && (busy->opened >= before || ek_queue_lock_is_free(&busy->order))) busy = busy->next;
+    if (busy) before = busy->opened, busy->visitors++;
     pthread_rwlock_unlock(&lock);
     if (!busy) return;
     ek_turns_wait(busy);
+    busy->visitors--;
   }
 }
 
@@ -151,6 +153,7 @@ ek_status ek_queue_open(ek_exec **out, ek_device *device, bool foreign, void *na
 
 static void close_locked(ek_exec *exec) {
   if (!exec->backend) return; /* another thread has destroyed it first */
+  while (exec->visitors) sched_yield();
   if (is_asynchronous(exec)) exec->backend->close_queue(exec);
   *exec->link = exec->next;
   if (exec->next) exec->next->link = exec->link;

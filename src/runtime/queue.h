@@ -27,11 +27,13 @@ typedef struct ek_device {
 /* A point in the order of calls, for asking later whether all work queued before it has finished. */
 typedef uint64_t ek_moment;
 
-/* A first-come, first-served lock; see order.h. It is free when `next` equals `serving`. */
-typedef struct ek_ticket_lock {
-  _Atomic uint32_t next, serving;
-  _Atomic uint32_t sleepers; /* threads that may be asleep on `serving` */
-} ek_ticket_lock;
+/* The lock that orders a host queue; order.c explains it. All zeros is free. */
+typedef struct ek_queue_lock {
+  _Atomic uint32_t held;
+  _Atomic uint32_t next, serving; /* tickets of the threads that wait for it; equal if there are none */
+  atomic_bool head_sleeps;        /* the first of those may be asleep on `held` */
+  atomic_bool head_starves;       /* it has waited so long that no newcomer may go before it */
+} ek_queue_lock;
 
 /* A queue. It lives in a cell (cells.h), so `backend` can still be read after the queue has been destroyed. */
 struct ek_exec {
@@ -40,9 +42,10 @@ struct ek_exec {
   void *queue;                /* the back end's */
   ek_moment opened;           /* later than that of every older queue */
   _Atomic ek_moment finished; /* on a device, all work queued before this has run */
+  _Atomic int visitors;       /* threads in ek_queues_wait that are waiting for it, and keep it from closing */
   ek_exec *next, **link;      /* the next older open queue, and the pointer that leads to this one */
 
-  _Alignas(64) ek_ticket_lock order; /* on the host; it has a cache line to itself, as every launch writes it */
+  _Alignas(64) ek_queue_lock order; /* on the host; it has a cache line to itself, as every launch writes it */
 };
 
 /* Where memory is. `device` is NULL for EK_HOST, and otherwise a device with a memory of its own. */

@@ -16,13 +16,18 @@ static _Thread_local struct {
   int pauses;
 } thread;
 
+/* How many threads are recording. While none is, a launch need not look at thread-local storage, which is slower. */
+static _Atomic int recorders;
+
 ek_recording *ek_recording_swap(ek_recording *recording) {
   ek_recording *const previous = thread.recording;
   thread.recording = recording;
+  recorders += (recording != NULL) - (previous != NULL);
   return previous;
 }
 
 bool ek_queue_is_recording(const ek_exec *exec) {
+  if (!atomic_load_explicit(&recorders, memory_order_relaxed)) return false;
   return thread.recording && !thread.pauses && (!exec || thread.recording->exec == exec);
 }
 

@@ -178,6 +178,38 @@ static void every_call_waits_for_another_threads_kernel(void **state) {
   queue = NULL;
 }
 
+static atomic_int stop_launching, launches_made;
+
+static void nap(void *context, ek_index item) {
+  (void)context, (void)item;
+  launches_made++;
+  usleep(2000);
+}
+
+static void *launch_without_pause(void *unused) {
+  while (!stop_launching && !launch(queue, 1, nap, NULL)) {
+  }
+  return unused;
+}
+
+/* A lock that always let the running thread go first would hardly ever be got promptly here. */
+static void a_busy_thread_does_not_keep_others_out(void **state) {
+  (void)state;
+  pthread_t thread;
+  assert_int_equal(pthread_create(&thread, NULL, launch_without_pause, NULL), 0);
+  int prompt = 0;
+  for (int k = 0; k < 50; k++) {
+    assert_true(await(&launches_made, launches_made + 1));
+    const int before = launches_made;
+    assert_ok(step(ek_range(queue, 0, COUNT), v, 1));
+    prompt += launches_made - before <= 4;
+  }
+  stop_launching = 1;
+  assert_int_equal(pthread_join(thread, NULL), 0);
+  assert_stepped(50, 1);
+  assert_true(prompt >= 25);
+}
+
 static void other_queues_and_allocation_do_not_wait(void **state) {
   (void)state;
   occupant busy;
@@ -272,6 +304,7 @@ static const struct CMUnitTest tests[] = {
     WITH_QUEUES(launches_lose_no_update),
     WITH_QUEUES(replays_do_not_interleave),
     WITH_QUEUES(every_call_waits_for_another_threads_kernel),
+    WITH_QUEUES(a_busy_thread_does_not_keep_others_out),
     WITH_QUEUES(other_queues_and_allocation_do_not_wait),
     WITH_QUEUES(kernels_launch_on_the_queues_that_they_are_in),
     WITH_QUEUES(a_cycle_of_nested_launches_ends),
