@@ -53,9 +53,11 @@ ek_status ek_graph_begin(ek_exec *exec) {
 
 ek_status ek_graph_end(ek_graph **out, ek_exec *exec) {
   ek_status status = ek_require_exec(exec, "ek_graph_end");
-  /* If another thread has destroyed the queue, nothing else could end this thread's recording. */
-  if (exec && !exec->backend && ek_queue_is_recording(exec)) free_graph((ek_graph *)ek_recording_swap(NULL));
-  if (status) return ek_error_raise(status);
+  if (status) {
+    /* If another thread has destroyed the queue, nothing else could end this thread's recording. */
+    if (exec && !exec->backend && ek_queue_is_recording(exec)) free_graph((ek_graph *)ek_recording_swap(NULL));
+    return ek_error_raise(status);
+  }
   if (!out) return ek_fail(EK_ERROR_ARGUMENT, "ek_graph_end was given NULL for its output.");
   if (!ek_queue_is_recording(exec))
     return ek_fail(EK_ERROR_STATE, "ek_graph_end has no ek_graph_begin on this queue and this thread.");

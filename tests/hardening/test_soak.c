@@ -7,7 +7,6 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 EK_KERNELS_BEGIN
 EK_FOR(add, (i), ek_inout(ek_index, 1, v), ek_value(ek_index, amount)) { ek_at(v, i) += amount + i; }
@@ -65,13 +64,7 @@ typedef struct footprint {
 static footprint measure(void) {
   const struct mallinfo2 heap = mallinfo2();
   footprint now = {.heap = (long)(heap.uordblks + heap.hblkhd)};
-  char line[128], *rest = NULL;
-  FILE *const file = fopen("/proc/self/statm", "r");
-  assert_non_null(file);
-  assert_non_null(fgets(line, sizeof line, file));
-  assert_int_equal(fclose(file), 0);
-  (void)strtol(line, &rest, 10);
-  now.resident = strtol(rest, NULL, 10) * sysconf(_SC_PAGESIZE);
+  now.resident = ek_test_resident_bytes();
   for (ek_space space = EK_HOST; space <= EK_SHARED; space++) {
     ek_memory_usage usage;
     assert_ok(ek_memory_query(&usage, space));

@@ -4,9 +4,6 @@
 #include <einkorn/dlpack.h>
 #include <einkorn/einkorn.h>
 #include <pthread.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 EK_KERNELS_BEGIN
 EK_FOR(bump, (i), ek_inout(int, 1, v)) { ek_at(v, i) += 1; }
@@ -176,16 +173,6 @@ static void null_is_refused(void **state) {
   assert_fails(ek_wait_for(ek_default_exec(), NULL), EK_ERROR_ARGUMENT, "NULL");
 }
 
-static long resident_bytes(void) {
-  char line[128], *rest = NULL;
-  FILE *const file = fopen("/proc/self/statm", "r");
-  assert_non_null(file);
-  assert_non_null(fgets(line, sizeof line, file));
-  assert_int_equal(fclose(file), 0);
-  (void)strtol(line, &rest, 10);
-  return strtol(rest, NULL, 10) * sysconf(_SC_PAGESIZE);
-}
-
 /* 16 bytes kept for each would show. */
 static void old_queues_cost_no_memory(void **state) {
   (void)state;
@@ -193,13 +180,13 @@ static void old_queues_cost_no_memory(void **state) {
   ek_exec *first = NULL, *exec = NULL;
   assert_ok(ek_exec_create(&first, "serial"));
   assert_ok(ek_exec_destroy(first));
-  const long before = resident_bytes();
+  const long before = ek_test_resident_bytes();
   for (int k = 0; k < 100000; k++) {
     assert_ok(ek_exec_create(&exec, "serial"));
     assert_ptr_not_equal(exec, first);
     assert_ok(ek_exec_destroy(exec));
   }
-  assert_true(resident_bytes() - before < 1 << 20);
+  assert_true(ek_test_resident_bytes() - before < 1 << 20);
   refused(ek_fence(first));
 }
 

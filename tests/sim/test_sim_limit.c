@@ -10,8 +10,8 @@
 static const ek_index gibibyte = (ek_index)1 << 30;
 
 static void start_under_limit(void) {
-  const int resource = getenv("EK_TEST_LIMIT_DATA") ? RLIMIT_DATA : RLIMIT_AS;
-  if (setrlimit(resource, &(struct rlimit){(rlim_t)gibibyte, (rlim_t)gibibyte})) exit(2);
+  const struct rlimit limit = {(rlim_t)gibibyte, (rlim_t)gibibyte};
+  if (getenv("EK_TEST_LIMIT_DATA") ? setrlimit(RLIMIT_DATA, &limit) : setrlimit(RLIMIT_AS, &limit)) exit(2);
   ek_init(NULL, NULL);
 }
 

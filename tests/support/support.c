@@ -185,3 +185,13 @@ ek_test_outcome ek_test_run_child(const char *name, ...) {
   read_and_close(outcome.err, sizeof outcome.err, err);
   return outcome;
 }
+
+long ek_test_resident_bytes(void) {
+  char line[128], *rest = NULL;
+  FILE *const file = fopen("/proc/self/statm", "r");
+  assert_non_null(file);
+  assert_non_null(fgets(line, sizeof line, file));
+  assert_int_equal(fclose(file), 0);
+  (void)strtol(line, &rest, 10);
+  return strtol(rest, NULL, 10) * sysconf(_SC_PAGESIZE);
+}

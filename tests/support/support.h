@@ -76,6 +76,9 @@ double ek_test_real(ek_test_rng *rng);                                /* 0 <= re
 const char *ek_test_folder(void);
 const char *ek_test_path(const char *name);
 
+/* The memory that this process has resident. */
+long ek_test_resident_bytes(void);
+
 /* Creates or replaces a file, and the folders that lead to it. */
 void ek_test_write(const char *path, const char *text);
 

@@ -13,11 +13,11 @@
 enum { THREADS = 3 };
 
 /* What the arithmetic of the calling thread shows of its mode. */
-static uint64_t observed_mode(void) {
+__attribute__((noinline)) static uint64_t observed_mode(void) {
   volatile double one = 1, tiny = DBL_MIN, denormal = DBL_TRUE_MIN, huge = 0x1p100;
   volatile long double long_one = 1, long_tiny = DBL_MIN;
-  const bool signs[] = {one + tiny > 1, -one - tiny < -1,
-                        one - tiny<1, tiny / 2 == 0, denormal * huge == 0, long_one + long_tiny> 1};
+  const volatile bool signs[] = {one + tiny > 1, -one - tiny < -1,
+                                 one - tiny<1, tiny / 2 == 0, denormal * huge == 0, long_one + long_tiny> 1};
   uint64_t mode = (uint64_t)fegetexcept();
   for (size_t k = 0; k < sizeof signs / sizeof *signs; k++) mode = 2 * mode + signs[k];
   return mode;
