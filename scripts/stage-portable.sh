@@ -20,7 +20,11 @@ done
 cmocka=$(cached CMOCKA_LIBRARY)
 cp "$cmocka" "portable/tests/$(objdump -p "$cmocka" | awk '$1 == "SONAME" { print $2 }')"
 
-# CTest reads these lists as CMake code, so the two folders can be found from wherever each list lies.
+# Scripts read the build's options from here.
+grep -E '^EINKORN_(OPENMP|MPI|SANITIZE|PORTABLE_TESTS):' CMakeCache.txt >portable/CMakeCache.txt
+
+# CTest reads these lists as CMake code, in each list's own folder. So a list can find the absolute paths of the build
+# and the checkout, and the Python that has NumPy, on the machine where it runs.
 while IFS= read -r -d '' list; do
   folder=portable/$(dirname "$list")
   mkdir -p "$folder"
@@ -28,9 +32,14 @@ while IFS= read -r -d '' list; do
   text=${text//"$build"/\$\{build\}}
   text=${text//"$source"/\$\{source\}}
   cat >"portable/$list" <<END
-get_filename_component(build "$(realpath --relative-to "$folder" portable)" ABSOLUTE)
-get_filename_component(source "$(realpath --relative-to "$folder" "$source")" ABSOLUTE)
-${text//"$python"/python3}
+execute_process(COMMAND realpath "$(realpath --relative-to "$folder" portable)" OUTPUT_VARIABLE build OUTPUT_STRIP_TRAILING_WHITESPACE)
+execute_process(COMMAND realpath "$(realpath --relative-to "$folder" "$source")" OUTPUT_VARIABLE source OUTPUT_STRIP_TRAILING_WHITESPACE)
+set(python python3)
+execute_process(COMMAND python3 -c "import numpy" RESULT_VARIABLE lacks_numpy ERROR_QUIET)
+if(lacks_numpy AND EXISTS /usr/bin/python3)
+  set(python /usr/bin/python3)
+endif()
+${text//"$python"/\$\{python\}}
 END
 done < <(files -name CTestTestfile.cmake)
 
