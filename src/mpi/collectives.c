@@ -82,7 +82,8 @@ static ek_status open_reduction(ek_mpi_buffer *buffer, const ek_any_view *view, 
   *buffer = (ek_mpi_buffer){0};
   if (!status) status = ek_mpi_buffer_open(buffer, view, REDUCED);
   const signature own = signature_of_reduction(view->type, view->element_size, ek_mpi_count_of(&buffer->view));
-  return match_ranks(status, own, ek_last_label_(view->handle), comm);
+  const ek_status matched = match_ranks(status, own, ek_last_label_(view->handle), comm);
+  return matched ? matched : status;
 }
 
 /* MPI_Allreduce in place, in batches whose counts fit an int. If `type` is MPI_BYTE, it is replaced by a derived type

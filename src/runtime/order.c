@@ -33,7 +33,7 @@ void ek_queue_lock_wake(ek_queue_lock *lock) {
 }
 
 void ek_queue_lock_wait(ek_queue_lock *lock) {
-  const double impatient_at = ek_seconds() + PATIENCE_NS * 1e-9;
+  const double impatient_at = ek_seconds() + (double)PATIENCE_NS * 1e-9;
   const uint32_t ticket = atomic_fetch_add(&lock->next, 1);
   for (uint32_t serving = 0; (serving = lock->serving) != ticket;)
     ek_futex_wait(&lock->serving, serving, bit_of(ticket));
