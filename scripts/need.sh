@@ -17,6 +17,7 @@ present() {
     ninja-build) has_command ninja ;;
     libc6-dev) has_header stdio.h ;;
     libcmocka-dev) has_header cmocka.h ;;
+    libmpfr-dev) has_header mpfr.h ;;
     libopenmpi-dev) mpicc -E -include mpi.h -x c /dev/null &>/dev/null ;;
     openmpi-bin) has_command mpiexec ;;
     python3-numpy) python3 -c 'import numpy' &>/dev/null || has_package "$1" ;;

@@ -30,6 +30,7 @@
 #include <einkorn/kernel/exact.h>
 #include <einkorn/kernel/half.h>
 #include <einkorn/kernel/kernel.h>
+#include <einkorn/kernel/math.h>
 #include <einkorn/kernel/report.h>
 #include <einkorn/kernel/scatter.h>
 

@@ -1,0 +1,7 @@
+find_path(MPFR_INCLUDE_DIR mpfr.h)
+find_library(MPFR_LIBRARY mpfr)
+if(MPFR_INCLUDE_DIR AND MPFR_LIBRARY AND NOT EINKORN_PORTABLE_TESTS)
+  target_compile_definitions(test_math_accuracy PRIVATE HAVE_MPFR)
+  target_include_directories(test_math_accuracy SYSTEM PRIVATE "${MPFR_INCLUDE_DIR}")
+  set_property(TARGET test_math_accuracy APPEND PROPERTY LINK_LIBRARIES "${MPFR_LIBRARY}")
+endif()
