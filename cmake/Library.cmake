@@ -49,6 +49,7 @@ endif()
 
 add_library(einkorn_objects OBJECT ${library_sources} "${embedded_source}")
 target_link_libraries(einkorn_objects PRIVATE einkorn_internal Threads::Threads)
+target_compile_definitions(einkorn_objects PRIVATE EK_OWN_KERNELS_=true)
 # Under -flto the library's own regions would be read at link time, which for the archive is in a user's build.
 target_compile_options(einkorn_objects PRIVATE -fno-semantic-interposition -fno-lto)
 set_target_properties(einkorn_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)

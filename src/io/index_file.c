@@ -10,7 +10,7 @@
 
 #include "base/arithmetic.h"
 #include "base/error.h"
-#include "io/file.h"
+#include "base/file.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 #ifndef EK_IO_NPY_SAVE_H
 #define EK_IO_NPY_SAVE_H
 
-#include "io/file.h"
+#include "base/file.h"
 
 #include <einkorn/any_view.h>
 

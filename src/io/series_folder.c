@@ -4,7 +4,7 @@
 #include "io/series_folder.h"
 
 #include "base/error.h"
-#include "io/file.h"
+#include "base/file.h"
 
 #include <dirent.h>
 #include <errno.h>

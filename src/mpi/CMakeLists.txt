@@ -21,6 +21,7 @@ endif()
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(einkorn_mpi_objects OBJECT ${sources})
 target_link_libraries(einkorn_mpi_objects PRIVATE einkorn_usage MPI::MPI_C)
+target_compile_definitions(einkorn_mpi_objects PRIVATE EK_OWN_KERNELS_=true)
 set_target_properties(einkorn_mpi_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 
 add_library(einkorn_mpi SHARED $<TARGET_OBJECTS:einkorn_mpi_objects>)

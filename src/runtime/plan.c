@@ -6,6 +6,7 @@
 #include "runtime/descriptor.h"
 
 #include <dlfcn.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -109,8 +110,30 @@ static ek_status make(ek_plan **out, ek_kernel_ *descriptor) {
   return status;
 }
 
+/* A launcher's descriptor takes the plan of its listing, so that it finds what was prepared for that. It brings the
+ * kernel's host code, which the listing lacks. */
+static ek_status adopt(ek_plan **plan, ek_kernel_ *launcher) {
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  ek_kernel_ checked;
+  ek_status status = ek_descriptor_read(&checked, launcher);
+  if (!status) status = ek_plan_for(plan, &launcher->listing->kernel);
+  if (status) return status;
+  pthread_mutex_lock(&lock);
+  if (!(*plan)->also_cached_in) {
+    ek_kernel_ *const copy = (ek_kernel_ *)(*plan + 1);
+    copy->run = checked.run;
+    copy->records = checked.records;
+    (*plan)->also_cached_in = &launcher->plan;
+    ek_happens_before(&launcher->plan);
+    __atomic_store_n(&launcher->plan, *plan, __ATOMIC_RELEASE);
+  }
+  pthread_mutex_unlock(&lock);
+  return EK_OK;
+}
+
 ek_status ek_plan_for(ek_plan **plan, ek_kernel_ *kernel) {
   void *known = __atomic_load_n(&kernel->plan, __ATOMIC_ACQUIRE);
+  if (!known && kernel->version == EK_KERNEL_VERSION_ && kernel->listing) return adopt(plan, kernel);
   if (!known) {
     ek_plan *made = NULL;
     const ek_status status = make(&made, kernel);
@@ -135,6 +158,7 @@ void ek_plans_clear(void) {
   for (ek_plan *plan = atomic_exchange(&plans, NULL), *next = NULL; plan; plan = next) {
     next = plan->next;
     *plan->cached_in = NULL;
+    if (plan->also_cached_in) *plan->also_cached_in = NULL;
     for (ek_compiled *link = plan->compiled, *after = NULL; link; link = after) after = link->next, free(link);
     free(plan->value_mask);
     free(plan);

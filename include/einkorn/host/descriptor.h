@@ -92,8 +92,20 @@ typedef struct ek_kernel_ {
   void *plan; /* the library's, NULL at first */
 
   /* Since version 2. */
-  uint64_t reserved[8];
+  struct ek_listing_ *listing; /* the same kernel in the list of all, or NULL */
+  uint64_t reserved[7];
 } ek_kernel_;
+
+/* A kernel in the library's list of all that are loaded, launched or not. */
+typedef struct ek_listing_ {
+  struct ek_listing_ *next, **previous; /* the library's */
+  bool own;                             /* it is one of Einkorn's */
+  ek_kernel_ kernel;                    /* without `run`, `records` and `listing` */
+} ek_listing_;
+
+/* Constructors and destructors call these, so they need no ek_init. */
+EK_API void ek_list_kernel_(ek_listing_ *listing);
+EK_API void ek_unlist_kernel_(ek_listing_ *listing);
 
 /* `args` is the launcher's own copy, and the library may change it. */
 EK_API ek_status ek_launch_range_(ek_kernel_ *kernel, ek_exec *exec, const ek_index *lo, const ek_index *hi,

@@ -15,6 +15,11 @@
 #define EK_CHECKED_BUILD_ false
 #endif
 
+/* The library's build defines this as true. */
+#ifndef EK_OWN_KERNELS_
+#define EK_OWN_KERNELS_ false
+#endif
+
 /* Under -pedantic GCC remarks on each call that passes a mutable view for a const one, and can be silenced only at the
  * call. So from a file's first kernel on, GCC's -pedantic is off unless EK_KEEP_PEDANTIC is defined. */
 #if defined(__clang__) || defined(__cplusplus) || defined(EK_KEEP_PEDANTIC)
@@ -43,21 +48,30 @@
       for (; ek_count--; ek_from = (const char *)ek_from + ek_stride)                                                  \
         name##_ek_join(ek_args, (name##_ek_acc *)ek_to, (const name##_ek_acc *)ek_from, 0, 1);                         \
   }                                                                                                                    \
+  EK_LISTING_(PATTERN, name, rank, reducers, __VA_ARGS__)                                                              \
   EK_UNUSED_ static ek_status name(PATTERN##POLICY_(rank) ek_policy EK_REDUCERS_(EK_REDUCER_GIVEN_, reducers)          \
                                    EK_PARAMS_(EK_PARAM_GIVEN_, ~, __VA_ARGS__)) {                                      \
-    typedef name##_ek_args ek_packed;                                                                                  \
-    static const ek_param_ ek_params[] = {EK_REDUCERS_(EK_REDUCER_DESCRIBE_, reducers)                                 \
-                                          EK_PARAMS_(EK_PARAM_DESCRIBE_, ek_packed, __VA_ARGS__) EK_ZERO_};            \
-    static ek_kernel_ ek_kernel = {EK_KERNEL_VERSION_, PATTERN, rank, EK_CHECKED_BUILD_, #name, __FILE__, __LINE__,    \
-                                   &ek_unit_, ek_params, sizeof(ek_packed),                                            \
-                                   name##_ek_forms ? sizeof(name##_ek_acc) : 0, EK_ALIGNOF_(name##_ek_acc),            \
-                                   name##_ek_run, name##_ek_records, NULL, {0}};                                       \
-    ek_packed ek_args;                                                                                                 \
+    static ek_kernel_ ek_kernel = {EK_DESCRIPTOR_HEAD_(PATTERN, name, rank), name##_ek_run, name##_ek_records, NULL,   \
+                                   &name##_ek_listing, {0}};                                                           \
+    name##_ek_args ek_args;                                                                                            \
     EK_REDUCERS_(EK_REDUCER_PACK_, reducers)                                                                           \
     EK_PARAMS_(EK_PARAM_PACK_, ~, __VA_ARGS__)                                                                         \
     return PATTERN##LAUNCH_;                                                                                           \
   }                                                                                                                    \
   EK_ALLOW_CONST_VIEW_ARGUMENTS_
+
+/* Lists the kernel with the library for as long as its file is loaded. The listing names none of the kernel's code, so
+ * the compiler still drops that of a kernel which nothing launches. */
+#define EK_LISTING_(PATTERN, name, rank, reducers, ...)                                                                \
+  static const ek_param_ name##_ek_params[] = {EK_PARAMS_(EK_REDUCER_ROW_, name##_ek_args, EK_UNWRAP_ reducers)        \
+                                               EK_PARAMS_(EK_PARAM_DESCRIBE_, name##_ek_args, __VA_ARGS__) EK_ZERO_};  \
+  static ek_listing_ name##_ek_listing = {NULL, NULL, EK_OWN_KERNELS_,                                                 \
+                                          {EK_DESCRIPTOR_HEAD_(PATTERN, name, rank), NULL, NULL, NULL, NULL, {0}}};    \
+  __attribute__((__constructor__(101))) static void name##_ek_list(void) { ek_list_kernel_(&name##_ek_listing); }      \
+  __attribute__((__destructor__(101))) static void name##_ek_unlist(void) { ek_unlist_kernel_(&name##_ek_listing); }
+#define EK_DESCRIPTOR_HEAD_(PATTERN, name, rank)                                                                       \
+  EK_KERNEL_VERSION_, PATTERN, rank, EK_CHECKED_BUILD_, #name, __FILE__, __LINE__, &ek_unit_, name##_ek_params,        \
+  sizeof(name##_ek_args), name##_ek_forms ? sizeof(name##_ek_acc) : 0, EK_ALIGNOF_(name##_ek_acc)
 
 /* A bundle's parameter table, and the function that restates the unit strides of its views. */
 #define EK_STRUCT_DESCRIPTION_(S, ...)                                                                                 \
@@ -68,8 +82,9 @@
 
 #define EK_PARAM_DESCRIBE_(S, FORM, name, access, A, B)                                                                \
   {#name, offsetof(S, name), sizeof(((S *)0)->name), access, FORM##ABOUT_(A, B), {0}},
-#define EK_REDUCER_DESCRIBE_(c, FORM, name, T, init, join)                                                             \
-  {#name, offsetof(ek_packed, name), sizeof(ek_result_), EK_WRITE,                                                     \
+#define EK_REDUCER_ROW_(S, FORM, ...) EK_PROBE_(FORM##HIDDEN_, EK_REDUCER_DESCRIBE_)(S, FORM, __VA_ARGS__)
+#define EK_REDUCER_DESCRIBE_(S, FORM, name, T, init, join)                                                             \
+  {#name, offsetof(S, name), sizeof(ek_result_), EK_WRITE,                                                             \
    FORM##BIT_ == EK_ARRAY_BIT_ ? EK_PARAM_ARRAY_RESULT_ : EK_PARAM_RESULT_, 0, ek_type_of(T), sizeof(T), NULL,         \
    EK_ALIGNOF_(T), {0}},
 /* clang-format on */

@@ -1,6 +1,6 @@
 /* Writing files so that a failure or a kill loses nothing. Errors are set, not raised, and do not name the file. */
-#ifndef EK_IO_FILE_H
-#define EK_IO_FILE_H
+#ifndef EK_BASE_FILE_H
+#define EK_BASE_FILE_H
 
 #include <einkorn/kernel/status.h>
 #include <stddef.h>

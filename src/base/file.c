@@ -1,5 +1,5 @@
 /* Every file is created exclusively and flushed before it is used, and a failure removes what it had written. */
-#include "io/file.h"
+#include "base/file.h"
 
 #include "base/error.h"
 
