@@ -3,6 +3,17 @@
 #ifndef EK_EINKORN_H
 #define EK_EINKORN_H
 
+/* These come first, in the order that they include one another, so that the "included from" lines of an error are few.
+ */
+/* clang-format off */
+#include <einkorn/kernel/preprocessor.h>
+#include <einkorn/kernel/language.h>
+#include <einkorn/kernel/view_types.h>
+#include <einkorn/kernel/view.h>
+#include <einkorn/kernel/params.h>
+#include <einkorn/kernel/define.h>
+/* clang-format on */
+
 #include <einkorn/algorithm.h>
 #include <einkorn/bitset.h>
 #include <einkorn/dual.h>

@@ -1,6 +1,6 @@
 /* Kokkos's way to ask for a read-only view. */
 /* Expect: there are no views of const double */
-/* Lines: 64 */
+/* Lines: 19 */
 #include <einkorn/einkorn.h>
 
 #ifdef CORRECT

@@ -1,6 +1,6 @@
 /* A struct that was never admitted as an element type. */
 /* Expect: write EK_VIEW_TYPES(particle) */
-/* Lines: 64 */
+/* Lines: 19 */
 #include <einkorn/einkorn.h>
 
 typedef struct particle {
@@ -10,4 +10,4 @@ typedef struct particle {
 #ifdef CORRECT
 EK_VIEW_TYPES(particle)
 #endif
-EK_FOR(k, (i), ek_out(particle, 1, p)) {}
+EK_FOR(k, (i), ek_out(particle, 1, p)) { ek_at(p, i).x = 2 * ek_at(p, i + 1).x; }

@@ -1,6 +1,6 @@
 /* A variable whose element type was never admitted. Its later uses add no errors. */
 /* Expect: write EK_VIEW_TYPES(particle) */
-/* Lines: 24 */
+/* Lines: 19 */
 #include <einkorn/einkorn.h>
 
 typedef struct particle {

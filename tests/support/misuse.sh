@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # misuse.sh COMPILER FILE passes when FILE compiles with -DCORRECT, and otherwise fails with a short message that holds
-# the words of each of its "/* Expect: words */" comments. "/* Lines: N */" raises the bound on the message's length.
+# the words of each of its "/* Expect: words */" comments. "/* Lines: N */" sets the bound on the message's length.
 set -euo pipefail
 compiler=$1 file=$2
 command -v "$compiler" >/dev/null || { echo "$compiler is not installed"; exit 77; }

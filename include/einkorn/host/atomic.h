@@ -3,6 +3,10 @@
 #ifndef EK_HOST_ATOMIC_H
 #define EK_HOST_ATOMIC_H
 
+#ifndef __clang__
+#pragma GCC system_header /* see preprocessor.h */
+#endif
+
 /* Lists in the manner of EK_REAL_TYPES_. */
 #define EK_INTEGER_TYPES_(X, c)   \
   X(c, char, char, ~)             \

@@ -43,18 +43,18 @@
     const name##_ek_args *const ek_args = (const name##_ek_args *)ek_packed;                                           \
     if (ek_action == EK_RECORDS_FINISH_) name##_ek_finish(ek_args, NULL, (const name##_ek_acc *)ek_from, 0, 1);        \
     else if (ek_action == EK_RECORDS_INIT_)                                                                            \
-      for (; ek_count--; ek_to = (char *)ek_to + ek_stride) name##_ek_init(ek_args, (name##_ek_acc *)ek_to, NULL, 0, 1); \
+      for (; ek_count--; ek_to = (char *)ek_to + ek_stride) name##_ek_init(ek_args, (name##_ek_acc *)ek_to, NULL, 0, 1);\
     else                                                                                                               \
       for (; ek_count--; ek_from = (const char *)ek_from + ek_stride)                                                  \
         name##_ek_join(ek_args, (name##_ek_acc *)ek_to, (const name##_ek_acc *)ek_from, 0, 1);                         \
   }                                                                                                                    \
   EK_LISTING_(PATTERN, name, rank, reducers, __VA_ARGS__)                                                              \
-  EK_UNUSED_ static ek_status name(PATTERN##POLICY_(rank) ek_policy EK_REDUCERS_(EK_REDUCER_GIVEN_, reducers)          \
-                                   EK_PARAMS_(EK_PARAM_GIVEN_, ~, __VA_ARGS__)) {                                      \
+  EK_UNUSED_ static ek_status name(PATTERN##POLICY_(rank) ek_policy EK_REDUCERS_(EK_REDUCER_GIVEN_, name, reducers)    \
+                                   EK_PARAMS_(EK_PARAM_TAKE_, name, __VA_ARGS__)) {                                    \
     static ek_kernel_ ek_kernel = {EK_DESCRIPTOR_HEAD_(PATTERN, name, rank), name##_ek_run, name##_ek_records, NULL,   \
                                    &name##_ek_listing, {0}};                                                           \
     name##_ek_args ek_args;                                                                                            \
-    EK_REDUCERS_(EK_REDUCER_PACK_, reducers)                                                                           \
+    EK_REDUCERS_(EK_REDUCER_PACK_, name, reducers)                                                                     \
     EK_PARAMS_(EK_PARAM_PACK_, ~, __VA_ARGS__)                                                                         \
     return PATTERN##LAUNCH_;                                                                                           \
   }                                                                                                                    \
@@ -63,8 +63,8 @@
 /* Lists the kernel with the library for as long as its file is loaded. The listing names none of the kernel's code, so
  * the compiler still drops that of a kernel which nothing launches. */
 #define EK_LISTING_(PATTERN, name, rank, reducers, ...)                                                                \
-  static const ek_param_ name##_ek_params[] = {EK_PARAMS_(EK_REDUCER_ROW_, name##_ek_args, EK_UNWRAP_ reducers)        \
-                                               EK_PARAMS_(EK_PARAM_DESCRIBE_, name##_ek_args, __VA_ARGS__) EK_ZERO_};  \
+  static const ek_param_ name##_ek_params[] = {EK_REDUCERS_(EK_REDUCER_DESCRIBE_, name, reducers)                      \
+                                               EK_PARAMS_(EK_PARAM_DESCRIBE_, name, __VA_ARGS__) EK_ZERO_};            \
   static ek_listing_ name##_ek_listing = {NULL, NULL, EK_OWN_KERNELS_,                                                 \
                                           {EK_DESCRIPTOR_HEAD_(PATTERN, name, rank), NULL, NULL, NULL, NULL, {0}}};    \
   __attribute__((__constructor__(101))) static void name##_ek_list(void) { ek_list_kernel_(&name##_ek_listing); }      \
@@ -75,24 +75,28 @@
 
 /* A bundle's parameter table, and the function that restates the unit strides of its views. */
 #define EK_STRUCT_DESCRIPTION_(S, ...)                                                                                 \
-  EK_UNUSED_ static const ek_param_ S##_ek_members[] = {EK_PARAMS_(EK_PARAM_DESCRIBE_, S, __VA_ARGS__) EK_ZERO_};      \
+  EK_UNUSED_ static const ek_param_ S##_ek_members[] = {EK_PARAMS_(EK_MEMBER_DESCRIBE_, S, __VA_ARGS__) EK_ZERO_};     \
   EK_INLINE_ void S##_ek_unit(EK_UNUSED_ S *ek_bundle, EK_UNUSED_ bool ek_left, EK_UNUSED_ bool ek_owns) {             \
     EK_PARAMS_(EK_PARAM_UNIT_, (ek_bundle, ek_left), __VA_ARGS__)                                                      \
   }
 
-#define EK_PARAM_DESCRIBE_(S, FORM, name, access, A, B)                                                                \
-  {#name, offsetof(S, name), sizeof(((S *)0)->name), access, FORM##ABOUT_(A, B), {0}},
-#define EK_REDUCER_ROW_(S, FORM, ...) EK_PROBE_(FORM##HIDDEN_, EK_REDUCER_DESCRIBE_)(S, FORM, __VA_ARGS__)
-#define EK_REDUCER_DESCRIBE_(S, FORM, name, T, init, join)                                                             \
+#define EK_PARAM_DESCRIBE_(kernel, ...) EK_DESCRIBE_(kernel##_ek_args, kernel, __VA_ARGS__)
+#define EK_MEMBER_DESCRIBE_(S, ...) EK_DESCRIBE_(S, S, __VA_ARGS__)
+#define EK_DESCRIBE_(S, owner, FORM, name, access, A, B)                                                               \
+  {#name, offsetof(S, name), sizeof(((S *)0)->name), access, FORM##ABOUT_(EK_TYPE_NAME_(owner, name), B), {0}},
+#define EK_REDUCER_DESCRIBE_(kernel, FORM, name, T, init, join)                                                        \
+  EK_DESCRIBE_RESULT_(EK_PASTE_(kernel, _ek_args), FORM, name, EK_TYPE_NAME_(kernel, name))
+#define EK_DESCRIBE_RESULT_(S, FORM, name, T)                                                                          \
   {#name, offsetof(S, name), sizeof(ek_result_), EK_WRITE,                                                             \
    FORM##BIT_ == EK_ARRAY_BIT_ ? EK_PARAM_ARRAY_RESULT_ : EK_PARAM_RESULT_, 0, ek_type_of(T), sizeof(T), NULL,         \
    EK_ALIGNOF_(T), {0}},
 /* clang-format on */
 
 #define EK_PARAM_GIVEN_(c, FORM, name, access, A, B) , FORM##GIVEN_(A, B) name
+#define EK_PARAM_TAKE_(kernel, FORM, name, access, A, B) , FORM##GIVEN_(EK_ALIASED_(kernel, FORM, name, A), B) name
 #define EK_PARAM_PACK_(c, FORM, name, access, A, B) \
   __builtin_memcpy((void *)&ek_args.name, (const void *)&name, sizeof ek_args.name);
-#define EK_REDUCER_GIVEN_(c, FORM, name, T, init, join) , T *name
+#define EK_REDUCER_GIVEN_(kernel, FORM, name, T, init, join) , EK_TYPE_NAME_(kernel, name) *name
 #define EK_REDUCER_PACK_(c, FORM, name, T, init, join) ek_args.name.to = name;
 
 #define EK_FLAT_POLICY_(rank) ek_policy##rank

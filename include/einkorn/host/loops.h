@@ -53,7 +53,7 @@ EK_INLINE_ bool ek_next_row_(ek_index *outer, const ek_task_ *task, int rank) {
 /* Flat loops and reductions. For each chunk and each row of the box, a reduction with a small accumulator first takes
  * items EK_LANE_COUNT_ at a time, and then the remainder one by one. The lanes are joined at the end of the chunk. */
 #define EK_FLAT_WALK_(name, rank, reducers, ...)                                                                       \
-  typedef struct { EK_PARAMS_(EK_REDUCER_STATE_, [EK_LANE_COUNT_], EK_UNWRAP_ reducers) } name##_ek_lanes;             \
+  typedef struct { EK_PARAMS_(EK_REDUCER_STATE_, (name, [EK_LANE_COUNT_]), EK_UNWRAP_ reducers) } name##_ek_lanes;     \
   EK_INLINE_ void name##_ek_lane(const name##_ek_args *ek_args, name##_ek_lanes *ek_lanes, int ek_lane,                \
                                  const ek_index *ek_outer, ek_index ek_inner, bool ek_left) {                          \
     name##_ek_acc ek_one;                                                                                              \
@@ -123,7 +123,7 @@ EK_INLINE_ bool ek_next_row_(ek_index *outer, const ek_task_ *task, int rank) {
       else name##_ek_streams(&ek_args, (name##_ek_acc *)ek_task->records, ek_from, ek_task->grain, false);             \
     } else                                                                                                             \
       EK_FOR_CHUNKS_(name, 1)                                                                                          \
-        for (ek_index ek_i = ek_from; ek_i < ek_to; ek_i++) name##_ek_item(&ek_args, ek_acc, NULL, ek_i, ek_final, NULL); \
+        for (ek_index ek_i = ek_from; ek_i < ek_to; ek_i++) name##_ek_item(&ek_args, ek_acc, NULL, ek_i, ek_final, NULL);\
   }
 
 /* Teams. The unit-stride copy also restates a team of one member as constants, so that its collectives compile away. */

@@ -6,7 +6,12 @@
 #ifndef EK_KERNEL_ACCUMULATOR_H
 #define EK_KERNEL_ACCUMULATOR_H
 
+#include <einkorn/kernel/params.h>
 #include <einkorn/kernel/reducers.h>
+
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC system_header /* see preprocessor.h */
+#endif
 
 /* Where a reducer's result goes. The last three are for arrays: their length, the result's stride, and their offset in
  * a partial. */
@@ -52,11 +57,17 @@ typedef struct ek_result_ {
 #define EK_ELEMENTS_(qualifier, T, partial, name) \
   ((T qualifier *)(qualifier void *)((qualifier char *)(partial) + ek_args->name.offset))
 
-/* Aspects, for EK_PARAMS_ over the reducers. EK_REDUCER_DO_'s context is INIT_, JOIN_, FINISH_, ENTER_, LEAVE_. */
-#define EK_REDUCER_DO_(action, FORM, name, T, init, join) FORM##action(name, T, init, join)
-#define EK_REDUCER_STATE_(suffix, FORM, name, T, init, join) FORM##STATE_(T) name suffix;
+/* Aspects, for EK_PARAMS_ over the reducers. They know T by a typedef, as params.h does a parameter's type. The context
+ * is the kernel's name, in a pair with an array's brackets or an action: INIT_, JOIN_, FINISH_, ENTER_ or LEAVE_. */
+#define EK_REDUCER_TYPE_(kernel, FORM, name, T, init, join) typedef EK_TYPE_ONCE_(T) EK_TYPE_NAME_(kernel, name);
+#define EK_REDUCER_DO_(pair, ...) EK_REDUCER_DO_NOW_(EK_UNWRAP_ pair, __VA_ARGS__)
+#define EK_REDUCER_DO_NOW_(...) EK_REDUCER_ACT_(__VA_ARGS__)
+#define EK_REDUCER_ACT_(kernel, action, FORM, name, T, init, join) \
+  FORM##action(name, EK_TYPE_NAME_(kernel, name), init, join)
+#define EK_REDUCER_STATE_(pair, FORM, name, T, init, join) \
+  FORM##STATE_(EK_TYPE_NAME_(EK_FIRST_ pair, name)) name EK_TAIL_OF_ pair;
 #define EK_REDUCER_RESULT_(c, FORM, name, T, init, join) ek_result_ name;
-#define EK_REDUCER_DECLARE_(c, FORM, name, T, init, join) , EK_UNUSED_ T *const name
+#define EK_REDUCER_DECLARE_(kernel, FORM, name, T, init, join) , EK_UNUSED_ EK_TYPE_NAME_(kernel, name) *const name
 #define EK_REDUCER_PASS_(c, FORM, name, T, init, join) , name
 #define EK_REDUCER_FORM_(c, FORM, name, T, init, join) | FORM##BIT_
 enum { EK_PLAIN_BIT_ = 1, EK_EXACT_BIT_ = 2, EK_ARRAY_BIT_ = 4 };

@@ -6,6 +6,10 @@
 
 #include <einkorn/kernel/types.h>
 
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC system_header /* see preprocessor.h */
+#endif
+
 /* Each side supplies ek_memory_fence(), which orders the caller's earlier reads and writes before its later ones, and
  * EK_ATOMIC_(kinds, operation, p), the function for that operation on what p points to. */
 #if EK_ON_DEVICE

@@ -72,12 +72,13 @@
 #define EK_EXPAND_(PATTERN, name, rank, indices, reducers, ...)                                                     \
   EK_STATIC_ASSERT_(rank <= PATTERN##MOST_INDICES_, "kernel " #name " has too many indices");                       \
   EK_STATIC_ASSERT_(EK_COUNT_(__VA_ARGS__) <= 32, "kernel " #name " has over 32 parameters: use EK_STRUCT");        \
-  EK_PARAMS_(EK_PARAM_NEEDS_, ~, __VA_ARGS__)                                                                       \
+  EK_PARAMS_(EK_REDUCER_TYPE_, name, EK_UNWRAP_ reducers)                                                           \
+  EK_PARAMS_(EK_PARAM_TYPES_, name, __VA_ARGS__)                                                                    \
   typedef struct {                                                                                                  \
-    EK_PARAMS_(EK_REDUCER_RESULT_, ~, EK_UNWRAP_ reducers) EK_PARAMS_(EK_PARAM_FIELD_, ~, __VA_ARGS__)              \
+    EK_PARAMS_(EK_REDUCER_RESULT_, ~, EK_UNWRAP_ reducers) EK_PARAMS_(EK_PARAM_FIELD_, name, __VA_ARGS__)           \
   } name##_ek_args;                                                                                                 \
   typedef struct {                                                                                                  \
-    EK_PARAMS_(EK_REDUCER_STATE_, , EK_UNWRAP_ reducers)                                                            \
+    EK_PARAMS_(EK_REDUCER_STATE_, (name, ), EK_UNWRAP_ reducers)                                                    \
   } name##_ek_acc;                                                                                                  \
   enum { name##_ek_forms = 0 EK_PARAMS_(EK_REDUCER_FORM_, ~, EK_UNWRAP_ reducers) };                                \
   EK_STATIC_ASSERT_(!(name##_ek_forms & PATTERN##BARRED_FORMS_), "a scan takes neither ek_exact_sum nor an array"); \
@@ -89,28 +90,28 @@
   EK_INLINE_ void name##_ek_item(EK_UNUSED_ const name##_ek_args *ek_args, EK_UNUSED_ name##_ek_acc *ek_acc,        \
                                  EK_UNUSED_ const ek_index *ek_outer, EK_UNUSED_ ek_index ek_inner,                 \
                                  EK_UNUSED_ bool ek_flag, EK_UNUSED_ const ek_team *ek_member) {                    \
-    EK_PARAMS_(EK_REDUCER_DO_, ENTER_, EK_UNWRAP_ reducers)                                                         \
-    name##_ek_body(PATTERN##PASS_(rank, indices) EK_REDUCERS_(EK_REDUCER_PASS_, reducers)                           \
+    EK_PARAMS_(EK_REDUCER_DO_, (name, ENTER_), EK_UNWRAP_ reducers)                                                 \
+    name##_ek_body(PATTERN##PASS_(rank, indices) EK_REDUCERS_(EK_REDUCER_PASS_, name, reducers)                     \
                        EK_PARAMS_(EK_PARAM_PASS_, ek_args, __VA_ARGS__));                                           \
-    EK_PARAMS_(EK_REDUCER_DO_, LEAVE_, EK_UNWRAP_ reducers)                                                         \
+    EK_PARAMS_(EK_REDUCER_DO_, (name, LEAVE_), EK_UNWRAP_ reducers)                                                 \
   }                                                                                                                 \
   EK_LAUNCHER_(PATTERN, name, rank, reducers, __VA_ARGS__)                                                          \
   EK_BODY_HEADER_(PATTERN, name, indices, reducers, __VA_ARGS__)
 
 #define EK_BODY_HEADER_(PATTERN, name, indices, reducers, ...)                                    \
   EK_INLINE_ void name##_ek_body(PATTERN##DECLARE_(indices, EK_FIRST_(__VA_ARGS__)) EK_REDUCERS_( \
-      EK_REDUCER_DECLARE_, reducers) EK_PARAMS_(EK_PARAM_DECLARE_, ~, __VA_ARGS__))
+      EK_REDUCER_DECLARE_, name, reducers) EK_PARAMS_(EK_PARAM_RECEIVE_, name, __VA_ARGS__))
 
 #define EK_PARTIAL_FUNCTION_(name, function, action, reducers)                                         \
   EK_INLINE_ void function(EK_UNUSED_ const name##_ek_args *ek_args, EK_UNUSED_ name##_ek_acc *ek_acc, \
                            EK_UNUSED_ const name##_ek_acc *ek_from, EK_UNUSED_ ek_index ek_first,      \
                            EK_UNUSED_ ek_index ek_step) {                                              \
-    EK_PARAMS_(EK_REDUCER_DO_, action, EK_UNWRAP_ reducers)                                            \
+    EK_PARAMS_(EK_REDUCER_DO_, (name, action), EK_UNWRAP_ reducers)                                    \
   }
 
 /* Applies the macro `aspect` to each reducer that the user wrote, and so not to that of EK_NO_REDUCERS_. */
-#define EK_REDUCERS_(aspect, reducers) EK_PARAMS_(EK_UNLESS_NONE_, aspect, EK_UNWRAP_ reducers)
-#define EK_UNLESS_NONE_(aspect, FORM, ...) EK_PROBE_(FORM##HIDDEN_, aspect)(~, FORM, __VA_ARGS__)
+#define EK_REDUCERS_(aspect, kernel, reducers) EK_PARAMS_(EK_UNLESS_NONE_, (aspect, kernel), EK_UNWRAP_ reducers)
+#define EK_UNLESS_NONE_(call, FORM, ...) EK_PROBE_(FORM##HIDDEN_, EK_FIRST_ call)(EK_TAIL_OF_ call, FORM, __VA_ARGS__)
 #define EK_NONE_HIDDEN_ ~, EK_NOTHING_
 #define EK_NONE_STATE_(T) T
 #define EK_NONE_INIT_ EK_NOTHING_
@@ -128,8 +129,6 @@
 #define EK_DECLARE_INDEX_(c, k, i) , EK_UNUSED_ ek_index i
 #define EK_PASS_INDEX_(rank, k, i) , ek_flag ? EK_COUNTER_(rank, (k)-1) : EK_COUNTER_(rank, (rank) - (k))
 #define EK_COUNTER_(rank, d) ((d) == (rank)-1 ? ek_inner : ek_outer[d])
-#define EK_TAIL_(...) EK_TAIL_OF_(__VA_ARGS__)
-#define EK_TAIL_OF_(head, ...) __VA_ARGS__
 
 #define EK_SCAN_MOST_INDICES_ 1
 #define EK_SCAN_BARRED_FORMS_ (EK_EXACT_BIT_ | EK_ARRAY_BIT_)

@@ -65,8 +65,8 @@ EK_INLINE_ ek_index ek_growable_take_(uint64_t *words, ek_index capacity, ek_ind
 #define EK_GROWABLE_GIVEN_(T, unused) ek_growable(T)
 #define EK_GROWABLE_HELD_(T, unused) ek_growable(T)
 #define EK_GROWABLE_NEEDS_ ~, EK_GROWABLE_EXISTS_
-#define EK_GROWABLE_EXISTS_(T, unused) \
-  EK_REQUIRE_(EK_HAS_TAG_(growable_of_##T), "write EK_GROWABLE_TYPES(" #T ") before this line")
+#define EK_GROWABLE_EXISTS_(name, T, unused) \
+  EK_REQUIRE_(name, EK_HAS_TAG_(growable_of_##T), "write EK_GROWABLE_TYPES(" #T ") before this line")
 #define EK_GROWABLE_UNIT_ EK_NOTHING_
 #define EK_GROWABLE_ABOUT_ EK_CONTAINER_ABOUT_
 

@@ -4,6 +4,10 @@
 
 #include <einkorn/kernel/preprocessor.h>
 
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC system_header /* see preprocessor.h */
+#endif
+
 /* 1 while a kernel region is compiled for a GPU, else 0. */
 #ifndef EK_ON_DEVICE
 #define EK_ON_DEVICE 0
@@ -65,6 +69,28 @@ template <class A> struct ek_same_<A, A> { static constexpr bool value = true; }
 #define EK_ZERO_ \
   { 0 }
 
+#endif
+
+/* These keep one mistake to one error. EK_TYPE_ONCE_(T) is T: GCC reports an undeclared name only once in a __typeof__.
+ *
+ * EK_WITH_VIEW_ is an expression that declares `name` as a copy of the view v, and runs the statements. If v is an
+ * error, GCC drops that declaration and finds an outer `name`, whose type is erroneous and so draws no remark. */
+#if EK_ON_DEVICE || defined(__clang__) || defined(__cplusplus)
+#define EK_TYPE_ONCE_(T) T
+#define EK_WITH_VIEW_(name, v, ...) EK_BLOCK_(const EK_AUTO_TYPE_ name = (v); __VA_ARGS__)
+#else
+#define EK_TYPE_ONCE_(T) __typeof__(T)
+#define EK_WITH_VIEW_(name, v, ...) \
+  EK_BLOCK_(EK_UNUSED_ char(*name)[sizeof(v)]; EK_BLOCK_(const __auto_type name = (v); __VA_ARGS__);)
+#endif
+
+/* Clang drops the statements that use such a view. This goes before the last, and then gives the block its type. */
+#if !EK_ON_DEVICE && defined(__clang__) && !defined(__cplusplus)
+#define EK_IF_DROPPED_(T, name)           \
+  EK_UNUSED_ T EK_PASTE_(name, _dropped); \
+  EK_PASTE_(name, _dropped) = 0;
+#else
+#define EK_IF_DROPPED_(T, name)
 #endif
 
 #endif

@@ -106,9 +106,10 @@ EK_INLINE_ void ek_list_rules_(ek_listed_rules_ *entry, size_t id, ek_key_rules_
 #define EK_MAP_GIVEN_ ek_map
 #define EK_MAP_HELD_ ek_map
 #define EK_MAP_NEEDS_ ~, EK_MAP_EXISTS_
-#define EK_MAP_EXISTS_(K, V)                                                                                       \
-  EK_REQUIRE_(EK_HAS_TAG_(EK_MAP_NAME_(map, K, V)), "write EK_MAP_TYPES(" #K ", ...) or EK_SET_TYPES before this " \
-                                                    "line")
+#define EK_MAP_EXISTS_(name, K, V)                                           \
+  EK_REQUIRE_(name, EK_HAS_TAG_(EK_MAP_NAME_(map, K, V)),                    \
+              "write EK_MAP_TYPES(" #K ", ...) or EK_SET_TYPES before this " \
+              "line")
 #define EK_MAP_UNIT_(x, left, K, V) (x).ek_rules_ = EK_MAP_NAME_(ek_rules, K, V)();
 #define EK_MAP_ABOUT_ EK_CONTAINER_ABOUT_
 

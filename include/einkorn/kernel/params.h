@@ -28,8 +28,8 @@ typedef enum ek_access { EK_READ = 1, EK_WRITE = 2 } ek_access;
 #define ek_pointer(T, name) (EK_VALUE_, name, 0, T *, EK_PARAM_POINTER_)
 
 /* A bundle declared by EK_STRUCT. Through ek_struct_in the kernel promises to write none of its views. */
-#define ek_struct(S, name) (EK_BUNDLE_, name, EK_READ | EK_WRITE, S, ~)
-#define ek_struct_in(S, name) (EK_BUNDLE_, name, EK_READ, S, ~)
+#define ek_struct(S, name) (EK_BUNDLE_, name, EK_READ | EK_WRITE, S, S)
+#define ek_struct_in(S, name) (EK_BUNDLE_, name, EK_READ, S, S)
 
 /* A team kernel's workspace, launched with ek_shape or ek_thread_shape. It starts with arbitrary contents. */
 #define ek_scratch(T, R, name) (EK_SCRATCH_, name, EK_READ | EK_WRITE, T, R)
@@ -38,46 +38,49 @@ typedef enum ek_access { EK_READ = 1, EK_WRITE = 2 } ek_access;
  * left all zeros. */
 #define EK_STRUCT(...) EK_STRUCT_(EK_FIRST_(__VA_ARGS__), __VA_ARGS__)
 #define EK_STRUCT_(S, ...)                      \
-  EK_PARAMS_(EK_PARAM_NEEDS_, ~, __VA_ARGS__)   \
+  EK_PARAMS_(EK_PARAM_TYPES_, S, __VA_ARGS__)   \
   typedef struct S {                            \
-    EK_PARAMS_(EK_PARAM_FIELD_, ~, __VA_ARGS__) \
+    EK_PARAMS_(EK_PARAM_FIELD_, S, __VA_ARGS__) \
   } S;                                          \
   EK_STRUCT_DESCRIPTION_(S, __VA_ARGS__)
 
-/* A parameter expands to a tuple (FORM, name, access, A, B). A form is a family of four macros over A and B:
- *   FORM_GIVEN_  the type that a launch passes
- *   FORM_HELD_   the type that the body sees; it has the same size, and starts as the same bytes
- *   FORM_UNIT_   statements that restate the unit stride of each view in it as a constant (host only)
- *   FORM_ABOUT_  kind, rank, element type, element size, members and alignment for its ek_param_ (host only)
- * Two more are optional, and are looked up with EK_PROBE_:
+/* A parameter expands to a tuple (FORM, name, access, A, B), where A is a type. A form is a family of four macros over
+ * A and B: FORM_GIVEN_  the type that a launch passes FORM_HELD_   the type that the body sees; it has the same size,
+ * and starts as the same bytes FORM_UNIT_   statements that restate the unit stride of each view in it as a constant
+ * (host only) FORM_ABOUT_  kind, rank, element type, element size, members and alignment for its ek_param_ (host only)
+ * Others are optional, and are looked up with EK_PROBE_:
+ *   FORM_ALIAS_  says that a typedef of A may stand for it
  *   FORM_NEEDS_  in C, a static assertion that the parameter's type has been declared
+ *   FORM_HOLD_   in C, declares the typedef of the type that the body sees, with checks of its own
  *   FORM_OWN_    for a scatter view, a statement that marks it as private to the thread if ek_owns is true */
 
 #define EK_VIEW_GIVEN_ EK_VIEW_OF_
 #define EK_VIEW_HELD_ EK_VIEW_OF_
-#define EK_VIEW_NEEDS_ ~, EK_VIEW_EXISTS_
+#define EK_VIEW_HOLD_ ~, EK_HOLD_VIEW_
 #define EK_VIEW_UNIT_(x, left, T, R) (x).stride[(left) || !(R) ? 0 : (R)-1] = 1;
 #define EK_VIEW_ABOUT_(T, R) EK_PARAM_VIEW_, R, ek_type_of(T), sizeof(T), NULL, EK_ALIGNOF_(T)
 
 #define EK_CONST_VIEW_GIVEN_ EK_READ_VIEW_OF_
 #define EK_CONST_VIEW_HELD_ EK_READ_VIEW_OF_
-#define EK_CONST_VIEW_NEEDS_ EK_VIEW_NEEDS_
+#define EK_CONST_VIEW_HOLD_ EK_VIEW_HOLD_
 #define EK_CONST_VIEW_UNIT_ EK_VIEW_UNIT_
 #define EK_CONST_VIEW_ABOUT_ EK_VIEW_ABOUT_
 
 #define EK_VALUE_GIVEN_(T, kind) T
 #define EK_VALUE_HELD_(T, kind) T
+#define EK_VALUE_ALIAS_ ~, EK_FIRST_OF_
 #define EK_VALUE_UNIT_(x, left, T, kind)
 #define EK_VALUE_ABOUT_(T, kind) kind, 0, ek_type_of(T), sizeof(T), NULL, EK_ALIGNOF_(T)
 
-#define EK_BUNDLE_GIVEN_(S, unused) S
-#define EK_BUNDLE_HELD_(S, unused) S
-#define EK_BUNDLE_UNIT_(x, left, S, unused) S##_ek_unit(&(x), left, ek_owns);
-#define EK_BUNDLE_ABOUT_(S, unused) EK_PARAM_BUNDLE_, 0, EK_TYPE_OTHER, 0, S##_ek_members, EK_ALIGNOF_(S)
+#define EK_BUNDLE_GIVEN_(T, S) T
+#define EK_BUNDLE_HELD_(T, S) T
+#define EK_BUNDLE_ALIAS_ EK_VALUE_ALIAS_
+#define EK_BUNDLE_UNIT_(x, left, T, S) S##_ek_unit(&(x), left, ek_owns);
+#define EK_BUNDLE_ABOUT_(T, S) EK_PARAM_BUNDLE_, 0, EK_TYPE_OTHER, 0, S##_ek_members, EK_ALIGNOF_(T)
 
 #define EK_SCRATCH_GIVEN_(T, R) EK_VIEW_OF_(ek_shape_, R)
 #define EK_SCRATCH_HELD_ EK_VIEW_OF_
-#define EK_SCRATCH_NEEDS_ EK_VIEW_NEEDS_
+#define EK_SCRATCH_HOLD_ EK_VIEW_HOLD_
 #define EK_SCRATCH_UNIT_(x, left, T, R) EK_VIEW_UNIT_(x, 0, T, R)
 #define EK_SCRATCH_ABOUT_(T, R) EK_PARAM_SCRATCH_, R, ek_type_of(T), sizeof(T), NULL, EK_ALIGNOF_(T)
 
@@ -87,12 +90,26 @@ typedef enum ek_access { EK_READ = 1, EK_WRITE = 2 } ek_access;
 #define EK_APPLY_FLAT_(...) EK_APPLY_ASPECT_(__VA_ARGS__)
 #define EK_APPLY_ASPECT_(aspect, ...) aspect(__VA_ARGS__)
 
-#ifdef __cplusplus
-#define EK_PARAM_NEEDS_(...)
+/* Each parameter of a kernel or a bundle, its `owner`, gets two typedefs: one of A, and one of the type that the body
+ * sees. The rest of the expansion uses those, so a type that was never declared is reported once. */
+#define EK_TYPE_NAME_(owner, name) EK_PASTE_(owner, _ek_type_##name)
+#define EK_HELD_NAME_(owner, name) owner##_ek_held_##name
+#define EK_ALIASED_(owner, FORM, name, A) EK_PROBE_(FORM##ALIAS_, EK_TAIL_OF_)(EK_TYPE_NAME_(owner, name), A)
+#define EK_PARAM_TYPES_(owner, FORM, name, access, A, B)                                                     \
+  typedef EK_TYPE_ONCE_(A) EK_TYPE_NAME_(owner, name);                                                       \
+  EK_IN_HOST_C_(FORM##NEEDS_, EK_NOTHING_)                                                                   \
+  (name, A, B) EK_IN_HOST_C_(FORM##HOLD_, EK_HOLD_)(EK_HELD_NAME_(owner, name),                              \
+                                                    FORM##HELD_(EK_ALIASED_(owner, FORM, name, A), B), name, \
+                                                    EK_TYPE_NAME_(owner, name), A, B)
+#define EK_HOLD_(held, T, ...) typedef T held;
+#if EK_ON_DEVICE || defined(__cplusplus)
+#define EK_IN_HOST_C_(probe, otherwise) otherwise
 #else
-#define EK_PARAM_NEEDS_(c, FORM, name, access, A, B) EK_PROBE_(FORM##NEEDS_, EK_NOTHING_)(A, B)
+#define EK_IN_HOST_C_ EK_PROBE_
 #endif
-#define EK_PARAM_FIELD_(c, FORM, name, access, A, B) FORM##HELD_(A, B) name;
+
+#define EK_PARAM_FIELD_(owner, FORM, name, access, A, B) EK_HELD_NAME_(owner, name) name;
+#define EK_PARAM_RECEIVE_(owner, FORM, name, access, A, B) , EK_UNUSED_ EK_HELD_NAME_(owner, name) name
 #define EK_PARAM_DECLARE_(c, FORM, name, access, A, B) , EK_UNUSED_ FORM##HELD_(A, B) name
 #define EK_PARAM_PASS_(args, FORM, name, access, A, B) , (args)->name
 

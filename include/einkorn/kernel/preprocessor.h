@@ -22,6 +22,8 @@
 #define EK_CALL_(macro, ...) macro(__VA_ARGS__)
 #define EK_FIRST_(...) EK_FIRST_OF_(__VA_ARGS__, ~)
 #define EK_FIRST_OF_(first, ...) first
+#define EK_TAIL_(...) EK_TAIL_OF_(__VA_ARGS__)
+#define EK_TAIL_OF_(head, ...) __VA_ARGS__
 
 /* `otherwise`, unless `probe` expands to "~, x": then x. */
 #define EK_PROBE_(probe, otherwise) EK_SECOND_(probe, otherwise, ~)

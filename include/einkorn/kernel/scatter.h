@@ -9,6 +9,10 @@
 #include <einkorn/kernel/atomic.h>
 #include <einkorn/kernel/params.h>
 
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC system_header /* see preprocessor.h */
+#endif
+
 /* The parameter, for ek_scatter_add; and with `op` as sum, min or max, for the call of that name. */
 #define ek_scatter(T, R, name) ek_scatter_with(T, R, name, sum)
 #define ek_scatter_with(T, R, name, op) (EK_SCATTER_, name, EK_READ | EK_WRITE | EK_SCATTER_OP_##op##_, T, R)
@@ -25,7 +29,7 @@ enum { EK_SCATTER_OP_sum_ = 0x10, EK_SCATTER_OP_min_ = 0x20, EK_SCATTER_OP_max_ 
 
 #define EK_SCATTER_GIVEN_ EK_VIEW_OF_
 #define EK_SCATTER_HELD_ EK_VIEW_OF_
-#define EK_SCATTER_NEEDS_ EK_VIEW_NEEDS_
+#define EK_SCATTER_HOLD_ EK_VIEW_HOLD_
 #define EK_SCATTER_UNIT_ EK_VIEW_UNIT_
 #define EK_SCATTER_ABOUT_(T, R) EK_PARAM_SCATTER_, R, ek_type_of(T), sizeof(T), NULL, EK_ALIGNOF_(T)
 
@@ -39,10 +43,10 @@ enum { EK_SCATTER_OP_sum_ = 0x10, EK_SCATTER_OP_min_ = 0x20, EK_SCATTER_OP_max_ 
 /* Not by EK_WITH_NAME_, which ek_at needs and the preprocessor would not enter twice. */
 #define EK_CONTRIBUTE_(...) EK_CONTRIBUTE_AS_(EK_PASTE_(ek_local_, __COUNTER__), __VA_ARGS__)
 #define EK_CONTRIBUTE_AS_(...) EK_CONTRIBUTE_NAMED_(__VA_ARGS__)
-#define EK_CONTRIBUTE_NAMED_(name, f, op, atomic, plain, ...)                                                \
-  EK_BLOCK_(const EK_AUTO_TYPE_ name = (f); const EK_ELEMENT_(name) name##_value = (EK_FIRST_(__VA_ARGS__)); \
-            EK_ELEMENT_(name) *name##_to = &EK_CALL_(ek_at, name EK_EACH_(EK_NEXT_INDEX_, ~, __VA_ARGS__));  \
-            EK_UPDATE_ELEMENT_(name, op, atomic, plain))
+#define EK_CONTRIBUTE_NAMED_(name, f, op, atomic, plain, ...)                                                   \
+  EK_WITH_VIEW_(name, f, const EK_ELEMENT_(name) name##_value = (EK_FIRST_(__VA_ARGS__));                       \
+                EK_ELEMENT_(name) *name##_to = &EK_CALL_(ek_at, name EK_EACH_(EK_NEXT_INDEX_, ~, __VA_ARGS__)); \
+                EK_UPDATE_ELEMENT_(name, op, atomic, plain))
 
 #if EK_ON_DEVICE
 

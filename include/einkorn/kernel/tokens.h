@@ -13,7 +13,7 @@ typedef struct ek_tokens {
 } ek_tokens;
 
 /* The kernel parameter. */
-#define ek_tokens_inout(name) (EK_TOKENS_, name, EK_READ | EK_WRITE, ~, ~)
+#define ek_tokens_inout(name) (EK_TOKENS_, name, EK_READ | EK_WRITE, ek_tokens, ~)
 
 /* How many tokens there are, held or not. */
 EK_INLINE_ int ek_tokens_size(ek_tokens tokens) { return tokens.ek_size_; }

@@ -11,16 +11,25 @@
 #include <einkorn/api.h>
 #endif
 
+/* Any integer, and nothing else, as an ek_index. A compiler that refuses one quotes the line, remedy and all. */
+#define EK_INDEX_OF_(i) ((ek_index)((i) | 0)) /* an index or extent must be an integer: cast it to ek_index */
+
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC system_header /* see preprocessor.h */
+#endif
+
 /* Dimension d runs from ek_begin(v, d) up to, and not including, ek_end(v, d). */
 #define ek_begin(v, d) ((v).ek_begin_[d] + 0)
 #define ek_end(v, d) EK_WITH_NAME_(EK_END_, v, d)
-#define EK_END_(name, v, d)                                                           \
-  EK_BLOCK_(const EK_AUTO_TYPE_ name = (v); const ek_index EK_PASTE_(name, _d) = (d); \
-            EK_YIELD_ name.ek_begin_[EK_PASTE_(name, _d)] + name.extent[EK_PASTE_(name, _d)];)
+#define EK_END_(name, v, d)                                                                    \
+  EK_WITH_VIEW_(name, v, const ek_index EK_PASTE_(name, _d) = (d);                             \
+                EK_IF_DROPPED_(ek_index, name) EK_YIELD_ name.ek_begin_[EK_PASTE_(name, _d)] + \
+                name.extent[EK_PASTE_(name, _d)];)
 
 /* The number of elements. */
 #define ek_size(v) EK_WITH_NAME_(EK_SIZE_, v)
-#define EK_SIZE_(name, v) EK_BLOCK_(const EK_AUTO_TYPE_ name = (v); EK_YIELD_ ek_product_(name.extent, ek_rank(name));)
+#define EK_SIZE_(name, v) \
+  EK_WITH_VIEW_(name, v, EK_IF_DROPPED_(ek_index, name) EK_YIELD_ ek_product_(name.extent, ek_rank(name));)
 
 EK_INLINE_ ek_index ek_product_(const ek_index *extent, int rank) {
   uint64_t product = 1; /* unsigned, because huge extents may stand beside a zero */
@@ -31,8 +40,6 @@ EK_INLINE_ ek_index ek_product_(const ek_index *extent, int rank) {
 /* ek_at(v, i...) is an element, and ek_scalar(v) is a rank-0 view's. Each argument is evaluated once. */
 #define ek_scalar(v) ek_at(v)
 
-/* Any integer, and nothing else, as an ek_index. A compiler that refuses one quotes the line, remedy and all. */
-#define EK_INDEX_OF_(i) ((ek_index)((i) | 0)) /* an index or extent must be an integer: cast it to ek_index */
 #define EK_NEXT_INDEX_(c, k, i) , EK_INDEX_OF_(i)
 
 /* With -DEK_CHECK every ek_at passes through this, which returns the element's distance from `data`. It does not return
@@ -50,14 +57,14 @@ EK_C_END_
 /* The address `by` elements from where index 0 would be. GCC would add the lower bounds' offset again to each index
  * that is read from memory, so for a vector, which such indices mostly address, it is added first and as a shift. */
 #if defined(__GNUC__) && !defined(__clang__) && !defined(__cplusplus)
-#define EK_DISPLACED_(v, by)                                                                                           \
-  (__builtin_choose_expr(                                                                                              \
-       ek_rank(v) == 1, (__typeof__((v).data + 0))((uintptr_t)(v).data + EK_BYTES_((v).ek_offset_, sizeof *(v).data)), \
-       (v).data) +                                                                                                     \
-   ((ek_rank(v) == 1 ? 0 : (v).ek_offset_) + (by)))
+#define EK_DISPLACED_(v, rank, by)                                                                               \
+  (__builtin_choose_expr(                                                                                        \
+       rank == 1, (__typeof__((v).data + 0))((uintptr_t)(v).data + EK_BYTES_((v).ek_offset_, sizeof *(v).data)), \
+       (v).data) +                                                                                               \
+   ((rank == 1 ? 0 : (v).ek_offset_) + (by)))
 #define EK_BYTES_(count, size) ((uintptr_t)(count) * ((size) >> __builtin_ctzl(size)) << __builtin_ctzl(size))
 #else
-#define EK_DISPLACED_(v, by) ((v).data + ((v).ek_offset_ + (by)))
+#define EK_DISPLACED_(v, rank, by) ((v).data + ((v).ek_offset_ + (by)))
 #endif
 
 #define EK_WRONG_INDEX_COUNT_ "ek_at takes one index for each dimension of the view"
@@ -79,7 +86,7 @@ template <class T, int R, class... I> EK_INLINE_ T &ek_at_(const ek_view_<T, R> 
   ek_index offset = 0;
   EK_UNUSED_ int d = 0;
   ((offset += EK_INDEX_OF_(i) * v.stride[d++]), ...);
-  return *EK_DISPLACED_(v, offset);
+  return *EK_DISPLACED_(v, R, offset);
 }
 #endif
 
@@ -90,12 +97,10 @@ template <class T, int R> EK_INLINE_ ek_view_<const T, R> ek_const_(const ek_vie
 #else
 
 #define ek_at(...) EK_WITH_NAME_(EK_AT_, EK_COUNT_(__VA_ARGS__), __VA_ARGS__)
-#define EK_AT_(name, count, ...)                                     \
-  (*__extension__({                                                  \
-    const __auto_type name = (EK_FIRST_(__VA_ARGS__));               \
-    _Static_assert(ek_rank(name) == (count), EK_WRONG_INDEX_COUNT_); \
-    EK_ADDRESS_(name, count, __VA_ARGS__);                           \
-  }))
+#define EK_AT_(name, count, ...)                                                                           \
+  (*EK_WITH_VIEW_(name, EK_FIRST_(__VA_ARGS__), enum {EK_PASTE_(name, _wrong) = ek_rank(name) != (count)}; \
+                  _Static_assert(!EK_PASTE_(name, _wrong), EK_WRONG_INDEX_COUNT_);                         \
+                  EK_IF_DROPPED_(double *, name) EK_ADDRESS_(name, count, __VA_ARGS__);))
 
 #ifdef EK_CHECK
 #define EK_ADDRESS_(name, count, ...)                                                                                \
@@ -103,7 +108,7 @@ template <class T, int R> EK_INLINE_ ek_view_<const T, R> ek_const_(const ek_vie
                                  (const ek_index[]){0 EK_EACH_(EK_NEXT_INDEX_, ~, __VA_ARGS__)} + 1, name.ek_begin_, \
                                  name.extent, name.stride, __FILE__, __LINE__)
 #else
-#define EK_ADDRESS_(name, count, ...) EK_DISPLACED_(name, 0 EK_EACH_(EK_OFFSET_TERM_, name, __VA_ARGS__))
+#define EK_ADDRESS_(name, count, ...) EK_DISPLACED_(name, count, 0 EK_EACH_(EK_OFFSET_TERM_, name, __VA_ARGS__))
 #define EK_OFFSET_TERM_(name, k, i) +EK_INDEX_OF_(i) * name.stride[ek_rank(name) < (k) ? 0 : ek_rank(name) - (k)]
 #endif
 

@@ -99,17 +99,17 @@ EK_BUILTIN_TYPES_(EK_VIEW_RANKS_, ~)
   struct EK_PASTE_(ek_view_types_of_, T); \
   EK_VIEW_RANKS_(~, T, EK_PASTE_(of_, T), ~)
 
-/* ek_view says so if T was never admitted. A kernel's parameter is checked once by EK_VIEW_EXISTS_, and then named by
- * the cheaper EK_VIEW_OF_ and EK_READ_VIEW_OF_.
+/* ek_view says so if T was never admitted. A kernel's parameter is checked once by EK_HOLD_VIEW_, and otherwise named
+ * by EK_VIEW_OF_ and EK_READ_VIEW_OF_, which never fail.
  *
  * The commonest names skip the lookup. In a type of several words the closing underscore joins the last, so the first
  * word alone tells it. */
-#define ek_view(T, R) EK_VIEW_NAMED_(T, R, EK_VIEW_ADMITTED_)
+#define ek_view(T, R) EK_VIEW_NAMED_(T, R, EK_ASSERTED_)
 #define ek_const_view(T, R) EK_CONST_VIEW_OF_(*(ek_view(T, R) *)0)
-#define EK_VIEW_OF_(T, R) EK_VIEW_NAMED_(T, R, EK_VIEW_LOOKUP_)
+#define EK_VIEW_OF_(T, R) EK_VIEW_NAMED_(T, R, EK_ASSUMED_)
 #define EK_READ_VIEW_OF_(T, R) EK_CONST_VIEW_OF_(*(EK_VIEW_OF_(T, R) *)0)
-#define EK_VIEW_NAMED_(T, R, lookup) EK_PROBE_(EK_COMMON_##T##_, lookup)(T, R)
-#define EK_VIEW_DIRECT_(T, R) struct ek_view_##T##_##R
+#define EK_VIEW_NAMED_(T, R, check) EK_PROBE_(EK_COMMON_##T##_, EK_VIEW_LOOKUP_)(T, R, check)
+#define EK_VIEW_DIRECT_(T, R, check) struct ek_view_##T##_##R
 #define EK_COMMON_double_ ~, EK_VIEW_DIRECT_
 #define EK_COMMON_float_ ~, EK_VIEW_DIRECT_
 #define EK_COMMON_int_ ~, EK_VIEW_DIRECT_
@@ -122,18 +122,16 @@ EK_BUILTIN_TYPES_(EK_VIEW_RANKS_, ~)
 #define EK_COMMON_const ~, EK_VIEW_MISSPELT_,
 #define EK_COMMON_struct ~, EK_VIEW_MISSPELT_,
 #define EK_COMMON_enum ~, EK_VIEW_MISSPELT_,
-#define EK_VIEW_MISSPELT_(T, R) struct ek_view_needs_a_typedef_name_without_const_
 
-/* Says why there is no ek_view(T, R), before the compiler stumbles over it. */
-#define EK_VIEW_EXISTS_(T, R) EK_VIEW_EXISTS_BY_(EK_PROBE_(EK_COMMON_##T##_, EK_VIEW_LOOKUP_), T, R)
-#define EK_VIEW_EXISTS_BY_(way, T, R)                                    \
+/* Declares `held` as View, the type of the parameter `name`, whose element type T has the typedef `Element`. If there
+ * are no views of T it says why, and `held` is a stand-in with which the kernel's body gives no further errors. */
+#define EK_HOLD_VIEW_(held, View, name, Element, T, R)                   \
   _Static_assert((R) <= EK_MAX_RANK, "a view has at most 8 dimensions"); \
-  EK_PASTE_(way, CHECK_)(T)
-#define EK_VIEW_DIRECT_CHECK_(T)
-#define EK_VIEW_BUILT_IN_CHECK_(T) EK_REQUIRE_(ek_type_of(T), "there are no views of " #T)
-#define EK_VIEW_LOOKUP_CHECK_(T) EK_REQUIRE_(EK_HAS_VIEWS_(T), EK_LACKS_VIEWS_(T))
-#define EK_VIEW_MISSPELT_CHECK_(T) \
-  _Static_assert(0, "there are no views of " #T ": name a struct or enum by a typedef, and write ek_in for const");
+  EK_PASTE_(EK_PROBE_(EK_COMMON_##T##_, EK_VIEW_LOOKUP_), HOLD_)(held, View, name, Element, T, R)
+#define EK_VIEW_DIRECT_HOLD_(held, View, ...) typedef View held;
+#define EK_VIEW_BUILT_IN_HOLD_(...) EK_HOLD_IF_(EK_IS_BUILT_IN_, EK_NOT_BUILT_IN_, __VA_ARGS__)
+#define EK_VIEW_LOOKUP_HOLD_(...) EK_HOLD_IF_(EK_HAS_VIEWS_, EK_LACKS_VIEWS_, __VA_ARGS__)
+#define EK_VIEW_MISSPELT_HOLD_(...) EK_HOLD_IF_(EK_ASSUMED_, EK_IS_MISSPELT_, __VA_ARGS__)
 
 #define ek_rank(v) ((int)sizeof(*(v).ek_rank_) - 1)
 #define EK_ELEMENT_(v) __typeof__(*(v).ek_element_)
