@@ -6,6 +6,13 @@ file(GLOB sources CONFIGURE_DEPENDS einkorn/*.c)
 add_executable(einkorn-bench ${sources})
 target_link_libraries(einkorn-bench PRIVATE bench_harness ${program_library})
 
+# The ordinary suite, as a program that asks for speed would build it, and with the plain library.
+foreach(side ordinary-einkorn ordinary-einkorn-plain)
+  add_executable(${side} ordinary/einkorn.c)
+  target_link_libraries(${side} PRIVATE bench_ordinary ${program_library})
+endforeach()
+set_target_properties(ordinary-einkorn-plain PROPERTIES EXCLUDE_FROM_ALL ON)
+
 option(EINKORN_BENCH_PEERS "Also build the Kokkos side and the baselines, which take C++ and CUDA compilers" OFF)
 if(EINKORN_BENCH_PEERS)
   add_subdirectory(kokkos)

@@ -18,12 +18,13 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 import costs
 from results import Comparison, Row, Table, figure
+from scores import Scores
 from sides import Measurement, Program, Side, SideFailed, environment, usable_threads
 
 BUILD = Path(__file__).resolve().parent.parent / "build" / "bench"
@@ -32,6 +33,7 @@ SWEPT_SIZES = [10**power for power in range(3, 10)]
 SWEPT_THREADS = [1, 2, 4, 8, 16]
 MEMORY_WORKLOADS = ["launch_and_fence", "triad", "map_clear_insert_4M", "fill_and_sort_u32"]
 SETTLE_S = 0.02  # lets the last side's workers stop spinning
+ORDINARY_WARM_MS = {"cpu": 50, "gpu": 200}  # a GPU kernel tunes itself meanwhile
 FOOTPRINT = 3  # a side's memory over the workload's bytes, at most: maps and sorts need more than their data
 
 
@@ -51,13 +53,19 @@ def parse_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("processor", choices=["cpu", "gpu"])
     add("workloads", nargs="*", default=[], help="default: all the standard ones")
+    add("--ordinary", action="store_true", help="the ordinary suite, in place of the standard workloads")
     add("--mode", choices=["table", "sizes", "threads", "costs"], default="table",
         help="sizes sweeps 1e3 to 1e9; threads sweeps 1 to 16; costs is build time, first launch and memory")
-    add("--extra", action="store_true", help="also the workloads for other types, layouts and keys")
+    add("--extra", "--held-aside", action="store_true",
+        help="also the workloads for other types, layouts and keys, or the ordinary kernels that are held aside")
+    add("--fast-math", action="store_true", help="for --ordinary, also each peer's program whose name adds -fast")
+    add("--plain", action="store_true", help="for --ordinary, also Einkorn's program whose name adds -plain")
     add("--sizes", type=positive_list, metavar="N,...", help="element counts, such as 1e3,1e6")
     add("--threads", type=positive_list, metavar="N,...", help="thread counts; default: every usable processor")
     add("--rounds", type=positive, default=1, help="turns that each side takes at a workload; the middle one counts")
-    add("--sample-ms", type=positive, default=20, help="the length of one sample")
+    add("--sample-ms", type=positive, help="the length of one sample; default: 20, or 3 for --ordinary")
+    add("--warm-ms", type=positive, help="each side's warm-up at a workload; --ordinary takes 50, or 200 on a GPU")
+    add("--time-limit", type=positive, metavar="SECONDS", help="start no row after this long")
     add("--max-gb", type=positive, default=16, help="a size sweep stops before a side could need more memory")
     add("--json", type=Path, metavar="FILE", help="save the results, after every row")
     for flags in ["--kokkos"], ["--einkorn"], ["--baseline", "--limit"]:
@@ -76,6 +84,15 @@ def parse_arguments() -> argparse.Namespace:
     usable = usable_threads()
     if not options.threads:
         options.threads = [n for n in SWEPT_THREADS if n <= usable] if options.mode == "threads" else [usable]
+    if (options.fast_math or options.plain) and not options.ordinary:
+        parser.error("--fast-math and --plain need --ordinary")
+    if options.ordinary and options.mode != "costs" and (
+        options.mode != "table" or options.also or len(options.threads) > 1 or len(options.sizes or []) > 1
+    ):
+        parser.error("--ordinary takes one size and one thread count, and no --also")
+    options.sample_ms = options.sample_ms or (3 if options.ordinary else 20)
+    if options.ordinary and options.mode == "table":
+        options.warm_ms = options.warm_ms or ORDINARY_WARM_MS[options.processor]
     if not options.sizes:
         options.sizes = SWEPT_SIZES if options.mode == "sizes" else [None]
     return options
@@ -96,6 +113,7 @@ class Run:
 
     def __init__(self, options: argparse.Namespace) -> None:
         self.options = options
+        self.started = time.monotonic()
         self.failures: list[str] = []
         self.results: dict[str, Any] = {
             "processor": options.processor,
@@ -120,15 +138,33 @@ class Run:
 
     def program(self, path: Path, threads: int) -> Program:
         processor = self.options.processor
-        return Program(path.absolute(), processor, environment(processor, threads), self.options.sample_ms)
+        env = environment(processor, threads)
+        return Program(path.absolute(), processor, env, self.options.sample_ms, self.options.warm_ms or 0)
 
     def programs(self, threads: int) -> dict[str, Program]:
         baseline = "baseline-cuda" if self.options.processor == "gpu" else "baseline-cpu"
         built = {"kokkos": "kokkos/kokkos-bench", "einkorn": "einkorn-bench", "baseline": f"baselines/{baseline}"}
+        if self.options.ordinary:
+            baseline = "baselines/ordinary-cuda" if self.options.processor == "gpu" else "baselines/ordinary-openmp"
+            built = {"kokkos": "kokkos/ordinary-kokkos", "einkorn": "ordinary-einkorn", "baseline": baseline}
         paths = {side: getattr(self.options, side) or BUILD / path for side, path in built.items()}
         found = {side: self.program(path, threads) for side, path in paths.items() if path.exists()}
         if not found:
             raise SideFailed(f"{BUILD} holds no benchmark. Run make, or name programs with --einkorn and --kokkos")
+        return found
+
+    def ordinary_programs(self) -> dict[str, Program]:
+        """The sides under the names of their columns, and the other builds that were asked for."""
+        found = self.programs(self.options.threads[0])
+        if "baseline" in found:
+            found["cuda" if self.options.processor == "gpu" else "openmp"] = found.pop("baseline")
+        for side, program in list(found.items()):
+            build, wanted = ("plain", self.options.plain) if side == "einkorn" else ("fast", self.options.fast_math)
+            if wanted:
+                path = Path(f"{program.path}-{build}")
+                if not path.exists():
+                    raise SideFailed(f"there is no {path}. Build that target first")
+                found[f"{side} {build}"] = replace(program, path=path)
         return found
 
     def names(self, sides: list[Side]) -> list[str]:
@@ -160,6 +196,9 @@ class Run:
         for size in self.options.sizes:
             if size and FOOTPRINT * bytes_each * size > self.options.max_gb * 1e9:
                 return
+            if self.options.time_limit and time.monotonic() - self.started > self.options.time_limit:
+                self.failures.append(f"the time limit came before {name}")
+                return
             row = Row(name, threads, size)
             self.measure(row, sides)
             bytes_each = max((one["bytes"] / one["size"] for one in row.sides.values()), default=bytes_each)
@@ -185,9 +224,21 @@ class Run:
                     self.results["rows"].append(asdict(row))
                     self.save()
 
+    def compare_ordinary(self) -> None:
+        with ExitStack() as stack:
+            sides = {name: stack.enter_context(Side(program)) for name, program in self.ordinary_programs().items()}
+            names = self.names(list(sides.values()))
+            scores = Scores(list(sides), [name for side in sides.values() for name in side.extra])
+            for row in (row for name in names for row in self.rows(name, self.options.threads[0], sides)):
+                scores.add(row)
+                self.results["rows"].append(asdict(row))
+                self.save()
+            scores.sum_up()
+
     def build_times(self) -> None:
         builds = {side: build for side in LIBRARIES if (build := getattr(self.options, f"{side}_build"))}
-        self.results["build_s"] = {side: costs.build_seconds(build, side) for side, build in builds.items()}
+        target = "ordinary-{}" if self.options.ordinary else "{}-bench"
+        self.results["build_s"] = {side: costs.build_seconds(one, target.format(side)) for side, one in builds.items()}
         if builds:
             table = Table("Building the workloads", "Seconds")
             for side, seconds in self.results["build_s"].items():
@@ -220,7 +271,8 @@ class Run:
             self.build_times()
         programs = {side: one for side, one in self.programs(self.options.threads[-1]).items() if side in LIBRARIES}
         self.first_launches(programs)
-        self.memory(programs)
+        if not self.options.ordinary:
+            self.memory(programs)
 
 
 def main() -> int:
@@ -230,6 +282,8 @@ def main() -> int:
     with run.surviving():
         if options.mode == "costs":
             run.all_costs()
+        elif options.ordinary:
+            run.compare_ordinary()
         else:
             run.compare()
     if run.results["rows"] or options.mode == "costs":

@@ -17,15 +17,15 @@ from sides import Program, Side, SideFailed
 SMALL_SIZE = 10_000
 
 
-def build_seconds(build: Path, side: str) -> float:
-    """Compiles <side>-bench's own files again, one at a time, with the commands of a CMake build, which stays as is."""
+def build_seconds(build: Path, target: str) -> float:
+    """Compiles a target's own files again, one at a time, with the commands of a CMake build, which stays as is."""
     try:
         entries = json.loads((build / "compile_commands.json").read_text())
     except (OSError, ValueError) as error:
         raise SideFailed(f"{build} is not a configured CMake build: {error}") from error
-    entries = [entry for entry in entries if f"/{side}-bench.dir/" in entry["command"]]
+    entries = [entry for entry in entries if f"/{target}.dir/" in entry["command"]]
     if not entries:
-        raise SideFailed(f"{build} does not build {side}-bench")
+        raise SideFailed(f"{build} does not build {target}")
     env = {**os.environ, "CCACHE_DISABLE": "1"}
     with tempfile.TemporaryDirectory() as scratch:
         start = time.perf_counter()

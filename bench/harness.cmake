@@ -7,7 +7,7 @@ if(NOT CMAKE_BUILD_TYPE AND CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
 endif()
 
 add_library(bench_harness STATIC)
-foreach(source harness.c reference.c timer.c workloads.c)
+foreach(source command.c harness.c reference.c timer.c workloads.c)
   target_sources(bench_harness PRIVATE "${CMAKE_CURRENT_LIST_DIR}/${source}")
 endforeach()
 target_include_directories(bench_harness PUBLIC "${CMAKE_CURRENT_LIST_DIR}")
@@ -15,3 +15,19 @@ target_compile_features(bench_harness PRIVATE c_std_11)
 target_compile_definitions(bench_harness PRIVATE _GNU_SOURCE)
 target_compile_options(bench_harness INTERFACE $<$<COMPILE_LANGUAGE:C,CXX>:-falign-loops=32>) # as Einkorn's side has
 target_link_libraries(bench_harness PRIVATE m)
+
+set(bench_ordinary_folder "${CMAKE_CURRENT_LIST_DIR}/ordinary")
+add_library(bench_ordinary STATIC)
+foreach(source check.c reference.c suite.c)
+  target_sources(bench_ordinary PRIVATE "${bench_ordinary_folder}/${source}")
+endforeach()
+target_link_libraries(bench_ordinary PUBLIC bench_harness m)
+
+# A peer's side of the ordinary suite, and NAME-fast, the same with fast maths, which is built only when it is named.
+function(bench_add_ordinary_peer name source fast_flags)
+  add_executable(${name} "${bench_ordinary_folder}/${source}")
+  add_executable(${name}-fast EXCLUDE_FROM_ALL "${bench_ordinary_folder}/${source}")
+  target_link_libraries(${name} PRIVATE bench_ordinary ${ARGN})
+  target_link_libraries(${name}-fast PRIVATE bench_ordinary ${ARGN})
+  target_compile_options(${name}-fast PRIVATE ${fast_flags})
+endfunction()

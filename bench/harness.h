@@ -16,12 +16,12 @@ extern "C" {
 
 enum { BENCH_SAMPLES = 7 };
 
-/* Times one repetition alone, warms up in growing batches until one lasts `sample_seconds`, then times BENCH_SAMPLES
- * batches of that length. A batch starts and ends with a fence. */
+/* Times one repetition alone, warms up in growing batches until one lasts `sample_seconds` and `warm_left` seconds have
+ * passed, then times BENCH_SAMPLES batches of that length. A batch starts and ends with a fence. */
 typedef struct bench_timer {
   int64_t left, batch; /* repetitions */
   void (*fence)(void);
-  double sample_seconds, start;
+  double sample_seconds, warm_left, start;
   double first, samples[BENCH_SAMPLES]; /* seconds per repetition */
   int taken;
   bool warm;

@@ -13,7 +13,7 @@ Measurement = dict[str, float]
 """`us`, the median, and the key=value details of the program's line."""
 
 SILENCE_LIMIT_S = 180
-GPU_ONLY_WORKLOAD = "yax_flat_2GB"
+GPU_ONLY_WORKLOADS = ("yax_flat_2GB", "device_copy")
 
 
 class SideFailed(Exception):
@@ -52,6 +52,7 @@ class Program:
     processor: str
     env: dict[str, str]
     sample_ms: float
+    warm_ms: float = 0
 
     def with_env(self, **variables: str) -> Program:
         return replace(self, env={**self.env, **variables})
@@ -93,12 +94,14 @@ class Side:
 
     def _start(self) -> None:
         command = [str(self.program.path), "--stdin", "--sample-ms", str(self.program.sample_ms)]
+        if self.program.warm_ms:
+            command += ["--warm-ms", str(self.program.warm_ms)]
         self._process = subprocess.Popen(
             command, env=self.program.env, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0
         )
         self.standard = self._read_line("at its start").split()
         self.extra = self._read_line("at its start").split()
-        processor = "gpu" if self.offers(GPU_ONLY_WORKLOAD) else "cpu"
+        processor = "gpu" if any(map(self.offers, GPU_ONLY_WORKLOADS)) else "cpu"
         if processor != self.program.processor:
             self._stop()
             raise SideFailed(

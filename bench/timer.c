@@ -15,10 +15,12 @@ static void record(bench_timer *timer, double seconds) {
     timer->samples[timer->taken++] = seconds / (double)timer->batch;
   } else if (timer->first == 0) {
     timer->first = seconds; /* it may include compiling, so it says nothing about the batch length */
-  } else if (seconds >= timer->sample_seconds) {
-    timer->warm = true;
   } else {
-    timer->batch = (int64_t)ceil((double)timer->batch * fmin(10, 1.1 * timer->sample_seconds / seconds));
+    timer->warm_left -= seconds;
+    if (seconds >= timer->sample_seconds)
+      timer->warm = timer->warm_left <= 0;
+    else
+      timer->batch = (int64_t)ceil((double)timer->batch * fmin(10, 1.1 * timer->sample_seconds / seconds));
   }
 }
 

@@ -15,6 +15,12 @@ if(Kokkos_FOUND)
   add_executable(kokkos-bench main.cpp)
   target_link_libraries(kokkos-bench PRIVATE bench_harness Kokkos::kokkos)
 
+  if(Kokkos_ENABLE_CUDA)
+    bench_add_ordinary_peer(ordinary-kokkos kokkos.cpp --use_fast_math Kokkos::kokkos)
+  else()
+    bench_add_ordinary_peer(ordinary-kokkos kokkos.cpp -ffast-math Kokkos::kokkos)
+  endif()
+
   # The applications share their command lines, inputs and checks with Einkorn's versions, and take the harness's flags.
   add_executable(cg-kokkos cg.cpp ../../examples/cg/console.c)
   add_executable(md-kokkos md.cpp ../../examples/md/console.c ../../examples/md/model.c)

@@ -17,6 +17,13 @@ while read -r name size; do
   echo "$name {us} us  spread=0.01 size=${{size:-100}} bytes=$((${{size:-100}} * 8))"
 done
 """
+ORDINARY_PEER = """#!/bin/sh
+printf 'host_copy near far far_advised\\naside\\n'
+while read -r name size; do
+  case $name in host_copy) us={};; near) us={};; far) us={};; far_advised) us={};; aside) us={};; esac
+  echo "$name $us us  spread=0.01 size=100 bytes=80000"
+done
+"""
 
 
 class Compare(unittest.TestCase):
@@ -47,6 +54,35 @@ class Compare(unittest.TestCase):
         self.assertIn(["scan", "60.0", "30.0", "15.0", "2.00×", "1%", "0.50×"], lines)
         self.assertEqual(done.returncode, 1)
         self.assertIn("baseline ended with status 1 in dot", done.stderr)
+
+    def ordinary(self, *arguments):
+        times = {"einkorn": (20, 10, 80, 20, 10), "kokkos": (10, 80, 40, 40, 9), "kokkos-fast": (10, 10, 20, 20, 30)}
+        for side, row in times.items():
+            (self.folder / side).write_text(ORDINARY_PEER.format(*row))
+            (self.folder / side).chmod(0o755)
+        sides = [f"--{side}={self.folder / side}" for side in ("einkorn", "kokkos")]
+        baseline = self.folder / "kokkos"
+        done = self.script("compare.py", "cpu", "--ordinary", *sides, f"--baseline={baseline}", *arguments)
+        return done, [[cell.strip() for cell in line.split("|")[1:-1]] for line in done.stdout.splitlines()]
+
+    def test_the_ordinary_mean_leaves_out_the_copy_the_advice_and_what_is_held_aside(self):
+        done, lines = self.ordinary("--held-aside", "--fast-math")
+        self.assertEqual(done.returncode, 0, done.stderr)
+        self.assertIn(["Kokkos", "2", "2.00×", "8.00×", "0.50×", "2.00×", "1", "1"], lines)
+        self.assertIn(["Kokkos fast", "2", "0.50×", "1.00×", "0.25×", "1.00×", "1", "1"], lines)
+        self.assertIn(["Kokkos", "1", "0.90×", "0.90×", "0.90×", "0.90×", "0", "1"], lines)
+        self.assertIn("Behind kokkos: far 0.50×", done.stdout)
+        self.assertEqual(next(line for line in lines if line[:1] == ["far"])[-2:], ["1.00", "12%"])
+
+    def test_what_is_held_aside_runs_only_on_request(self):
+        done, _ = self.ordinary()
+        self.assertEqual(done.returncode, 0, done.stderr)
+        self.assertNotIn("aside", done.stdout)
+
+    def test_a_missing_build_is_named(self):
+        done, _ = self.ordinary("--plain")
+        self.assertEqual(done.returncode, 1)
+        self.assertIn("einkorn-plain. Build that target", done.stderr)
 
     def test_a_size_sweep_stops_at_the_memory_cap(self):
         self.compare(self.peer("einkorn", 30), "triad", "--mode=sizes", "--max-gb=1")
