@@ -20,7 +20,7 @@ configure_package_config_file(cmake/einkorn-config.cmake.in "${generated}/einkor
 write_basic_package_version_file("${generated}/einkorn-config-version.cmake" COMPATIBILITY SameMajorVersion)
 install(EXPORT einkorn-targets NAMESPACE einkorn:: DESTINATION "${package_folder}")
 install(FILES "${generated}/einkorn-config.cmake" "${generated}/einkorn-config-version.cmake" cmake/SourcePath.cmake
-        DESTINATION "${package_folder}")
+              cmake/Kernels.cmake cmake/RunKernels.cmake DESTINATION "${package_folder}")
 
 set(static_flags -pthread -ldl)
 if(EINKORN_OPENMP)

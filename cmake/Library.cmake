@@ -29,6 +29,7 @@ set(is_old_clang "$<AND:$<COMPILE_LANG_AND_ID:C,Clang>,$<VERSION_LESS:$<C_COMPIL
 target_compile_options(einkorn_usage INTERFACE "$<${is_old_clang}:-Wno-ignored-optimization-argument>")
 target_compile_definitions(einkorn_usage INTERFACE EK_OPENMP_SIMD)
 target_link_libraries(einkorn_usage INTERFACE m)
+include(cmake/Kernels.cmake)
 include(cmake/SourcePath.cmake)
 einkorn_add_source_path(einkorn_usage "${CMAKE_SOURCE_DIR}")
 einkorn_add_source_path(einkorn_usage "${PROJECT_SOURCE_DIR}")

@@ -52,6 +52,10 @@ EK_API ek_status ek_wait_for(ek_exec *later, ek_exec *earlier);
 /* Seconds on a monotonic clock. It waits for nothing: fence before reading it. */
 EK_API double ek_seconds(void);
 
+/* Compiles or loads, in parallel, the kernels that the program is expected to launch on this queue's GPU, so that no
+ * launch waits for that. It expects what earlier runs launched. On a CPU it does nothing. */
+EK_API ek_status ek_prepare(ek_exec *exec);
+
 EK_C_END_
 
 #endif

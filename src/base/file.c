@@ -15,6 +15,15 @@
 
 ek_status ek_system_error(void) { return ek_error_set(EK_ERROR_IO, "%m."); }
 
+ek_status ek_read_all(int file, char *bytes, size_t size) {
+  for (size_t done = 0; done < size;) {
+    const ssize_t got = TEMP_FAILURE_RETRY(read(file, bytes + done, size - done));
+    if (got <= 0) return got ? ek_system_error() : ek_error_set(EK_ERROR_IO, "it ends too early.");
+    done += (size_t)got;
+  }
+  return EK_OK;
+}
+
 ek_status ek_write_all(int file, const char *bytes, size_t size) {
   for (size_t done = 0; done < size;) {
     const ssize_t put = write(file, bytes + done, size - done);

@@ -14,6 +14,7 @@ typedef struct ek_file_contents {
 /* Sets EK_ERROR_IO, with the text of errno. */
 ek_status ek_system_error(void);
 
+ek_status ek_read_all(int file, char *bytes, size_t size);
 ek_status ek_write_all(int file, const char *bytes, size_t size);
 
 /* Writes and flushes a file that does not exist yet. A failure leaves none, but a kill may leave a part. */

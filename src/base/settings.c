@@ -17,17 +17,18 @@
 #define HELP_FLAG FLAG_PREFIX "help"
 #define VARIABLE_PREFIX "EINKORN_"
 #define GIB (INT64_C(1) << 30)
-#define DEFAULTS                                                                                                    \
-  {                                                                                                                 \
-    .backend = "auto", .bind = true, .fma = true, .arch = "sm_90", .nvrtc = "", .cache_dir = "", .cache_size = GIB, \
-    .block_cache = GIB, .dump_dir = "", .trace = "", .mpi_cuda = -1, .mpi_check = true                              \
+#define DEFAULTS                                                                                                      \
+  {                                                                                                                   \
+    .backend = "auto", .bind = true, .fma = true, .arch = "sm_90", .precompile = "", .kernels = "", .record = "",     \
+    .nvrtc = "", .cache_dir = "", .cache_size = GIB, .block_cache = GIB, .dump_dir = "", .trace = "", .mpi_cuda = -1, \
+    .mpi_check = true                                                                                                 \
   }
 
 enum { MAX_COUNT = 4096, NAME_SIZE = 64 };
 
-/* The field is a const char * for the first two, an int64_t for the next two, then a bool, and an int with -1 for auto.
- */
-typedef enum kind { TEXT, BACKEND, COUNT, SIZE, SWITCH, SWITCH_OR_AUTO } kind;
+/* The field is a const char * for the first two, an int64_t for the next two, then a bool, and an int with -1 for auto
+ * or for all. */
+typedef enum kind { TEXT, BACKEND, COUNT, SIZE, SWITCH, SWITCH_OR_AUTO, SWITCH_OR_ALL } kind;
 typedef enum origin { FROM_DEFAULT, FROM_VARIABLE, FROM_FLAG } origin;
 
 typedef struct setting {
@@ -44,9 +45,13 @@ static const setting table[] = {
     {"threads", COUNT, FIELD(threads), "CPU threads; 0 is one for each usable processor"},
     {"bind", SWITCH, FIELD(bind), "bind workers to cores, where hwloc is installed"},
     {"sync", SWITCH, FIELD(sync), "every call waits for its work"},
-    {"verify", SWITCH, FIELD(verify), "a CPU launch also compiles the kernel for a GPU"},
+    {"verify", SWITCH_OR_ALL, FIELD(verify), "a CPU launch also compiles for a GPU; all checks every kernel and exits"},
+    {"prepare", SWITCH, FIELD(prepare), "load the kernels that the program is expected to launch, at the start"},
     {"fma", SWITCH, FIELD(fma), "device code may fuse a * b + c"},
-    {"arch", TEXT, FIELD(arch), "the GPU architecture that verify compiles for"},
+    {"arch", TEXT, FIELD(arch), "the GPU architectures for verify and precompile, with commas between"},
+    {"precompile", TEXT, FIELD(precompile), "compile every kernel into this file, and exit"},
+    {"kernels", TEXT, FIELD(kernels), "that file, to run from; empty is <program>.kernels, off is none"},
+    {"record", TEXT, FIELD(record), "a file for the variants that runs launch, which precompile includes"},
     {"nvrtc", TEXT, FIELD(nvrtc), "the path of libnvrtc; empty searches for it"},
     {"cache-dir", TEXT, FIELD(cache_dir), "compiled kernels; empty is the user's cache folder, off is none"},
     {"cache-size", SIZE, FIELD(cache_size), "the cap on that folder"},
@@ -128,11 +133,11 @@ static bool parse_switch(bool *on, const char *text) {
   return false;
 }
 
-static bool parse_switch_or_auto(int *value, const char *text) {
+static bool parse_switch_or(int *value, const char *text, const char *third) {
   bool on = false;
   const bool chosen = parse_switch(&on, text);
   *value = chosen ? on : -1;
-  return chosen || strcasecmp(text, "auto") == 0;
+  return chosen || strcasecmp(text, third) == 0;
 }
 
 static bool is_backend(const char *text) {
@@ -203,8 +208,10 @@ static ek_status parse(ek_settings *settings, const setting *row, const char *te
   const spelled name = spell(row->name, origin);
   if (row->kind == SWITCH && !parse_switch(field, text))
     return refuse_value(name.text, text, "on, off, true, false, 1 or 0", switch_words);
-  if (row->kind == SWITCH_OR_AUTO && !parse_switch_or_auto(field, text))
+  if (row->kind == SWITCH_OR_AUTO && !parse_switch_or(field, text, "auto"))
     return refuse_value(name.text, text, "auto, on or off", switch_words);
+  if (row->kind == SWITCH_OR_ALL && !parse_switch_or(field, text, "all"))
+    return refuse_value(name.text, text, "all, on or off", switch_words);
   if (row->kind == COUNT && !parse_count(field, text))
     return refuse_value(name.text, text, "a whole number from 0 to 4096", NULL);
   if (row->kind == SIZE && !parse_size(field, text))
@@ -242,7 +249,7 @@ static ek_status choose(choices *chosen, const char *entry, origin origin) {
   if (i == SETTINGS) return refuse_name(entry, origin);
   const char *equals = strchr(entry, '=');
   if (origin == FROM_VARIABLE && (!equals || !equals[1])) return EK_OK;
-  if (!equals && table[i].kind != SWITCH && table[i].kind != SWITCH_OR_AUTO)
+  if (!equals && table[i].kind < SWITCH)
     return ek_error_set(EK_ERROR_ARGUMENT, "%s needs a value. Write %s=value, with no spaces.", entry, entry);
   free(chosen->text[i]);
   chosen->text[i] = strdup(equals ? equals + 1 : "on");
@@ -327,7 +334,7 @@ int ek_settings_switch(const char *name) {
   for (const setting *row = table; row < table + SETTINGS; row++) {
     const void *const field = (const char *)&ek_config + row->offset;
     if (row->kind == SWITCH && !strcmp(row->name, name)) return *(const bool *)field;
-    if (row->kind == SWITCH_OR_AUTO && !strcmp(row->name, name)) return *(const int *)field;
+    if (row->kind > SWITCH && !strcmp(row->name, name)) return *(const int *)field;
   }
   return -1;
 }
@@ -342,8 +349,9 @@ static void describe_value(ek_text *text, const ek_settings *settings, const set
   const void *field = (const char *)settings + row->offset;
   if (row->kind == SWITCH) {
     ek_text_printf(text, "%s", switch_words[*(const bool *)field]);
-  } else if (row->kind == SWITCH_OR_AUTO) {
-    ek_text_printf(text, "%s", *(const int *)field < 0 ? "auto" : switch_words[*(const int *)field]);
+  } else if (row->kind > SWITCH) {
+    const char *const third = row->kind == SWITCH_OR_AUTO ? "auto" : "all";
+    ek_text_printf(text, "%s", *(const int *)field < 0 ? third : switch_words[*(const int *)field]);
   } else if (row->kind == TEXT || row->kind == BACKEND) {
     ek_text_printf(text, "%s", *(const char *const *)field);
   } else {

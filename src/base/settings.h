@@ -8,25 +8,31 @@
 #include <einkorn/exec.h>
 #include <stdint.h>
 
+enum { EK_VERIFY_ALL = -1 }; /* ek_init checks every kernel and exits */
+
 typedef struct ek_settings {
-  const char *backend;   /* "auto", or a name with an optional ":device" */
-  int64_t device;        /* the default GPU */
-  int64_t threads;       /* 0: as many as the affinity mask and the cgroup quota allow */
-  bool bind;             /* bind workers to cores where hwloc is installed */
-  bool sync;             /* every call blocks */
-  bool verify;           /* a CPU launch also compiles the kernel for a GPU */
-  bool fma;              /* device code may fuse a * b + c */
-  const char *arch;      /* what `verify` compiles for; default "sm_90" */
-  const char *nvrtc;     /* path of libnvrtc; "" searches */
-  const char *cache_dir; /* compiled kernels; "" is the user's cache folder, "off" is none */
-  int64_t cache_size;    /* cap on that folder, in bytes; default 1 GiB */
-  int64_t block_cache;   /* cap on released blocks kept for reuse, in bytes for each space; default 1 GiB */
-  const char *dump_dir;  /* where to write each generated device source; "" is nowhere */
-  bool profile;          /* print where the time and memory went */
-  const char *trace;     /* a file for the timeline; "" is none */
-  int mpi_cuda;          /* whether MPI takes device memory: 1, 0, or -1 to ask MPI */
-  bool mpi_check;        /* collectives compare their arguments among the ranks */
-  ek_sharing sharing;    /* from ek_init_shared, with no local rank if the user chose the device */
+  const char *backend;    /* "auto", or a name with an optional ":device" */
+  int64_t device;         /* the default GPU */
+  int64_t threads;        /* 0: as many as the affinity mask and the cgroup quota allow */
+  bool bind;              /* bind workers to cores where hwloc is installed */
+  bool sync;              /* every call blocks */
+  int verify;             /* 1: a CPU launch also compiles the kernel for a GPU; or EK_VERIFY_ALL */
+  bool prepare;           /* ek_init calls ek_prepare */
+  bool fma;               /* device code may fuse a * b + c */
+  const char *arch;       /* what to compile for with no GPU, with commas between; default "sm_90" */
+  const char *precompile; /* the kernel file that ek_init writes before it exits; "" is none */
+  const char *kernels;    /* the kernel file to run from; "" is any beside the program, "off" is none */
+  const char *record;     /* a file to which the run adds its variants; "" is none */
+  const char *nvrtc;      /* path of libnvrtc; "" searches */
+  const char *cache_dir;  /* compiled kernels; "" is the user's cache folder, "off" is none */
+  int64_t cache_size;     /* cap on that folder, in bytes; default 1 GiB */
+  int64_t block_cache;    /* cap on released blocks kept for reuse, in bytes for each space; default 1 GiB */
+  const char *dump_dir;   /* where to write each generated device source; "" is nowhere */
+  bool profile;           /* print where the time and memory went */
+  const char *trace;      /* a file for the timeline; "" is none */
+  int mpi_cuda;           /* whether MPI takes device memory: 1, 0, or -1 to ask MPI */
+  bool mpi_check;         /* collectives compare their arguments among the ranks */
+  ek_sharing sharing;     /* from ek_init_shared, with no local rank if the user chose the device */
 } ek_settings;
 
 /* Holds the defaults until ek_settings_load. */

@@ -7,6 +7,8 @@
 #include "runtime/lifecycle.h"
 
 #include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -37,26 +39,40 @@ static ek_status open_default_queues(ek_exec **chosen_exec, ek_exec **host_exec)
   return *host_exec == *chosen_exec ? ek_queue_open(host_exec, host, false, NULL) : EK_OK;
 }
 
-static void close_everything(void) {
+/* `status` is that of what went before, whose error stays the one that is reported. */
+static ek_status close_everything(ek_status status) {
   ek_queues_close();
   ek_tools_stop();
   ek_devices_close();
+  if (status) ek_config.record = "";
+  const ek_status saved = ek_device_code_stop();
   ek_plans_clear();
   ek_settings_reset();
+  return status ? status : saved;
 }
+
+/* The program has not begun, so its exit handlers do not run: one might use the library, which never started. */
+static _Noreturn void compile_all_and_exit(void) {
+  const int status = ek_device_code_compile_all();
+  (void)fflush(NULL);
+  _Exit(status);
+}
+
+static ek_status prepare(ek_exec *exec) { return exec->backend->prepare ? exec->backend->prepare(exec) : EK_OK; }
 
 static ek_status start(int *argc, char **argv, ek_sharing sharing) {
   ek_exec *chosen = NULL, *host = NULL;
   ek_status status = ek_settings_load(argc, argv);
   if (!status) ek_settings_share(sharing);
+  if (!status && (ek_config.verify == EK_VERIFY_ALL || *ek_config.precompile)) compile_all_and_exit();
+  if (!status) status = ek_device_code_start();
   if (!status) status = open_default_queues(&chosen, &host);
   if (!status) ek_memory_start();
   if (!status) status = ek_tools_start();
-  if (status)
-    close_everything();
-  else
-    ek_mark_initialized(chosen, host);
-  return status;
+  if (status) return close_everything(status);
+  ek_mark_initialized(chosen, host);
+  if (ek_config.prepare && prepare(chosen)) ek_warn("the kernels are not all prepared, because %s", ek_last_error());
+  return EK_OK;
 }
 
 static ek_status stop(void) {
@@ -65,8 +81,7 @@ static ek_status stop(void) {
   ek_tools_wind_down();
   ek_memory_stop();
   ek_mark_finalized();
-  close_everything();
-  return status;
+  return close_everything(status);
 }
 
 ek_status(ek_init)(int *argc, char **argv) { return ek_init_shared(argc, argv, (ek_sharing){0}); }
@@ -95,4 +110,9 @@ ek_status ek_finalize(void) {
     depth--;
   pthread_mutex_unlock(&lock);
   return ek_error_raise(status);
+}
+
+ek_status ek_prepare(ek_exec *exec) {
+  const ek_status status = ek_require_exec(exec, "ek_prepare");
+  return ek_error_raise(status ? status : prepare(exec));
 }

@@ -138,7 +138,7 @@ static ek_status launch(ek_kernel_ *kernel, ek_exec *exec, ek_job *job) {
                         "Pass ek_into(view).",
                         kernel->name);
   choose_order(job, exec);
-  if (ek_config.verify && (status = verify(job, exec))) return status;
+  if ((ek_config.verify || *ek_config.record) && (status = verify(job, exec))) return status;
   if (!job->count && !ek_job_has_view_result(job)) return job->returns ? deliver_identity(job, exec) : EK_OK;
   if (has_dual && (status = ek_arguments_use_duals(job, exec, !recording))) return status;
   return ek_queue_submit(exec, &(ek_command){.kind = EK_COMMAND_LAUNCH, .job = job});

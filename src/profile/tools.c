@@ -71,10 +71,9 @@ void ek_tools_stop(void) {
   set_tools(0);
 }
 
-void ek_tools_compiled(const char *kernel, bool from_cache, double began) {
+void ek_tools_compiled(const char *kernel, const char *origin, double began) {
   if (!(ek_tools & EK_TOOL_TIMES)) return;
-  const ek_timing timing = {.row =
-                                ek_totals_row(EK_ROW_COMPILATION, NULL, kernel, from_cache ? "from disk" : "compiled"),
+  const ek_timing timing = {.row = ek_totals_row(EK_ROW_COMPILATION, NULL, kernel, origin),
                             .track = ek_trace_track(NULL),
                             .begin = began,
                             .end = ek_seconds()};

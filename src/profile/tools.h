@@ -25,7 +25,7 @@ void ek_tools_stop(void);
 /* Submits the command to the back end, and reports it to the active tools. */
 ek_status ek_tools_submit(ek_exec *exec, const ek_command *command);
 
-/* Records that a kernel's device code was just compiled, or loaded from the disk cache. `began` is from ek_seconds. */
-void ek_tools_compiled(const char *kernel, bool from_cache, double began);
+/* Records that a kernel's device code was just compiled or loaded, as `origin` says. `began` is from ek_seconds. */
+void ek_tools_compiled(const char *kernel, const char *origin, double began);
 
 #endif

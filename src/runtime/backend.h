@@ -25,6 +25,8 @@ typedef struct ek_timer {
   void (*done)(struct ek_timer *timer, double begin, double end);
 } ek_timer;
 
+struct ek_target;
+
 struct ek_backend {
   const char *name;
 
@@ -89,8 +91,15 @@ struct ek_backend {
   /* What its device compiler reads, or NULL if it has none. */
   const ek_dialect *dialect;
 
-  /* Optional, and needs no start: compiles the job as a launch would, and runs nothing. For EINKORN_VERIFY. */
+  /* Optional, and needs no start: compiles or records the variant that a launch of the job would use, as the settings
+   * 'verify' and 'record' ask, and runs nothing. */
   ek_status (*verify)(const ek_job *job);
+
+  /* Optional, and needs no start: describes an architecture, or returns false if it is another vendor's. */
+  bool (*target_for)(struct ek_target *target, const char *arch);
+
+  /* Optional: does now what the first launches on this queue would wait for. */
+  ek_status (*prepare)(ek_exec *exec);
 
   /* Optional, and needs no start: appends the name of its device compiler, or fails with why there is none. */
   ek_status (*describe_compiler)(ek_text *text);
@@ -101,5 +110,13 @@ extern const ek_backend *const ek_backends[];
 
 /* The setting "auto" takes the first of these if it works. The second also serves the host beside any device. */
 extern const ek_backend *const ek_automatic_gpu, *const ek_automatic_cpu;
+
+/* What all GPU back ends keep together, whether or not one starts: the kernel file, the recording and the history.
+ * ek_init calls the first before any device opens, and ek_finalize the second after all have closed. */
+ek_status ek_device_code_start(void);
+ek_status ek_device_code_stop(void);
+
+/* Does what verify=all or 'precompile' asks, prints the outcome, and returns the status to exit with. */
+int ek_device_code_compile_all(void);
 
 #endif

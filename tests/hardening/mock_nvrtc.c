@@ -1,5 +1,5 @@
 /* An NVRTC of the release in MOCK_NVRTC, or else in its file's name, or else 12. It compiles any source, for the
- * architectures of that release, into a line that says what was asked for. For one thread. */
+ * architectures of that release, into a line that says what was asked for. */
 #include "backends/cuda/nvrtc.h"
 
 #include <dlfcn.h>
@@ -12,11 +12,12 @@ EK_NVRTC_FUNCTIONS(DECLARE)
 
 enum { ARCH_COUNT = 7 };
 
-static char image[64];
+static _Thread_local char image[64];
+static const char here;
 
 static int release(void) {
   Dl_info self;
-  const char *const suffix = dladdr(image, &self) ? strstr(self.dli_fname, ".so.") : NULL;
+  const char *const suffix = dladdr(&here, &self) ? strstr(self.dli_fname, ".so.") : NULL;
   const char *const named = getenv("MOCK_NVRTC") ? getenv("MOCK_NVRTC") : suffix ? suffix + strlen(".so.") : "12";
   return (int)strtol(named, NULL, 10);
 }

@@ -7,8 +7,16 @@
 
 static ek_status open_device(ek_device *device) { return ek_gpu_open(device, &ek_cuda_driver); }
 
+static bool target_for(ek_target *target, const char *arch) {
+  *target = ek_cuda_target(arch);
+  return !strncmp(arch, "sm_", strlen("sm_")) || !strncmp(arch, "compute_", strlen("compute_"));
+}
+
+/* For the first architecture of the list. */
 static ek_status verify(const ek_job *job) {
-  const ek_target target = ek_cuda_target(ek_config.arch);
+  char arch[sizeof((ek_target *)0)->arch] = "";
+  memcpy(arch, ek_config.arch, ek_min_size(strcspn(ek_config.arch, ","), sizeof arch - 1));
+  const ek_target target = ek_cuda_target(arch);
   return ek_gpu_verify(job, &target);
 }
 
@@ -20,6 +28,7 @@ const ek_backend ek_cuda_backend = {
     .open_device = open_device,
     .locate = ek_cuda_locate,
     .verify = verify,
+    .target_for = target_for,
     .describe_compiler = ek_nvrtc_probe,
     EK_GPU_BACKEND_ENTRIES,
 };

@@ -4,10 +4,17 @@
 #include "backends/cuda/driver.h"
 #include "backends/cuda/libcuda.h"
 #include "backends/cuda/nvrtc.h"
+#include "backends/gpu/shipped.h"
 #include "base/error.h"
+
+#include <stdio.h>
+#include <stdlib.h>
 
 /* Team kernels rely on the lanes of a warp making progress independently. */
 enum { OLDEST_CAPABILITY = 70 };
+
+/* Why NVRTC cannot be used, or "" if it can. Each start sets it. */
+static char without_nvrtc[1024];
 
 static int attribute(int handle, unsigned which) {
   int value = 0;
@@ -32,14 +39,17 @@ static int oldest_capability(int count) {
 }
 
 ek_status ek_cuda_start(int *device_count) {
-  const ek_status status = ek_cu_open();
+  ek_status status = ek_cu_open();
   if (status) return status;
   int count = 0;
   if (ek_cu.cuDeviceGetCount(&count) || !count) return ek_error_set(EK_ERROR_UNAVAILABLE, "the driver finds no GPU.");
   *device_count = count;
   int version = 0;
   ek_cu.cuDriverGetVersion(&version);
-  return ek_nvrtc_choose(version / 1000, oldest_capability(count));
+  if ((status = ek_shipped_open())) return status;
+  status = ek_nvrtc_choose(version / 1000, oldest_capability(count));
+  (void)snprintf(without_nvrtc, sizeof without_nvrtc, "%s", status ? ek_last_error() : "");
+  return ek_shipped() ? EK_OK : status;
 }
 
 void ek_cuda_describe(ek_text *text, int ordinal) {
@@ -70,16 +80,50 @@ static ek_status refuse(const ek_device *device, ek_cu_result result) {
   return ek_error_set(EK_ERROR_UNAVAILABLE, "%s cannot be opened: %s.", device->name, ek_cu_explain(result));
 }
 
+typedef struct gpu_kind {
+  int capability;
+  bool integrated;
+  const char *compiled_for; /* by NVRTC; NULL if that cannot serve it */
+} gpu_kind;
+
+/* How well an architecture of the kernel file suits the GPU, by the rules of ek_nvrtc_arch_for: its own machine code
+ * best, then its family's, and then the newest PTX, unless NVRTC could do better than that. */
+static int rate_arch(const char *arch, const void *kind) {
+  const gpu_kind *const gpu = kind;
+  const char *const digits = strchr(arch, '_');
+  char *suffix = NULL;
+  const long number = digits ? strtol(digits + 1, &suffix, 10) : 0;
+  if (number <= 0 || number > gpu->capability || (*suffix && number != gpu->capability)) return 0;
+  if (!strncmp(arch, "compute_", strlen("compute_")))
+    return !gpu->compiled_for || !strcmp(arch, gpu->compiled_for) ? (int)number : 0;
+  const bool runs = number == gpu->capability || (!gpu->integrated && number == gpu->capability / 10 * 10);
+  return runs && !strncmp(arch, "sm_", strlen("sm_")) ? gpu->capability + (int)number : 0;
+}
+
+/* A GPU needs NVRTC, or the kernel file, or both. */
+static ek_status choose_code(ek_target *target, int capability, bool integrated) {
+  char arch[sizeof target->arch], reason[sizeof without_nvrtc];
+  const ek_status status = *without_nvrtc ? ek_error_set(EK_ERROR_UNAVAILABLE, "%s", without_nvrtc)
+                                          : ek_nvrtc_arch_for(arch, sizeof arch, capability, integrated);
+  if (status && !ek_shipped()) return status;
+  (void)snprintf(reason, sizeof reason, "%s", status ? ek_last_error() : "");
+  const char *const shipped = ek_shipped_arch(rate_arch, &(gpu_kind){capability, integrated, status ? NULL : arch});
+  if (status && !shipped)
+    return ek_error_set(status, "%s Make it again with --einkorn-arch=sm_%d.\nNor can kernels be compiled here: %s",
+                        ek_last_error(), capability, reason);
+  *target = ek_cuda_target(status ? shipped : arch);
+  target->shipped_arch = shipped;
+  target->no_compiler = status != EK_OK;
+  return EK_OK;
+}
+
 static ek_status describe_target(ek_target *target, const ek_device *device, int handle) {
   const int capability = capability_of(handle);
   if (capability < OLDEST_CAPABILITY)
     return ek_error_set(EK_ERROR_UNAVAILABLE, "%s is sm_%d, and Einkorn needs sm_%d or later.", device->name,
                         capability, OLDEST_CAPABILITY);
-  char arch[sizeof target->arch];
-  const bool integrated = attribute(handle, EK_CU_DEVICE_ATTRIBUTE_INTEGRATED);
-  const ek_status status = ek_nvrtc_arch_for(arch, sizeof arch, capability, integrated);
+  const ek_status status = choose_code(target, capability, attribute(handle, EK_CU_DEVICE_ATTRIBUTE_INTEGRATED));
   if (status) return status;
-  *target = ek_cuda_target(arch);
   target->max_shared_bytes = (size_t)attribute(handle, EK_CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
   target->multiprocessors = attribute(handle, EK_CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
   target->multiprocessor_threads = attribute(handle, EK_CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR);

@@ -1,6 +1,6 @@
 /* The vendor-neutral entries of a GPU back end's table; runtime/backend.h specifies them. A vendor's table lists
- * EK_GPU_BACKEND_ENTRIES, and adds its name, its dialect, start, describe, locate, describe_compiler, and an
- * open_device and a verify that call the first two functions here. */
+ * EK_GPU_BACKEND_ENTRIES, and adds its name, its dialect, start, describe, locate, describe_compiler, target_for, and
+ * an open_device and a verify that call the first two functions here. */
 #ifndef EK_BACKENDS_GPU_BACKEND_H
 #define EK_BACKENDS_GPU_BACKEND_H
 
@@ -27,6 +27,9 @@ void ek_gpu_settle(ek_exec *exec);
 bool ek_gpu_idle(ek_exec *exec);
 ek_status ek_gpu_wait_for(ek_exec *later, ek_exec *earlier);
 
+/* prepare.c */
+ek_status ek_gpu_prepare(ek_exec *exec);
+
 /* timing.c */
 ek_status ek_gpu_submit_timed(ek_exec *exec, const ek_command *command, ek_timer *timer);
 
@@ -41,6 +44,6 @@ void ek_gpu_destroy_graph(void *built);
   .submit = ek_gpu_submit, .submit_timed = ek_gpu_submit_timed, .fence = ek_gpu_fence, .settle = ek_gpu_settle, \
   .idle = ek_gpu_idle, .wait_for = ek_gpu_wait_for, .build_graph = ek_gpu_build_graph,                          \
   .launch_graph = ek_gpu_launch_graph, .destroy_graph = ek_gpu_destroy_graph, .enter = ek_gpu_enter_device,     \
-  .leave = ek_gpu_leave_device
+  .leave = ek_gpu_leave_device, .prepare = ek_gpu_prepare
 
 #endif

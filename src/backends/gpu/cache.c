@@ -3,10 +3,10 @@
  * reader, or root, can have written it. */
 #include "backends/gpu/cache.h"
 
+#include "base/file.h"
 #include "base/settings.h"
 
 #include <dirent.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -64,16 +64,6 @@ static bool is_believable(const struct stat *file) {
          !(file->st_mode & (S_IWGRP | S_IWOTH)) && file->st_size > 0 && file->st_size <= ENTRY_LIMIT;
 }
 
-static bool read_all(int file, char *bytes, size_t size) {
-  while (size) {
-    const ssize_t count = TEMP_FAILURE_RETRY(read(file, bytes, size));
-    if (count <= 0) return false;
-    bytes += count;
-    size -= (size_t)count;
-  }
-  return true;
-}
-
 void *ek_cache_load(size_t *size, ek_digest key) {
   char folder[PATH_MAX], path[PATH_MAX];
   if (!find_folder(folder) || !find_entry(path, folder, key, "")) return NULL;
@@ -83,7 +73,7 @@ void *ek_cache_load(size_t *size, ek_digest key) {
   struct stat status;
   const size_t whole = fstat(file, &status) == 0 && is_believable(&status) ? (size_t)status.st_size : 0;
   char *entry = whole ? malloc(whole) : NULL;
-  if (entry && read_all(file, entry, whole) && ek_cache_entry_is_sound(entry, whole, key)) {
+  if (entry && !ek_read_all(file, entry, whole) && ek_cache_entry_is_sound(entry, whole, key)) {
     *size = whole - sizeof(ek_cache_header);
     memmove(entry, entry + sizeof(ek_cache_header), *size);
     (void)futimens(file, NULL); /* it is now the last to be evicted */
@@ -151,15 +141,6 @@ static void make_folders(char *path) {
   }
 }
 
-static bool write_all(int file, const void *bytes, size_t size) {
-  for (size_t done = 0; done < size;) {
-    const ssize_t count = TEMP_FAILURE_RETRY(write(file, (const char *)bytes + done, size - done));
-    if (count <= 0) return false;
-    done += (size_t)count;
-  }
-  return true;
-}
-
 /* Writing past RLIMIT_FSIZE would raise a signal that ends the process. */
 static bool fits(size_t size) {
   struct rlimit limit;
@@ -176,7 +157,7 @@ void ek_cache_store(ek_digest key, const void *image, size_t size) {
   make_folders(path);
   const int file = mkostemp(temporary, O_CLOEXEC);
   if (file < 0) return;
-  const bool written = write_all(file, &header, sizeof header) && write_all(file, image, size);
+  const bool written = !ek_write_all(file, (const char *)&header, sizeof header) && !ek_write_all(file, image, size);
   if (close(file) != 0 || !written || rename(temporary, path) != 0) (void)unlink(temporary);
 
   /* Listing a large folder takes longer than a compilation, so a store does it by lot, weighted by its size. */

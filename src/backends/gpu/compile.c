@@ -2,6 +2,7 @@
 #include "backends/gpu/compile.h"
 
 #include "backends/gpu/cache.h"
+#include "backends/gpu/shipped.h"
 #include "backends/gpu/source.h"
 #include "base/error.h"
 #include "base/settings.h"
@@ -15,15 +16,16 @@ typedef struct compilation {
   const ek_target *target;
   const ek_kernel_site *kernel;
   ek_text source;
-  ek_digest key;
+  ek_digest source_key; /* in a kernel file, where the compiler is not known */
+  ek_digest key;        /* in the disk cache */
 } compilation;
 
-static ek_status make_key(compilation *work) {
+static void digest_source(compilation *work) {
   const ek_compiler *const compiler = work->target->compiler;
   work->key = ek_digest_string(EK_DIGEST_START, work->source.data);
   for (const ek_embedded_file *file = compiler->dialect->headers; file->name; file++)
     work->key = ek_digest_string(ek_digest_string(work->key, file->name), file->checksum);
-  return compiler->identify(&work->key, work->target);
+  work->source_key = ek_digest_bytes(work->key, &ek_config.fma, sizeof ek_config.fma);
 }
 
 /* Writes "<kernel>-<key><suffix>" in the folder of the setting 'dump-dir', if there is one. */
@@ -50,20 +52,38 @@ static ek_status load_or_compile(ek_image *image, const compilation *work) {
   return status;
 }
 
+static ek_status find_image(ek_image *image, compilation *work) {
+  const ek_target *const target = work->target;
+  digest_source(work);
+  const bool shipped = ek_shipped_image(image, target, work->source_key);
+  if (!shipped && target->no_compiler)
+    return ek_error_set(EK_ERROR_UNAVAILABLE, "the kernel file lacks a variant of '%s'.", work->kernel->name);
+  const ek_status status = shipped ? EK_OK : target->compiler->identify(&work->key, target);
+  if (status) return status;
+  dump(work, target->compiler->source_suffix, work->source.data, work->source.length);
+  return shipped ? EK_OK : load_or_compile(image, work);
+}
+
+static void collect(const ek_image *image, const compilation *work) {
+  const ek_member member = {.key = work->source_key,
+                            .kind = EK_MEMBER_IMAGE,
+                            .name = work->target->arch,
+                            .data = image->data,
+                            .size = image->size};
+  ek_archive_add(work->target->collected, &member, SIZE_MAX);
+}
+
 ek_status ek_gpu_compile(ek_image *image, const ek_target *target, const ek_kernel_site *kernel, const char *defines,
                          const char *entry) {
   compilation work = {.target = target, .kernel = kernel};
   ek_image made = {0};
   ek_status status = ek_source_assemble(&work.source, target, kernel, defines, entry);
-  if (!status) status = make_key(&work);
-  if (!status) {
-    dump(&work, target->compiler->source_suffix, work.source.data, work.source.length);
-    status = load_or_compile(&made, &work);
-  }
+  if (!status) status = find_image(&made, &work);
   if (status) {
     free(made.data);
   } else {
     dump(&work, target->image_suffix, made.data, made.size);
+    if (target->collected) collect(&made, &work);
     *image = made;
   }
   ek_text_free(&work.source);

@@ -1,5 +1,5 @@
-/* From a kernel's regions to an image, through the disk cache. It needs no GPU and no driver, and any number of threads
- * may compile at once. Errors are set, not raised. */
+/* From a kernel's regions to an image, through the kernel file and the disk cache. It needs no GPU and no driver, and
+ * any number of threads may compile at once. Errors are set, not raised. */
 #ifndef EK_BACKENDS_GPU_COMPILE_H
 #define EK_BACKENDS_GPU_COMPILE_H
 

@@ -14,7 +14,7 @@
 typedef struct ek_image {
   void *data; /* from malloc */
   size_t size;
-  bool cached; /* it came from the disk cache */
+  bool cached, shipped; /* it came from the disk cache, or from the kernel file */
 } ek_image;
 
 typedef struct ek_target ek_target;
@@ -49,6 +49,10 @@ struct ek_target {
   size_t max_static_bytes;   /* the part of those that __shared__ variables may take */
 
   int multiprocessors, multiprocessor_threads; /* both 0 where there is no GPU */
+
+  const char *shipped_arch;     /* which of the kernel file's images it runs, or NULL for none */
+  bool no_compiler;             /* so it runs no others */
+  struct ek_archive *collected; /* if not NULL, each image that is made for it is added there */
 };
 
 /* The shared memory of a block that is kept for a team's collectives and for the globals. */

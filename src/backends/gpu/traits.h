@@ -16,6 +16,7 @@ typedef struct ek_traits {
   bool disjoint; /* nothing that the kernel reads through ek_in is written by it */
   bool left;     /* the innermost loop is over the first index */
   bool spills;   /* scratch is in global memory */
+  bool general;  /* no launch has these traits: see general.h */
   unsigned detail_size;
   unsigned char details[]; /* in the order of the arguments: a byte for each view, and each constant's value */
 } ek_traits;

@@ -2,8 +2,11 @@
 #include "backends/gpu/variant.h"
 
 #include "backends/gpu/compile.h"
-#include "backends/gpu/entry.h"
+#include "backends/gpu/general.h"
+#include "backends/gpu/history.h"
+#include "backends/gpu/shipped.h"
 #include "base/error.h"
+#include "base/settings.h"
 #include "profile/tools.h"
 
 #include <alloca.h>
@@ -25,18 +28,30 @@ static ek_status load(ek_variant *variant, const ek_image *image, const char *na
   return ek_gpu_check(gpu, result, "loading a kernel");
 }
 
-static ek_status compile_and_load(ek_variant *variant, const ek_plan *plan, const ek_target *target) {
+static const char *origin_of(const ek_image *image, const ek_traits *traits) {
+  if (image->shipped) return traits->general ? "general" : "shipped";
+  return image->cached ? "from disk" : "compiled";
+}
+
+static ek_status compile_and_load(ek_variant *variant, ek_plan *plan, const ek_target *target) {
+  variant->facts = ek_source_facts(plan, target);
+  variant->tuning = ek_tuning_for(plan, target, variant->traits, &variant->facts);
   const ek_entry entry = {plan, target, variant->traits, variant->facts, variant->tuning};
   ek_text name = {0}, defines = {0}, function = {0};
   ek_image image = {0};
   const double began = ek_seconds();
   ek_entry_name(&name, &entry);
-  ek_entry_defines(&defines, &entry);
-  ek_entry_function(&function, &entry);
+  if (variant->traits->general) {
+    ek_general_entry(&defines, &function, &entry);
+  } else {
+    ek_entry_defines(&defines, &entry);
+    ek_entry_function(&function, &entry);
+  }
   ek_status status = name.failed || defines.failed || function.failed ? run_out_of_memory(plan) : EK_OK;
   if (!status) status = ek_gpu_compile(&image, target, &plan->site, defines.data, function.data);
   if (!status && variant->gpu) status = load(variant, &image, name.data);
-  if (!status) ek_tools_compiled(plan->site.name, image.cached, began);
+  if (!status) ek_tools_compiled(plan->site.name, origin_of(&image, variant->traits), began);
+  if (!status && target->shipped_arch && !image.shipped) ek_shipped_warn_if_stale(plan, variant->traits);
   free(image.data);
   ek_text_free(&name), ek_text_free(&defines), ek_text_free(&function);
   return status;
@@ -55,17 +70,39 @@ static void warn_of_late_source(const ek_plan *plan) {
             plan->site.name, plan->site.file);
 }
 
-static ek_status build(const ek_variant **out, ek_plan *plan, const ek_gpu *gpu, const ek_target *target,
+static ek_status find_or_build(ek_variant **out, ek_plan *plan, const ek_gpu *gpu, const ek_target *target,
+                               const ek_traits *traits);
+
+/* Has the variant run the code of the general one that serves it. A team keeps the shape that was asked for. */
+static ek_status borrow_general(ek_variant *variant, ek_traits *room, ek_plan *plan, const ek_target *target) {
+  const ek_traits *const asked = variant->asked;
+  ek_variant *general = NULL;
+  ek_general_traits(room, plan, target, asked->left, asked->vector_size);
+  const ek_status status = find_or_build(&general, plan, variant->gpu, target, room);
+  if (status) return status;
+  if (plan->kernel->pattern == EK_TEAM_) room->threads = asked->threads, room->spills = asked->spills;
+  variant->traits = room;
+  variant->facts = general->facts;
+  variant->tuning = general->tuning;
+  variant->kernel = general->kernel;
+  variant->resident_threads = general->resident_threads;
+  return EK_OK;
+}
+
+/* One allocation holds the variant, the traits that were asked for, and room for general ones, which are no larger. */
+static ek_status build(ek_variant **out, ek_plan *plan, const ek_gpu *gpu, const ek_target *target,
                        const ek_traits *traits) {
-  ek_variant *const variant = calloc(1, sizeof *variant + ek_traits_size(traits));
+  const size_t size = ek_round_up(ek_traits_size(traits), _Alignof(ek_traits));
+  ek_variant *const variant = calloc(1, sizeof *variant + 2 * size);
   if (!variant) return run_out_of_memory(plan);
   warn_of_late_source(plan);
   variant->gpu = gpu;
   variant->compiler = target->compiler;
-  variant->traits = memcpy(variant + 1, traits, ek_traits_size(traits));
-  variant->facts = ek_source_facts(plan, target);
-  variant->tuning = ek_tuning_for(plan, target, traits, &variant->facts);
-  const ek_status status = compile_and_load(variant, plan, target);
+  variant->traits = variant->asked = memcpy(variant + 1, traits, ek_traits_size(traits));
+  ek_status status = compile_and_load(variant, plan, target);
+  if (status == EK_ERROR_UNAVAILABLE && target->no_compiler)
+    status = traits->general ? ek_shipped_refuse(plan)
+                             : borrow_general(variant, (void *)((char *)(variant + 1) + size), plan, target);
   if (status) {
     free(variant);
     return status;
@@ -77,53 +114,75 @@ static ek_status build(const ek_variant **out, ek_plan *plan, const ek_gpu *gpu,
   return EK_OK;
 }
 
-static ek_status find_or_build(const ek_variant **out, ek_plan *plan, const ek_gpu *gpu, const ek_target *target,
+static ek_status find_or_build(ek_variant **out, ek_plan *plan, const ek_gpu *gpu, const ek_target *target,
                                const ek_traits *traits) {
   int count = 0;
-  for (const ek_compiled *link = atomic_load_explicit(&plan->compiled, memory_order_acquire); link; link = link->next) {
-    const ek_variant *const variant = *out = (const ek_variant *)link;
+  for (ek_compiled *link = atomic_load_explicit(&plan->compiled, memory_order_acquire); link; link = link->next) {
+    const ek_variant *const variant = *out = (ek_variant *)link;
     if (variant->gpu != gpu || variant->compiler != target->compiler) continue;
-    if (variant->traits->detail_size == traits->detail_size && !memcmp(variant->traits, traits, ek_traits_size(traits)))
+    if (variant->asked->detail_size == traits->detail_size && !memcmp(variant->asked, traits, ek_traits_size(traits)))
       return EK_OK;
     count++;
   }
-  if (count == SUSPICIOUS_VARIANTS && ek_plan_has(plan, EK_PARAM_CONSTANT_))
+  if (count == SUSPICIOUS_VARIANTS && !target->no_compiler && ek_plan_has(plan, EK_PARAM_CONSTANT_))
     ek_warn("kernel '%s' has been compiled %d times. If an ek_constant keeps changing, make it an ek_value.",
             plan->site.name, count);
   return build(out, plan, gpu, target, traits);
 }
 
-/* With no `gpu`, the variant is compiled and not loaded. */
-static ek_status select_variant(const ek_variant **variant, const ek_job *job, const ek_gpu *gpu,
-                                const ek_target *target) {
-  const size_t bytes = job->plan->kernel->args_size + job->plan->globals_size;
-  if (bytes > target->max_argument_bytes)
-    return ek_error_set(EK_ERROR_ARGUMENT,
-                        "kernel '%s' has %zu bytes of arguments and globals, and a GPU takes %zu. Put "
-                        "large tables in views.",
-                        job->plan->site.name, bytes, target->max_argument_bytes);
-  ek_traits *const traits = alloca(ek_traits_room(job));
-  ek_traits_find(traits, job, target);
-  const ek_status status = find_or_build(variant, job->plan, gpu, target, traits);
-  if (status || !gpu || traits->spills || ek_scratch_bytes(job, traits) <= (*variant)->kernel.dynamic_shared_bytes)
-    return status;
-  traits->spills = true; /* the kernel's collectives took more shared memory than was reserved for them */
-  return find_or_build(variant, job->plan, gpu, target, traits);
+static ek_status check_size(const ek_plan *plan, const ek_target *target) {
+  const size_t bytes = plan->kernel->args_size + plan->globals_size;
+  if (bytes <= target->max_argument_bytes) return EK_OK;
+  return ek_error_set(EK_ERROR_ARGUMENT,
+                      "kernel '%s' has %zu bytes of arguments and globals, and a GPU takes %zu. Put "
+                      "large tables in views.",
+                      plan->site.name, bytes, target->max_argument_bytes);
 }
 
-ek_status ek_variant_for(const ek_variant **variant, const ek_job *job, const ek_gpu *gpu) {
-  return select_variant(variant, job, gpu, &gpu->target);
+ek_status ek_variant_for(const ek_variant **out, const ek_job *job, const ek_gpu *gpu) {
+  const ek_target *const target = &gpu->target;
+  ek_status status = check_size(job->plan, target);
+  if (status) return status;
+  ek_traits *const traits = alloca(ek_traits_room(job));
+  ek_traits_find(traits, job, target);
+  for (;; traits->spills = true) { /* again if its collectives took more shared memory than was reserved for them */
+    ek_variant *variant = NULL;
+    if ((status = find_or_build(&variant, job->plan, gpu, target, traits))) return status;
+    if (!atomic_load_explicit(&variant->launched, memory_order_relaxed)) variant->launched = true;
+    *out = variant;
+    if (traits->spills || ek_scratch_bytes(job, traits) <= variant->kernel.dynamic_shared_bytes) return EK_OK;
+  }
+}
+
+ek_status ek_variant_prepare(ek_plan *plan, const ek_gpu *gpu, const ek_traits *traits) {
+  ek_variant *variant = NULL;
+  const ek_status status = check_size(plan, &gpu->target);
+  return status ? status : find_or_build(&variant, plan, gpu, &gpu->target, traits);
+}
+
+ek_status ek_variant_compile(ek_plan *plan, const ek_target *target, const ek_traits *traits) {
+  ek_variant variant = {.traits = traits};
+  const ek_status status = check_size(plan, target);
+  warn_of_late_source(plan);
+  return status ? status : compile_and_load(&variant, plan, target);
 }
 
 ek_status ek_gpu_verify(const ek_job *job, const ek_target *target) {
-  const ek_variant *variant = NULL;
-  return select_variant(&variant, job, NULL, target);
+  const ek_status status = check_size(job->plan, target);
+  if (status) return ek_config.verify ? status : EK_OK;
+  ek_traits *const traits = alloca(ek_traits_room(job));
+  ek_traits_find(traits, job, target);
+  if (*ek_config.record) ek_history_note(job->plan, traits, false);
+  ek_variant *variant = NULL;
+  return ek_config.verify ? find_or_build(&variant, job->plan, NULL, target, traits) : EK_OK;
 }
 
 void ek_variants_unload(const ek_gpu *gpu) {
   for (const ek_plan *plan = ek_plans(); plan; plan = plan->next)
     for (const ek_compiled *link = plan->compiled; link; link = link->next) {
       const ek_variant *const variant = (const ek_variant *)link;
-      if (variant->gpu == gpu) gpu->driver->unload(&variant->kernel);
+      if (variant->gpu != gpu) continue;
+      if (variant->launched) ek_history_note(plan, variant->asked, true);
+      if (variant->traits == variant->asked) gpu->driver->unload(&variant->kernel);
     }
 }

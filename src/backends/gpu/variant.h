@@ -11,7 +11,9 @@ typedef struct ek_variant {
   ek_compiled link;
   const ek_gpu *gpu; /* NULL for one that was only verified */
   const ek_compiler *compiler;
-  const ek_traits *traits;
+  const ek_traits *asked;  /* the traits of the launches that it serves */
+  const ek_traits *traits; /* those that it runs with: the same, unless it borrows a general variant's code */
+  atomic_bool launched;
   ek_kernel_facts facts;
   ek_tuning tuning;
   ek_driver_kernel kernel;
@@ -20,6 +22,12 @@ typedef struct ek_variant {
 
 /* Compiles and loads the variant if it is new. The GPU's context must be current. */
 ek_status ek_variant_for(const ek_variant **variant, const ek_job *job, const ek_gpu *gpu);
+ek_status ek_variant_prepare(ek_plan *plan, const ek_gpu *gpu, const ek_traits *traits);
+
+/* Compiles it with no GPU, and keeps nothing but what the disk cache and the target collect. */
+ek_status ek_variant_compile(ek_plan *plan, const ek_target *target, const ek_traits *traits);
+
+/* Also tells the history which were launched. */
 void ek_variants_unload(const ek_gpu *gpu);
 
 #endif

@@ -12,6 +12,7 @@ endif()
 
 add_executable(yax yax.c)
 target_link_libraries(yax PRIVATE einkorn::einkorn)
+einkorn_verify_kernels(yax OPTIONAL)
 
 add_executable(yax_static yax.c)
 target_link_libraries(yax_static PRIVATE einkorn::static)

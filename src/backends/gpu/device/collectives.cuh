@@ -1,5 +1,5 @@
 /* Teams on a GPU. A team is a block of whole warps, and a thread is EK_VECTOR_SIZE_ neighbouring lanes of one. Both
- * sizes are constants of the compile. Included by kernel/team.h. */
+ * sizes are constants of the compile, as a rule. Included by kernel/team.h. */
 #ifndef EK_DEVICE_COLLECTIVES_CUH
 #define EK_DEVICE_COLLECTIVES_CUH
 
@@ -8,6 +8,12 @@
 #ifndef EK_TEAM_SIZE_
 #define EK_TEAM_SIZE_ 32
 #define EK_VECTOR_SIZE_ 1
+#endif
+#ifdef EK_ANY_TEAM_ /* a general variant, whose team size is the launch's */
+#undef EK_TEAM_SIZE_
+#define EK_TEAM_SIZE_ ((int)blockDim.x / EK_VECTOR_SIZE_)
+#else
+#define EK_ANY_TEAM_ 0
 #endif
 #define EK_TEAM_WARPS_ (EK_TEAM_SIZE_ * EK_VECTOR_SIZE_ / 32)
 

@@ -2,18 +2,20 @@
 #ifndef EK_DEVICE_TEAMS_CUH
 #define EK_DEVICE_TEAMS_CUH
 
+#include <device/collectives.cuh>
 #include <device/reduce.cuh>
 
-/* Until now the view's `data` is an offset. */
+/* Until now the view's `data` is an offset. A general variant learns from the launch whether scratch has spilled,
+ * and from the handle whether the view is a thread's. */
 template <bool per_thread, class T, int R>
 EK_INLINE_ void ek_bind_scratch_(ek_view_<T, R> &view, const ek_launch_ &launch) {
-#if EK_SCRATCH_SPILLS_
-  char *const team = launch.scratch + blockIdx.x * (launch.team_scratch + EK_TEAM_SIZE_ * launch.thread_scratch);
-#else
   extern __shared__ __align__(EK_SCRATCH_ALIGNMENT_) char ek_shared_scratch_[];
-  char *const team = ek_shared_scratch_;
-#endif
-  const size_t own = per_thread ? launch.team_scratch + threadIdx.x / EK_VECTOR_SIZE_ * launch.thread_scratch : 0;
+  const bool spills = EK_ANY_TEAM_ ? launch.scratch != nullptr : EK_SCRATCH_SPILLS_;
+  const bool is_own = EK_ANY_TEAM_ ? view.handle != 0 : per_thread;
+  char *const team = spills
+                         ? launch.scratch + blockIdx.x * (launch.team_scratch + EK_TEAM_SIZE_ * launch.thread_scratch)
+                         : ek_shared_scratch_;
+  const size_t own = is_own ? launch.team_scratch + threadIdx.x / EK_VECTOR_SIZE_ * launch.thread_scratch : 0;
   view.data = (T *)(team + own + (size_t)view.data);
   view.handle = EK_SCRATCH_HANDLE_;
 }

@@ -1,0 +1,1 @@
+add_dependencies(test_kernel_file mock_driver mock_nvrtc)
