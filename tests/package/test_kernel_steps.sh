@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # The installed CMake functions check a program and its libraries, and put a kernel file where the program finds it.
 source "$(dirname "$0")/common.sh"
-install_to prefix
+require_plain_build
+cmake --install "$EK_BUILD_DIR" --prefix prefix --component core >/dev/null
 mocks=$EK_BUILD_DIR/tests/mock
 export EINKORN_NVRTC=$mocks/libmock_nvrtc.so EINKORN_CACHE_DIR=off
 

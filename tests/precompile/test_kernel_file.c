@@ -39,8 +39,8 @@ EK_TEST_CHILD(program) {
     for (int factor = 1; factor < 100; factor++) scale(ek_range(exec, 0, 900), v, factor);
     number(ek_range2(exec, 0, 70, 0, 90), left);
     for (int lanes = 1; lanes <= 32; lanes *= 2) stage(ek_teams(exec, 3, 5, lanes), ek_thread_shape(4));
-    ek_copy(exec, left, m);
-    ek_fill(exec, v, 1.5);
+    ek_copy(left, m);
+    ek_fill(v, 1.5);
     ek_sort(exec, v);
   }
   ek_release(v), ek_release(m), ek_release(left);

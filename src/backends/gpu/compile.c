@@ -52,10 +52,12 @@ static ek_status load_or_compile(ek_image *image, const compilation *work) {
   return status;
 }
 
-static ek_status find_image(ek_image *image, compilation *work) {
+/* An image that is only read, as padding.c reads its own, may be for any architecture. */
+static ek_status find_image(ek_image *image, compilation *work, bool only_read) {
   const ek_target *const target = work->target;
   digest_source(work);
-  const bool shipped = ek_shipped_image(image, target, work->source_key);
+  const bool shipped =
+      target->shipped_arch && ek_shipped_image(image, only_read ? NULL : target->shipped_arch, work->source_key);
   if (!shipped && target->no_compiler)
     return ek_error_set(EK_ERROR_UNAVAILABLE, "the kernel file lacks a variant of '%s'.", work->kernel->name);
   const ek_status status = shipped ? EK_OK : target->compiler->identify(&work->key, target);
@@ -78,7 +80,7 @@ ek_status ek_gpu_compile(ek_image *image, const ek_target *target, const ek_kern
   compilation work = {.target = target, .kernel = kernel};
   ek_image made = {0};
   ek_status status = ek_source_assemble(&work.source, target, kernel, defines, entry);
-  if (!status) status = find_image(&made, &work);
+  if (!status) status = find_image(&made, &work, !*defines);
   if (status) {
     free(made.data);
   } else {

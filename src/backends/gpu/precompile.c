@@ -55,6 +55,7 @@ static void list_variants(survey *self, ek_plan *plan, const ek_target *target, 
   if (plan->kernel->rank > 1) ek_tasks_add_general(&self->tasks, plan, target, true, 1);
   for (int lanes = 1; teams && !own && lanes < target->warp; lanes *= 2)
     ek_tasks_add_general(&self->tasks, plan, target, false, lanes);
+  if (!own && !ek_plan_has(plan, EK_PARAM_CONSTANT_)) ek_tasks_add_likeliest(&self->tasks, plan, target);
   const size_t before = self->tasks.count;
   ek_tasks_add_stored(&self->tasks, plan, target, &self->recording);
   if (target == self->targets) self->recorded += self->tasks.count - before;

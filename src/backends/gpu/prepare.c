@@ -9,9 +9,7 @@
 
 #include <stdlib.h>
 
-/* What earlier runs launched, here or when the kernel file was made. */
-static void gather_known(ek_archive *known) {
-  ek_history_recall(known);
+static void add_shipped(ek_archive *known) {
   const ek_archive *const shipped = ek_shipped();
   for (const ek_member *member = shipped ? shipped->first : NULL; member; member = member->next)
     if (member->kind == EK_MEMBER_VARIANT && member->size >= sizeof(ek_traits) &&
@@ -19,16 +17,18 @@ static void gather_known(ek_archive *known) {
       ek_archive_add(known, member, EK_MOST_VARIANTS);
 }
 
-/* While nothing is known of the program, each of its own kernels gets a guess, unless that would mean guessing a
- * constant. With no compiler any guess will do, for it loads a general variant. */
+/* In a first run, each of the program's kernels that has no known variant gets a guess, unless that would mean guessing
+ * a constant. With no compiler any guess will do, for it loads a general variant. */
 static void list_tasks(ek_tasks *tasks, ek_listing_ *const *listings, const ek_target *target) {
   ek_archive known = {0};
-  gather_known(&known);
+  ek_history_recall(&known);
+  const bool first_run = !known.first;
+  add_shipped(&known);
   for (; *listings; listings++) {
     ek_kernel_ *const kernel = &(*listings)->kernel;
     const bool stored = ek_archive_find(&known, EK_MEMBER_VARIANT, ek_signature_of(kernel), NULL);
     ek_plan *plan = NULL;
-    if ((!stored && (known.first || (*listings)->own)) || ek_plan_for(&plan, kernel)) continue;
+    if ((!stored && (!first_run || (*listings)->own)) || ek_plan_for(&plan, kernel)) continue;
     if (stored)
       ek_tasks_add_stored(tasks, plan, target, &known);
     else if (target->no_compiler || !ek_plan_has(plan, EK_PARAM_CONSTANT_))

@@ -86,10 +86,10 @@ const char *ek_shipped_arch(int (*rate)(const char *arch, const void *gpu), cons
   return best;
 }
 
-bool ek_shipped_image(ek_image *image, const ek_target *target, ek_digest source) {
+bool ek_shipped_image(ek_image *image, const char *arch, ek_digest source) {
   const ek_member *member = NULL;
-  while (target->shipped_arch && (member = ek_archive_find(&archive, EK_MEMBER_IMAGE, source, member)))
-    if (!strcmp(member->name, target->shipped_arch)) break;
+  while ((member = ek_archive_find(&archive, EK_MEMBER_IMAGE, source, member)))
+    if (!arch || !strcmp(member->name, arch)) break;
   char *const data = member ? calloc(member->size + 1, 1) : NULL; /* an image may be text, which must end */
   if (data)
     *image = (ek_image){.data = memcpy(data, member->data, member->size), .size = member->size, .shipped = true};

@@ -18,8 +18,8 @@ ek_archive *ek_shipped(void);
  * it. NULL if it can run none; the error then says so, to follow the reason why there is no compiler. */
 const char *ek_shipped_arch(int (*rate)(const char *arch, const void *gpu), const void *gpu);
 
-/* Copies out the image of the source that has this digest, if the file has one for the target. */
-bool ek_shipped_image(ek_image *image, const ek_target *target, ek_digest source);
+/* Copies out the image of the source that has this digest, if the file has one for `arch`. NULL is any. */
+bool ek_shipped_image(ek_image *image, const char *arch, ek_digest source);
 
 /* The error for a kernel that cannot run, because there is no compiler and the file has no image for it. */
 ek_status ek_shipped_refuse(const ek_plan *plan);

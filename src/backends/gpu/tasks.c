@@ -81,8 +81,8 @@ static bool fits(const ek_member *stored, const ek_traits *model, const ek_targe
 void ek_tasks_add_stored(ek_tasks *tasks, ek_plan *plan, const ek_target *target, ek_archive *stored) {
   const ek_digest signature = ek_signature_of(plan->kernel);
   const ek_member *member = ek_archive_find(stored, EK_MEMBER_VARIANT, signature, NULL);
-  ek_traits *const model = member ? likeliest_traits(plan, target) : NULL;
-  tasks->failed |= member && !model;
+  ek_traits *const model = likeliest_traits(plan, target);
+  tasks->failed |= !model;
   for (; member && model; member = ek_archive_find(stored, EK_MEMBER_VARIANT, signature, member)) {
     if (!fits(member, model, target)) continue;
     ek_traits *const traits = new_traits(plan);
