@@ -115,10 +115,11 @@ double launch_sum(Kernel kernel, const Box<rank> &box, Arguments... arguments) {
 #define ATOMIC_ADD(target, value) atomicAdd(&(target), value)
 
 #define FOR(name, ...) KERNEL(launch_for, (name<FLAT>, name<TILED>), name, __VA_ARGS__)
+#define INT_FOR FOR
 #define SUM(name, ...) KERNEL(problem->total = launch_sum, (name<SUMMED>), name, __VA_ARGS__)
 
 #define KERNEL(launch, kernels, name, indices, range, layout, ...)                                        \
-  __device__ __forceinline__ void name##_body(BODY_HEAD(indices) EACH(DECLARE, __VA_ARGS__));             \
+  __device__ __forceinline__ void name##_body(BODY_HEAD(int, indices) EACH(DECLARE, __VA_ARGS__));        \
   template <Pattern pattern>                                                                              \
   __global__ void name(Box<COUNT indices> box, double *result, int n, int m EACH(RECEIVE, __VA_ARGS__)) { \
     constexpr bool first_fastest = layout != ROW_MAJOR;                                                   \
@@ -137,7 +138,7 @@ double launch_sum(Kernel kernel, const Box<rank> &box, Arguments... arguments) {
     while (ordinary_repeat(problem)) launch(UNWRAP kernels, box, n, m EACH(SEND, __VA_ARGS__));           \
     EACH(RELEASE, __VA_ARGS__)                                                                            \
   }                                                                                                       \
-  __device__ __forceinline__ void name##_body(BODY_HEAD(indices) EACH(DECLARE, __VA_ARGS__))
+  __device__ __forceinline__ void name##_body(BODY_HEAD(int, indices) EACH(DECLARE, __VA_ARGS__))
 
 #include "held_aside.h"
 #include "kernels.h"

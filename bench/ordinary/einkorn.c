@@ -19,6 +19,7 @@ EK_KERNELS_BEGIN
 #define FOR(name, indices, range, layout, ...) \
   RUNNER(name, indices, (), (), __VA_ARGS__)   \
   CALL(EK_FOR, name, indices, PARAMETERS(__VA_ARGS__))
+#define INT_FOR FOR
 #define SUM(name, indices, range, layout, ...)                          \
   RUNNER(name, indices, (, double *), (, &problem->total), __VA_ARGS__) \
   CALL(EK_REDUCE, name, indices, (ek_sum(double, total)), PARAMETERS(__VA_ARGS__))

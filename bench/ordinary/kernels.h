@@ -24,9 +24,9 @@ SUM(residual_norm, (j, i), (1, n - 1, 1, n - 1), ROW_MAJOR, IN(double, u, (n, n)
 }
 
 /* An implicit diffusion operator on flat arrays, with `int` subscripts. */
-FOR(flat_diffusion, (j, i), (1, n - 1, 1, n - 1), ROW_MAJOR, OUT(double, w, (n * n)),
-    IN(double, p, (n * n), uniform(-1, 1)), IN(double, kx, (n * n), uniform(1, 2)),
-    IN(double, ky, (n * n), uniform(1, 2))) {
+INT_FOR(flat_diffusion, (j, i), (1, n - 1, 1, n - 1), ROW_MAJOR, OUT(double, w, (n * n)),
+        IN(double, p, (n * n), uniform(-1, 1)), IN(double, kx, (n * n), uniform(1, 2)),
+        IN(double, ky, (n * n), uniform(1, 2))) {
   const int c = (int)(i + j * n);
   const double west = AT(kx, c), east = AT(kx, c + 1), south = AT(ky, c), north = AT(ky, c + n);
   AT(w, c) = (1 + west + east + south + north) * AT(p, c) - (west * AT(p, c - 1) + east * AT(p, c + 1)) -

@@ -16,6 +16,9 @@ namespace {
 constexpr bool gpu = !std::is_same_v<Kokkos::DefaultExecutionSpace, Kokkos::DefaultHostExecutionSpace>;
 constexpr bool left = std::is_same_v<Kokkos::DefaultExecutionSpace::array_layout, Kokkos::LayoutLeft>;
 
+// The quicker type on each processor: GCC does not vectorise MDRangePolicy's loops if the lambda narrows their indices.
+using Index = std::conditional_t<gpu, int, int64_t>;
+
 template <class T, int rank, bool reversed> struct Array {
   using View = Kokkos::View<std::conditional_t<rank == 1, T *, std::conditional_t<rank == 2, T **, T ***>>>;
   View view;
@@ -30,9 +33,11 @@ template <class T, int rank, bool reversed> struct Array {
     view = allocated;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION T &operator()(int i) const { return view(i); }
-  KOKKOS_FORCEINLINE_FUNCTION T &operator()(int i, int j) const { return reversed ? view(j, i) : view(i, j); }
-  KOKKOS_FORCEINLINE_FUNCTION T &operator()(int i, int j, int k) const {
+  template <class I> KOKKOS_FORCEINLINE_FUNCTION T &operator()(I i) const { return view(i); }
+  template <class I, class J> KOKKOS_FORCEINLINE_FUNCTION T &operator()(I i, J j) const {
+    return reversed ? view(j, i) : view(i, j);
+  }
+  template <class I, class J, class K> KOKKOS_FORCEINLINE_FUNCTION T &operator()(I i, J j, K k) const {
     return reversed ? view(k, j, i) : view(i, j, k);
   }
 };
@@ -54,9 +59,9 @@ template <int rank> auto policy(const int *bounds) {
 #define ATOMIC_ADD(target, value) Kokkos::atomic_add(&(target), value)
 
 // A lambda's indices, and the same in the body's order.
-#define INDICES_1 int i_
-#define INDICES_2 int i_, int j_
-#define INDICES_3 int i_, int j_, int k_
+#define INDICES_1(I) I i_
+#define INDICES_2(I) I i_, I j_
+#define INDICES_3(I) I i_, I j_, I k_
 #define ORDERED_1 i_, 0, 0
 #define ORDERED_2 left ? j_ : i_, left ? i_ : j_, 0
 #define ORDERED_3 left ? k_ : i_, j_, left ? i_ : k_
@@ -75,23 +80,25 @@ template <class T> T at_run_time(T value) {
   return hidden;
 }
 
-#define FOR(...) KERNEL(parallel_for, (), nullptr, (), __VA_ARGS__)
-#define SUM(...) KERNEL(parallel_reduce, (, double &sum_), &sum_, (, problem->total), __VA_ARGS__)
+#define INT_FOR(...) KERNEL(int, parallel_for, (), nullptr, (), __VA_ARGS__)
+#define FOR(...) KERNEL(Index, parallel_for, (), nullptr, (), __VA_ARGS__)
+#define SUM(...) KERNEL(Index, parallel_reduce, (, double &sum_), &sum_, (, problem->total), __VA_ARGS__)
 
-#define KERNEL(pattern, accumulator, sum, result, name, indices, range, layout, ...)           \
-  template <bool reversed>                                                                     \
-  KOKKOS_FORCEINLINE_FUNCTION void name##_body(BODY_HEAD(indices) EACH(DECLARE, __VA_ARGS__)); \
-  void run_##name(ordinary_problem *problem) {                                                 \
-    constexpr bool reversed = left && layout == ROW_MAJOR;                                     \
-    const int n = problem->n, m = problem->m;                                                  \
-    EACH(CREATE, __VA_ARGS__)                                                                  \
-    const auto items = policy<COUNT indices>(problem->bounds);                                 \
-    const auto body = KOKKOS_LAMBDA(JOIN(INDICES_, COUNT indices) UNWRAP accumulator) {        \
-      name##_body(JOIN(ORDERED_, COUNT indices), n, m, sum EACH(PASS, __VA_ARGS__));           \
-    };                                                                                         \
-    while (ordinary_repeat(problem)) Kokkos::pattern(#name, items, body UNWRAP result);        \
-  }                                                                                            \
-  template <bool reversed> KOKKOS_FORCEINLINE_FUNCTION void name##_body(BODY_HEAD(indices) EACH(DECLARE, __VA_ARGS__))
+#define KERNEL(I, pattern, accumulator, sum, result, name, indices, range, layout, ...)           \
+  template <bool reversed>                                                                        \
+  KOKKOS_FORCEINLINE_FUNCTION void name##_body(BODY_HEAD(I, indices) EACH(DECLARE, __VA_ARGS__)); \
+  void run_##name(ordinary_problem *problem) {                                                    \
+    constexpr bool reversed = left && layout == ROW_MAJOR;                                        \
+    const int n = problem->n, m = problem->m;                                                     \
+    EACH(CREATE, __VA_ARGS__)                                                                     \
+    const auto items = policy<COUNT indices>(problem->bounds);                                    \
+    const auto body = KOKKOS_LAMBDA(JOIN(INDICES_, COUNT indices)(I) UNWRAP accumulator) {        \
+      name##_body(JOIN(ORDERED_, COUNT indices), n, m, sum EACH(PASS, __VA_ARGS__));              \
+    };                                                                                            \
+    while (ordinary_repeat(problem)) Kokkos::pattern(#name, items, body UNWRAP result);           \
+  }                                                                                               \
+  template <bool reversed>                                                                        \
+  KOKKOS_FORCEINLINE_FUNCTION void name##_body(BODY_HEAD(I, indices) EACH(DECLARE, __VA_ARGS__))
 
 #define EK_KERNELS_BEGIN
 #define EK_KERNELS_END

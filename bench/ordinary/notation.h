@@ -9,7 +9,9 @@
  * array has its extents and the recipe for its data. `n` and `m` are the problem's sizes: they are `int`, the body sees
  * them too, and no side knows them until it runs. SUM is like FOR, and its body adds to `*total`.
  *
- * A side defines FOR, SUM, AT and ATOMIC_ADD in its own idiom, and then includes the kernels. */
+ * An index has whichever integer type suits the side. INT_FOR makes it `int`, for a body that computes flat subscripts.
+ *
+ * A side defines FOR, INT_FOR, SUM, AT and ATOMIC_ADD in its own idiom, and then includes the kernels. */
 #pragma once
 
 #define IN(T, name, extents, recipe) (ARRAY, in, T, name, extents, recipe)
@@ -50,6 +52,6 @@
 
 /* The first parameters of a body that is a plain function: always three indices, the sizes and the sum. */
 #define UNUSED __attribute__((unused))
-#define BODY_HEAD(indices) BODY_HEAD_OF(THREE(indices, second_index, third_index))
+#define BODY_HEAD(I, indices) BODY_HEAD_OF(I, THREE(indices, second_index, third_index))
 #define BODY_HEAD_OF(...) BODY_PARAMETERS(__VA_ARGS__)
-#define BODY_PARAMETERS(i, j, k) int i, UNUSED int j, UNUSED int k, UNUSED int n, UNUSED int m, UNUSED double *total
+#define BODY_PARAMETERS(I, i, j, k) I i, UNUSED I j, UNUSED I k, UNUSED int n, UNUSED int m, UNUSED double *total

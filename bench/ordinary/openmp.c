@@ -40,6 +40,7 @@ static void *allocate(size_t element, int planes, int rows, int columns) {
 /* clang-format on */
 
 #define FOR(...) KERNEL(, NULL, __VA_ARGS__)
+#define INT_FOR FOR
 #define SUM(...) KERNEL(reduction(+ : sum_), &sum_, __VA_ARGS__)
 
 #define INLINE static inline __attribute__((always_inline))
@@ -47,7 +48,7 @@ static const bool first_fastest = false;
 
 /* The loop is not inlined into the runner, so that it knows its values no better than any other side does. */
 #define KERNEL(clause, sum, name, indices, range, layout, ...)                                             \
-  INLINE void name##_body(BODY_HEAD(indices) EACH(DECLARE, __VA_ARGS__));                                  \
+  INLINE void name##_body(BODY_HEAD(int, indices) EACH(DECLARE, __VA_ARGS__));                             \
   __attribute__((noinline)) double name(const int *bounds, int n, int m EACH(RECEIVE, __VA_ARGS__)) {      \
     UNUSED const int lo0 = bounds[0], hi0 = bounds[1], lo1 = bounds[2], hi1 = bounds[3], lo2 = bounds[4],  \
                      hi2 = bounds[5];                                                                      \
@@ -60,7 +61,7 @@ static const bool first_fastest = false;
     while (ordinary_repeat(problem)) problem->total = name(problem->bounds, n, m EACH(SEND, __VA_ARGS__)); \
     EACH(RELEASE, __VA_ARGS__)                                                                             \
   }                                                                                                        \
-  INLINE void name##_body(BODY_HEAD(indices) EACH(DECLARE, __VA_ARGS__))
+  INLINE void name##_body(BODY_HEAD(int, indices) EACH(DECLARE, __VA_ARGS__))
 
 #include "held_aside.h"
 #include "kernels.h"

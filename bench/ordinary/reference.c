@@ -53,6 +53,7 @@ typedef union any_element {
 #define AT(a, ...) (*(__typeof__(a))element(a##_array, &(any_element){0}, THREE((__VA_ARGS__), 0, 0)))
 #define ATOMIC_ADD(target, value) ((target) += (value))
 #define FOR(...) KERNEL(false, __VA_ARGS__)
+#define INT_FOR FOR
 #define SUM(...) KERNEL(true, __VA_ARGS__)
 
 /* An array's own name is a null pointer, which gives AT the type. */
@@ -67,7 +68,7 @@ typedef union any_element {
 #define DESCRIBE_VALUE(...)
 
 #define KERNEL(is_sum, name, indices, range, order, ...)                                                              \
-  static inline void name##_body(BODY_HEAD(indices) EACH(DECLARE, __VA_ARGS__));                                      \
+  static inline void name##_body(BODY_HEAD(int, indices) EACH(DECLARE, __VA_ARGS__));                                 \
   static void name##_item(reference_problem *problem_, const int index_[3], double *total_) {                         \
     int arrays_ = 0;                                                                                                  \
     EACH(TAKE, __VA_ARGS__)                                                                                           \
@@ -79,7 +80,7 @@ typedef union any_element {
     *p = (reference_problem){{n, m, {UNWRAP range}, order, 0}, COUNT indices, .sums = (is_sum), .item = name##_item}; \
     EACH(DESCRIBE, __VA_ARGS__)                                                                                       \
   }                                                                                                                   \
-  static inline void name##_body(BODY_HEAD(indices) EACH(DECLARE, __VA_ARGS__))
+  static inline void name##_body(BODY_HEAD(int, indices) EACH(DECLARE, __VA_ARGS__))
 
 #define EK_KERNELS_BEGIN
 #define EK_KERNELS_END
