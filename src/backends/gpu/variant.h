@@ -21,7 +21,7 @@ typedef struct ek_variant {
 } ek_variant;
 
 /* Compiles and loads the variant if it is new. The GPU's context must be current. */
-ek_status ek_variant_for(const ek_variant **variant, const ek_job *job, const ek_gpu *gpu);
+ek_status ek_variant_for(const ek_variant **out, const ek_job *job, const ek_gpu *gpu);
 ek_status ek_variant_prepare(ek_plan *plan, const ek_gpu *gpu, const ek_traits *traits);
 
 /* Compiles it with no GPU, and keeps nothing but what the disk cache and the target collect. */
