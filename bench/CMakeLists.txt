@@ -13,6 +13,14 @@ foreach(side ordinary-einkorn ordinary-einkorn-plain)
 endforeach()
 set_target_properties(ordinary-einkorn-plain PROPERTIES EXCLUDE_FROM_ALL ON)
 
+# The maths functions are measured in vectorised loops, with AVX2 on x86-64.
+add_executable(einkorn-bench-math math.c)
+target_link_libraries(einkorn-bench-math PRIVATE ${program_library})
+target_compile_options(einkorn-bench-math PRIVATE -fno-math-errno -fno-trapping-math)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  target_compile_options(einkorn-bench-math PRIVATE -mavx2 -mfma)
+endif()
+
 option(EINKORN_BENCH_PEERS "Also build the Kokkos side and the baselines, which take C++ and CUDA compilers" OFF)
 if(EINKORN_BENCH_PEERS)
   add_subdirectory(kokkos)

@@ -4,13 +4,14 @@
 It needs mpmath, and prints each polynomial's error. Any change to its output changes the bits of users' results.
 """
 
+from __future__ import annotations
+
 import textwrap
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Callable
 
-from mpmath import mp  # type: ignore[import-not-found, import-untyped, unused-ignore]
+from mpmath import mp
 
 Real = Any  # mpmath's mpf, which has no annotations
 Function = Callable[[Real], Real]
@@ -18,7 +19,7 @@ Function = Callable[[Real], Real]
 HEADER = Path(__file__).resolve().parent.parent / "include/einkorn/kernel/math_constants.h"
 FLOAT, DOUBLE = 24, 53  # bits of precision
 NODES, PASSES = 240, 12
-LONGEST_CHAIN = 12  # a polynomial of more terms is evaluated as two chains, which a processor overlaps
+LONGEST_CHAIN = {FLOAT: 11, DOUBLE: 6}  # a polynomial of more terms is split into chains that a processor overlaps
 
 mp.prec = 500
 
@@ -63,19 +64,12 @@ class Polynomial:
         emphasis = [w * w for w in weights]
         for precision in [mp.prec] * PASSES + [bits]:
             moments = [mp.fdot(emphasis, row) for row in powers]
-            weighted = [e * v for e, v in zip(emphasis, values, strict=True)]
+            weighted = [e * v for e, v in zip(emphasis, values)]
             terms = solve([[*moments[k : k + count], mp.fdot(weighted, powers[k])] for k in range(count)], precision)
-            errors = [w * abs(mp.polyval(terms[::-1], x) - v) for x, v, w in zip(nodes, values, weights, strict=True)]
-            emphasis = [e * error for e, error in zip(emphasis, errors, strict=True)]
+            errors = [w * abs(mp.polyval(terms[::-1], x) - v) for x, v, w in zip(nodes, values, weights)]
+            emphasis = [e * error for e, error in zip(emphasis, errors)]
         print(f"{self.name:10} {bits} bits, {count:2} terms: error {float(max(errors) * 2**bits):.3g} x 2^-{bits}")
         return terms
-
-    def expression(self, bits: int) -> str:
-        terms = [literal(term, bits) for term in self.fit(bits)]
-        if len(terms) <= LONGEST_CHAIN:
-            return horner("x", terms)
-        square = "EK_MUL_(x, x)"
-        return horner("x", [*terms[:3], horner(square, terms[3::2]), horner(square, terms[4::2])])
 
 
 def solve(rows: list[list[Real]], bits: int) -> list[Real]:
@@ -83,7 +77,7 @@ def solve(rows: list[list[Real]], bits: int) -> list[Real]:
     for k in reversed(range(len(rows))):
         for i in range(k):
             ratio = rows[i][k] / rows[k][k]
-            rows[i] = [a - ratio * b for a, b in zip(rows[i], rows[k], strict=True)]
+            rows[i] = [a - ratio * b for a, b in zip(rows[i], rows[k])]
     terms: list[Real] = []
     for k, row in enumerate(rows):
         terms.append(rounded((row[-1] - mp.fdot(row[:k], terms)) / row[k], bits))
@@ -92,6 +86,14 @@ def solve(rows: list[list[Real]], bits: int) -> list[Real]:
 
 def horner(x: str, terms: list[str]) -> str:
     return f"EK_HORNER{len(terms)}_({x}, {', '.join(terms)})"
+
+
+def expression(terms: list[str], bits: int) -> str:
+    if len(terms) <= LONGEST_CHAIN[bits]:
+        return horner("x", terms)
+    lead = 3 if len(terms) > 12 else 1  # Horner's rule rounds less, so it keeps the terms that weigh most
+    chains = [horner("(x) * (x)", terms[first::2]) for first in (lead, lead + 1)]
+    return horner("x", [*terms[:lead], *chains])
 
 
 def of_root(function: Function) -> Function:
@@ -117,7 +119,7 @@ def polynomials() -> list[Polynomial]:
                    of_root(lambda s: 2 * (mp.atanh(s) - s) / s**3), lambda z: z / 2, atanh_squared, (0, 7)),
         Polynomial("POW", "2 (atanh s - s - s^3 / 3) / s^5 at x = s^2",
                    of_root(lambda s: 2 * (mp.atanh(s) - s - s**3 / 3) / s**5), lambda z: z * z / 2, atanh_squared,
-                   (3, 8)),
+                   (3, 7)),
         Polynomial("SIN", "(sin r - r) / r^3 at x = r^2", of_root(lambda r: (mp.sin(r) - r) / r**3),
                    of_root(lambda r: r**3 / mp.sin(r)), quarter_pi_squared, (3, 6)),
         Polynomial("COS", "(cos r - 1 + r^2 / 2) / r^4 at x = r^2",
@@ -128,9 +130,9 @@ def polynomials() -> list[Polynomial]:
         Polynomial("ASIN", "(asin s - s) / s^3 at x = s^2", of_root(lambda s: (mp.asin(s) - s) / s**3),
                    of_root(lambda s: s**3 / mp.asin(s)), (0, 0.25), (5, 12)),
         Polynomial("ERF", "-log(erfc x) / x - 1", lambda x: -mp.log(mp.erfc(x)) / x - 1,
-                   lambda x: x * mp.erfc(x) / mp.erf(x), (0, 6), (9, 23), (0, 4)),
+                   lambda x: x * mp.erfc(x) / mp.erf(x), (0, 6), (9, 24), (0, 4)),
         Polynomial("ERFC", "(1 + 2 a) e^(a^2) erfc a - 1 at x = (a - 4) / (a + 4)", lambda q: scaled_erfc(q) - 1,
-                   lambda q: 1 / scaled_erfc(q), (-1, 0.75), (10, 23), (-1, 0.44)),
+                   lambda q: 1 / scaled_erfc(q), (-1, 0.75), (11, 23), (-1, 0.44)),
         Polynomial("CBRT", "A first guess at x^(-1/3)", lambda x: 1 / mp.cbrt(x), mp.cbrt, (0.7071, 1.4143), (6, 6)),
     ]  # fmt: skip
 
@@ -153,12 +155,12 @@ def constants() -> list[str]:
         ("HALF_PI HALF_PI_LO", mp.pi / 2, halves),
         ("HALF_PI_MIDDLE HALF_PI_LAST", mp.pi / 2, ((FLOAT, 16, FLOAT), (DOUBLE, 33, DOUBLE))),
         ("TWO_OVER_PI", 2 / mp.pi, whole),
-        ("ROOT_HALF", mp.sqrt(0.5), whole),
+        ("ROOT_HALF", mp.sqrt(0.5), ((FLOAT,), (21,))),
         ("CBRT_ODD", (1 / mp.cbrt(2) - mp.cbrt(2)) / 2, whole),
         ("CBRT_EVEN", (1 / mp.cbrt(2) + mp.cbrt(2)) / 2 - 1, whole),
     ]:
-        parts = list(zip(split(value, *in_float), split(value, *in_double), strict=True))
-        for name, (single, double) in zip(names.split(), parts[-len(names.split()) :], strict=True):
+        parts = list(zip(split(value, *in_float), split(value, *in_double)))
+        for name, (single, double) in zip(names.split(), parts[-len(names.split()) :]):
             lines.append(define(f"EK_{name}_", f"EK_PICK_({literal(single, FLOAT)}, {literal(double, DOUBLE)})"))
     return lines
 
@@ -174,13 +176,13 @@ def tables() -> list[str]:
         floats = [split(mp.ldexp(quadrants(e), -e), DOUBLE, DOUBLE) for e in range(-22, 106, 8)]
         doubles = []
         for exponent in range(-51, 973, 16):
-            x, row = quadrants(exponent), list[Real]()
+            x, row = quadrants(exponent), []
             for place in (48, 96, 144):
                 row.append(mp.ldexp(mp.nint(mp.ldexp(x - mp.fsum(row), place)), -place))
             doubles.append([*row, x - mp.fsum(row)])
 
     def columns(rows: list[list[Real]]) -> str:
-        return ", ".join(literal(x, DOUBLE) for column in zip(*rows, strict=True) for x in column)
+        return ", ".join(literal(x, DOUBLE) for column in zip(*rows) for x in column)
 
     return [
         "/* Two columns of 16 rows. Row k sums to 2 / pi, less what gives whole turns for a multiple of 2^(8 k - 22). */",
@@ -202,15 +204,21 @@ def main() -> None:
         "/* X + X_LO is X to twice the precision. X_HI and HALF_PI_MIDDLE are short, so their multiples are exact. */",
         *constants(),
         "",
-        "/* c + x (d + x (...)) */",
-        "#define EK_HORNER2_(x, c, d) EK_FMA_(d, x, c)",
+        "/* a + x (b + x (c + ...)) */",
     ]
-    for count in range(3, LONGEST_CHAIN + 1):
-        lines.append(f"#define EK_HORNER{count}_(x, c, ...) EK_FMA_(EK_HORNER{count - 1}_(x, __VA_ARGS__), x, c)")
+    for count in range(3, LONGEST_CHAIN[FLOAT] + 1):
+        *lower, highest = names = "abcdefghijk"[:count]
+        body = "EK_FMA_(" * len(lower) + highest + "".join(f", x, {name})" for name in reversed(lower))
+        lines.append(define(f"EK_HORNER{count}_(x, {', '.join(names)})", body))
     for p in polynomials():
-        forms = [p.expression(bits) for bits, count in zip((FLOAT, DOUBLE), p.terms, strict=True) if count]
+        terms = {
+            bits: [literal(term, bits) for term in p.fit(bits)] for bits, n in zip((FLOAT, DOUBLE), p.terms) if n
+        }
+        forms = [expression(terms[bits], bits) for bits in terms]
         body = f"EK_PICK_({', '.join(forms)})" if len(forms) == 2 else forms[0]
         lines += ["", f"/* {p.comment} */", define(f"EK_{p.name}_POLYNOMIAL_(x)", body)]
+        if p.name in ("SIN", "COS"):
+            lines.append(define(f"EK_{p.name}_DOUBLE_TERMS_", ", ".join(terms[DOUBLE])))
     HEADER.write_text("\n".join([*lines, "", *tables(), "", "/* clang-format on */", "#endif", ""]))
 
 

@@ -46,7 +46,7 @@ TOPICS = {
     "Memory": "memory",
     "Containers": "map map_types scatter bitset growable tokens",
     "Algorithms": "algorithm sort random split",
-    "Numerics": "atomic bits half complex exact",
+    "Numerics": "math atomic bits half complex exact",
     "Files": "npy series",
     "Profiling": "profile",
     "MPI and other libraries": "mpi dlpack fortran",
@@ -94,7 +94,7 @@ def items(text: str) -> Iterator[str]:
     for line in text.splitlines():
         item += line + "\n"
         if TOOL_COMMENT.match(item):
-            item = ""
+            item = item if item.count("/*") > item.count("*/") else ""
         elif is_complete(item):
             yield item.rstrip()
             item = ""

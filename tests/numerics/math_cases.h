@@ -1,20 +1,13 @@
-/* The maths functions, their bounds, and arguments to try them on. The arguments are made by integer arithmetic and
+/* Arguments to try the maths functions on. They are made by integer arithmetic and
  * exact operations, so they are the same in every build. */
 #ifndef EK_TESTS_NUMERICS_MATH_CASES_H
 #define EK_TESTS_NUMERICS_MATH_CASES_H
 
+#include "math_list.h"
+
 #include <einkorn/kernel/math.h>
 #include <float.h>
 #include <math.h>
-
-/* X(name, arguments, the bound in ulps). docs/maths.md states these bounds. */
-/* clang-format off */
-#define MATH_FUNCTIONS(X)                                                                                              \
-  X(exp, (x), 1)     X(exp2, (x), 1)    X(expm1, (x), 1.5)  X(log, (x), 1)      X(log2, (x), 1.5)  X(log10, (x), 1.5)  \
-  X(log1p, (x), 1.5) X(pow, (x, y), 1.5) X(sqrt, (x), 0.5)  X(cbrt, (x), 1)     X(hypot, (x, y), 1.5)                  \
-  X(sin, (x), 1)     X(cos, (x), 1)     X(tan, (x), 1.5)    X(asin, (x), 1.5)   X(acos, (x), 1.5)  X(atan, (x), 2)     \
-  X(atan2, (x, y), 2) X(sinh, (x), 2)   X(cosh, (x), 2)     X(tanh, (x), 2.5)   X(erf, (x), 2)     X(erfc, (x), 4)
-/* clang-format on */
 
 /* Special values, and the places where a function changes its method, overflows or underflows. */
 static const double math_landmarks[] = {

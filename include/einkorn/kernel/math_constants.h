@@ -19,96 +19,107 @@
 #define EK_HALF_PI_MIDDLE_ EK_PICK_(-0x1.777ap-25F, 0x1.1a626331p-54)
 #define EK_HALF_PI_LAST_ EK_PICK_(-0x1.73dcb4p-43F, 0x1.1701b839a252p-88)
 #define EK_TWO_OVER_PI_ EK_PICK_(0x1.45f306p-1F, 0x1.45f306dc9c883p-1)
-#define EK_ROOT_HALF_ EK_PICK_(0x1.6a09e6p-1F, 0x1.6a09e667f3bcdp-1)
+#define EK_ROOT_HALF_ EK_PICK_(0x1.6a09e6p-1F, 0x1.6a09ep-1)
 #define EK_CBRT_ODD_ EK_PICK_(-0x1.dd68eap-3F, -0x1.dd68e9bbaedb3p-3)
 #define EK_CBRT_EVEN_ EK_PICK_(0x1.b74498p-6F, 0x1.b744985853524p-6)
 
-/* c + x (d + x (...)) */
-#define EK_HORNER2_(x, c, d) EK_FMA_(d, x, c)
-#define EK_HORNER3_(x, c, ...) EK_FMA_(EK_HORNER2_(x, __VA_ARGS__), x, c)
-#define EK_HORNER4_(x, c, ...) EK_FMA_(EK_HORNER3_(x, __VA_ARGS__), x, c)
-#define EK_HORNER5_(x, c, ...) EK_FMA_(EK_HORNER4_(x, __VA_ARGS__), x, c)
-#define EK_HORNER6_(x, c, ...) EK_FMA_(EK_HORNER5_(x, __VA_ARGS__), x, c)
-#define EK_HORNER7_(x, c, ...) EK_FMA_(EK_HORNER6_(x, __VA_ARGS__), x, c)
-#define EK_HORNER8_(x, c, ...) EK_FMA_(EK_HORNER7_(x, __VA_ARGS__), x, c)
-#define EK_HORNER9_(x, c, ...) EK_FMA_(EK_HORNER8_(x, __VA_ARGS__), x, c)
-#define EK_HORNER10_(x, c, ...) EK_FMA_(EK_HORNER9_(x, __VA_ARGS__), x, c)
-#define EK_HORNER11_(x, c, ...) EK_FMA_(EK_HORNER10_(x, __VA_ARGS__), x, c)
-#define EK_HORNER12_(x, c, ...) EK_FMA_(EK_HORNER11_(x, __VA_ARGS__), x, c)
+/* a + x (b + x (c + ...)) */
+#define EK_HORNER3_(x, a, b, c) EK_FMA_(EK_FMA_(c, x, b), x, a)
+#define EK_HORNER4_(x, a, b, c, d) EK_FMA_(EK_FMA_(EK_FMA_(d, x, c), x, b), x, a)
+#define EK_HORNER5_(x, a, b, c, d, e) EK_FMA_(EK_FMA_(EK_FMA_(EK_FMA_(e, x, d), x, c), x, b), x, a)
+#define EK_HORNER6_(x, a, b, c, d, e, f) EK_FMA_(EK_FMA_(EK_FMA_(EK_FMA_(EK_FMA_(f, x, e), x, d), x, c), x, b), x, a)
+#define EK_HORNER7_(x, a, b, c, d, e, f, g) EK_FMA_(EK_FMA_(EK_FMA_(EK_FMA_(EK_FMA_(EK_FMA_(g, x, f), x, e), x, d), x, \
+  c), x, b), x, a)
+#define EK_HORNER8_(x, a, b, c, d, e, f, g, h) EK_FMA_(EK_FMA_(EK_FMA_(EK_FMA_(EK_FMA_(EK_FMA_(EK_FMA_(h, x, g), x, \
+  f), x, e), x, d), x, c), x, b), x, a)
+#define EK_HORNER9_(x, a, b, c, d, e, f, g, h, i) EK_FMA_(EK_FMA_(EK_FMA_(EK_FMA_(EK_FMA_(EK_FMA_(EK_FMA_(EK_FMA_(i, \
+  x, h), x, g), x, f), x, e), x, d), x, c), x, b), x, a)
+#define EK_HORNER10_(x, a, b, c, d, e, f, g, h, i, j) \
+  EK_FMA_(EK_FMA_(EK_FMA_(EK_FMA_(EK_FMA_(EK_FMA_(EK_FMA_(EK_FMA_(EK_FMA_(j, x, i), x, h), x, g), x, f), x, e), x, d), \
+  x, c), x, b), x, a)
+#define EK_HORNER11_(x, a, b, c, d, e, f, g, h, i, j, k) \
+  EK_FMA_(EK_FMA_(EK_FMA_(EK_FMA_(EK_FMA_(EK_FMA_(EK_FMA_(EK_FMA_(EK_FMA_(EK_FMA_(k, x, j), x, i), x, h), x, g), x, \
+  f), x, e), x, d), x, c), x, b), x, a)
 
 /* (e^x - 1 - x) / x^2 */
 #define EK_EXP_POLYNOMIAL_(x) EK_PICK_(EK_HORNER5_(x, 0x1.fffffcp-2F, 0x1.555492p-3F, 0x1.5558aap-5F, 0x1.123988p-7F, \
-  0x1.6a5414p-10F), EK_HORNER10_(x, 0x1.000000000000ap-1, 0x1.55555555555p-3, 0x1.55555555506a5p-5, \
-  0x1.111111112638p-7, 0x1.6c16c1847e85cp-10, 0x1.a01a01327cecdp-13, 0x1.a01999469339fp-16, 0x1.71df13473fb61p-19, \
-  0x1.28ae16010abb9p-22, 0x1.ad9bdb32ffdf1p-26))
+  0x1.6a5414p-10F), EK_HORNER3_(x, 0x1.000000000000ap-1, EK_HORNER5_((x) * (x), 0x1.55555555555p-3, \
+  0x1.111111112638p-7, 0x1.a01a01327cecdp-13, 0x1.71df13473fb61p-19, 0x1.ad9bdb32ffdf1p-26), EK_HORNER4_((x) * (x), \
+  0x1.55555555506a5p-5, 0x1.6c16c1847e85cp-10, 0x1.a01999469339fp-16, 0x1.28ae16010abb9p-22)))
 
 /* The same, for a small relative error in e^x - 1 */
 #define EK_EXPM1_POLYNOMIAL_(x) EK_PICK_(EK_HORNER6_(x, 0x1p-1F, 0x1.555554p-3F, 0x1.5554fp-5F, 0x1.111302p-7F, \
-  0x1.6d4372p-10F, 0x1.9e156p-13F), EK_HORNER11_(x, 0x1p-1, 0x1.5555555555559p-3, 0x1.555555555554dp-5, \
-  0x1.111111110f654p-7, 0x1.6c16c16c1ab05p-10, 0x1.a01a01b003fe8p-13, 0x1.a01a018e0b4p-16, 0x1.71ddf80de5fe4p-19, \
-  0x1.27e5134470e07p-22, 0x1.af5f2f47d0b9bp-26, 0x1.1f1a22d56ad5ep-29))
+  0x1.6d4372p-10F, 0x1.9e156p-13F), EK_HORNER3_(x, 0x1p-1, EK_HORNER5_((x) * (x), 0x1.5555555555559p-3, \
+  0x1.111111110f654p-7, 0x1.a01a01b003fe8p-13, 0x1.71ddf80de5fe4p-19, 0x1.af5f2f47d0b9bp-26), EK_HORNER5_((x) * (x), \
+  0x1.555555555554dp-5, 0x1.6c16c16c1ab05p-10, 0x1.a01a018e0b4p-16, 0x1.27e5134470e07p-22, 0x1.1f1a22d56ad5ep-29)))
 
 /* (2^x - 1) / x */
 #define EK_EXP2_POLYNOMIAL_(x) EK_PICK_(EK_HORNER6_(x, 0x1.62e43p-1F, 0x1.ebfbd6p-3F, 0x1.c6af76p-5F, 0x1.3b3208p-7F, \
-  0x1.5f0b86p-10F, 0x1.3eb4ccp-13F), EK_HORNER11_(x, 0x1.62e42fefa39efp-1, 0x1.ebfbdff82c5a4p-3, 0x1.c6b08d704a127p-5, \
-  0x1.3b2ab6fba01b2p-7, 0x1.5d87fe78a0012p-10, 0x1.4309130ebe981p-13, 0x1.ffcbfc5e693fap-17, 0x1.62bfc7d7dee4ep-20, \
-  0x1.b525354c54d7ep-24, 0x1.e61af3c2bd8e1p-28, 0x1.e9558cbf9b24ep-32))
+  0x1.5f0b86p-10F, 0x1.3eb4ccp-13F), EK_HORNER3_(x, 0x1.62e42fefa39efp-1, EK_HORNER5_((x) * (x), 0x1.ebfbdff82c5a4p-3, \
+  0x1.3b2ab6fba01b2p-7, 0x1.4309130ebe981p-13, 0x1.62bfc7d7dee4ep-20, 0x1.e61af3c2bd8e1p-28), EK_HORNER5_((x) * (x), \
+  0x1.c6b08d704a127p-5, 0x1.5d87fe78a0012p-10, 0x1.ffcbfc5e693fap-17, 0x1.b525354c54d7ep-24, 0x1.e9558cbf9b24ep-32)))
 
 /* (log(1 + x) - x) / x^2, for float alone */
 #define EK_LOG1P_POLYNOMIAL_(x) EK_HORNER9_(x, -0x1.fffff8p-2F, 0x1.55555p-2F, -0x1.000432p-2F, 0x1.99a412p-3F, \
   -0x1.5425b6p-3F, 0x1.226ee6p-3F, -0x1.0f417p-3F, 0x1.085a66p-3F, -0x1.382b76p-4F)
 
 /* 2 (atanh s - s) / s^3 at x = s^2, for double alone */
-#define EK_ATANH_POLYNOMIAL_(x) EK_HORNER7_(x, 0x1.5555555555592p-1, 0x1.999999997ff1ap-2, 0x1.24924941e18e3p-2, \
-  0x1.c71c5213dab25p-3, 0x1.74663d14d801ap-3, 0x1.39a1e355b6e9fp-3, 0x1.2f03ff46884fbp-3)
+#define EK_ATANH_POLYNOMIAL_(x) EK_HORNER3_(x, 0x1.5555555555592p-1, EK_HORNER3_((x) * (x), 0x1.999999997ff1ap-2, \
+  0x1.c71c5213dab25p-3, 0x1.39a1e355b6e9fp-3), EK_HORNER3_((x) * (x), 0x1.24924941e18e3p-2, 0x1.74663d14d801ap-3, \
+  0x1.2f03ff46884fbp-3))
 
 /* 2 (atanh s - s - s^3 / 3) / s^5 at x = s^2 */
-#define EK_POW_POLYNOMIAL_(x) EK_PICK_(EK_HORNER3_(x, 0x1.999ap-2F, 0x1.24528p-2F, 0x1.dfa10ep-3F), EK_HORNER8_(x, \
-  0x1.9999999999996p-2, 0x1.2492492492f48p-2, 0x1.c71c71c598171p-3, 0x1.745d18288359dp-3, 0x1.3b1365039c59bp-3, \
-  0x1.1120666cd9f97p-3, 0x1.de3eccfcf52e8p-4, 0x1.eababe9b751fcp-4))
+#define EK_POW_POLYNOMIAL_(x) EK_PICK_(EK_HORNER3_(x, 0x1.999ap-2F, 0x1.24528p-2F, 0x1.dfa10ep-3F), EK_HORNER3_(x, \
+  0x1.9999999999b3p-2, EK_HORNER3_((x) * (x), 0x1.2492492457d62p-2, 0x1.745ce9e331c8p-3, 0x1.0f7fe7947b36dp-3), \
+  EK_HORNER3_((x) * (x), 0x1.c71c722d665e1p-3, 0x1.3b1eec1a0960dp-3, 0x1.0e42c4dc01035p-3)))
 
 /* (sin r - r) / r^3 at x = r^2 */
 #define EK_SIN_POLYNOMIAL_(x) EK_PICK_(EK_HORNER3_(x, -0x1.555546p-3F, 0x1.110778p-7F, -0x1.9953f8p-13F), \
   EK_HORNER6_(x, -0x1.5555555555548p-3, 0x1.111111110f75bp-7, -0x1.a01a019bf1c17p-13, 0x1.71de355e9e99cp-19, \
   -0x1.ae5e541761f18p-26, 0x1.5d8e188e8b87fp-33))
+#define EK_SIN_DOUBLE_TERMS_ -0x1.5555555555548p-3, 0x1.111111110f75bp-7, -0x1.a01a019bf1c17p-13, \
+  0x1.71de355e9e99cp-19, -0x1.ae5e541761f18p-26, 0x1.5d8e188e8b87fp-33
 
 /* (cos r - 1 + r^2 / 2) / r^4 at x = r^2 */
 #define EK_COS_POLYNOMIAL_(x) EK_PICK_(EK_HORNER3_(x, 0x1.55554ap-5F, -0x1.6c0c2ap-10F, 0x1.99e90cp-16F), \
   EK_HORNER6_(x, 0x1.555555555554bp-5, -0x1.6c16c16c15018p-10, 0x1.a01a019c8f843p-16, -0x1.27e4f7f1d33bfp-22, \
   0x1.1ee9dbf4c7f5bp-29, -0x1.8fa6933c5260fp-37))
+#define EK_COS_DOUBLE_TERMS_ 0x1.555555555554bp-5, -0x1.6c16c16c15018p-10, 0x1.a01a019c8f843p-16, \
+  -0x1.27e4f7f1d33bfp-22, 0x1.1ee9dbf4c7f5bp-29, -0x1.8fa6933c5260fp-37
 
 /* (atan q - q) / q^3 at x = q^2 */
 #define EK_ATAN_POLYNOMIAL_(x) EK_PICK_(EK_HORNER8_(x, -0x1.5554dcp-2F, 0x1.9978ecp-3F, -0x1.230a98p-3F, \
   0x1.b4defep-4F, -0x1.3551f4p-4F, 0x1.61f27p-5F, -0x1.0c1de8p-6F, 0x1.7eb5b4p-9F), EK_HORNER5_(x, \
-  -0x1.5555555555525p-2, 0x1.99999999954cp-3, -0x1.249249237c8cap-3, EK_HORNER9_(EK_MUL_(x, x), 0x1.c71c717f42da6p-4, \
+  -0x1.5555555555525p-2, 0x1.99999999954cp-3, -0x1.249249237c8cap-3, EK_HORNER9_((x) * (x), 0x1.c71c717f42da6p-4, \
   0x1.3b13663f8a2bp-4, 0x1.e1bb88f1b0c35p-5, 0x1.82d94981bb0fdp-5, 0x1.2c26bd04d3e7p-5, 0x1.682100259cc14p-6, \
-  0x1.d772d7dc076e5p-8, 0x1.b398cf07c927cp-11, 0x1.bb6a4d08c5a6cp-17), EK_HORNER8_(EK_MUL_(x, x), \
-  -0x1.745d11a5de8d9p-4, -0x1.110e4e7e2cbf7p-4, -0x1.ae5df7378e869p-5, -0x1.59a01a06f51abp-5, -0x1.e9e2b7a4f60cfp-6, \
-  -0x1.c75ce58f1d8c4p-7, -0x1.79f2d1d81613fp-9, -0x1.3ee2f44610ed8p-13)))
+  0x1.d772d7dc076e5p-8, 0x1.b398cf07c927cp-11, 0x1.bb6a4d08c5a6cp-17), EK_HORNER8_((x) * (x), -0x1.745d11a5de8d9p-4, \
+  -0x1.110e4e7e2cbf7p-4, -0x1.ae5df7378e869p-5, -0x1.59a01a06f51abp-5, -0x1.e9e2b7a4f60cfp-6, -0x1.c75ce58f1d8c4p-7, \
+  -0x1.79f2d1d81613fp-9, -0x1.3ee2f44610ed8p-13)))
 
 /* (asin s - s) / s^3 at x = s^2 */
 #define EK_ASIN_POLYNOMIAL_(x) EK_PICK_(EK_HORNER5_(x, 0x1.5555c8p-3F, 0x1.330206p-4F, 0x1.747b72p-5F, 0x1.8c415ap-6F, \
-  0x1.5959aap-5F), EK_HORNER12_(x, 0x1.555555555539p-3, 0x1.333333336e7fp-4, 0x1.6db6db427c348p-5, \
-  0x1.f1c72c3840962p-6, 0x1.6e89f45346ac7p-6, 0x1.1c6be075ee573p-6, 0x1.c6fdd9de8e24cp-7, 0x1.8ec25b411fdc4p-7, \
-  0x1.abd4da40e0113p-8, 0x1.3ff0e73f314cbp-6, -0x1.09cd46f994486p-6, 0x1.056b6bbc1235fp-5))
+  0x1.5959aap-5F), EK_HORNER3_(x, 0x1.555555555539p-3, EK_HORNER6_((x) * (x), 0x1.333333336e7fp-4, \
+  0x1.f1c72c3840962p-6, 0x1.1c6be075ee573p-6, 0x1.8ec25b411fdc4p-7, 0x1.3ff0e73f314cbp-6, 0x1.056b6bbc1235fp-5), \
+  EK_HORNER5_((x) * (x), 0x1.6db6db427c348p-5, 0x1.6e89f45346ac7p-6, 0x1.c6fdd9de8e24cp-7, 0x1.abd4da40e0113p-8, \
+  -0x1.09cd46f994486p-6)))
 
 /* -log(erfc x) / x - 1 */
 #define EK_ERF_POLYNOMIAL_(x) EK_PICK_(EK_HORNER9_(x, 0x1.06eba8p-3F, 0x1.45f2fep-1F, 0x1.a4f96ep-4F, -0x1.39c1e2p-6F, \
   -0x1.5a383p-13F, 0x1.b621f6p-10F, -0x1.4cf23ep-11F, 0x1.efe096p-14F, -0x1.38ae4ep-17F), EK_HORNER5_(x, \
-  0x1.06eba8214db66p-3, 0x1.45f306dc9c98ap-1, 0x1.a4f4e2a194324p-4, EK_HORNER10_(EK_MUL_(x, x), -0x1.39668588701bcp-6, \
-  0x1.bca6c28e95df7p-10, 0x1.b37380eb8ec2bp-16, -0x1.ebfbc6501062fp-16, 0x1.de4ba75f97f5dp-19, 0x1.ca12883aa7b05p-21, \
-  0x1.1caf120f1258fp-27, -0x1.b226ec5a58f07p-29, -0x1.a47be9e62b8a3p-34, -0x1.0bff6eeb69983p-41), \
-  EK_HORNER10_(EK_MUL_(x, x), -0x1.b6b6d4e38871ap-13, -0x1.35682682ae9e6p-11, 0x1.0da787b00c2fcp-14, \
-  0x1.776944ac340c3p-19, -0x1.4602d60a4e339p-19, -0x1.755e96158df3bp-23, 0x1.0c453283e66f2p-27, 0x1.76fb0b3600eb4p-31, \
-  0x1.33397e7e07ba2p-37, 0x1.a9a6121213c17p-47)))
+  0x1.06eba8214db68p-3, 0x1.45f306dc9c8cfp-1, 0x1.a4f4e2a1aa737p-4, EK_HORNER11_((x) * (x), -0x1.39668590c0b05p-6, \
+  0x1.bca69119d4bd1p-10, 0x1.b2986aaac45d4p-16, -0x1.f03cbcd74139cp-16, 0x1.a40a932b480a2p-19, 0x1.3151fab24347ep-21, \
+  -0x1.1c3c55a20ef83p-24, -0x1.739466b427845p-27, -0x1.9f00ed7b3df34p-32, -0x1.db50ab1f54cfbp-39, \
+  -0x1.03eb9fba59b7fp-48), EK_HORNER10_((x) * (x), -0x1.b6b6a0cdd2ce8p-13, -0x1.3566353e87433p-11, \
+  0x1.0e346bafcb042p-14, 0x1.a9db791541032p-19, -0x1.110a96532a91p-19, -0x1.6eac3925ee512p-27, 0x1.2a638dffdfaadp-25, \
+  0x1.459c144751fb7p-29, 0x1.7bcd0da574b33p-35, 0x1.6d174001b2824p-43)))
 
 /* (1 + 2 a) e^(a^2) erfc a - 1 at x = (a - 4) / (a + 4) */
-#define EK_ERFC_POLYNOMIAL_(x) EK_PICK_(EK_HORNER10_(x, 0x1.dd2c8ap-3F, -0x1.1df128p-3F, 0x1.f804dcp-7F, \
-  0x1.16c814p-4F, -0x1.9e157p-4F, 0x1.81300ap-4F, -0x1.0d4e8p-4F, 0x1.2ad7bcp-5F, -0x1.28fc58p-6F, 0x1.2350c8p-8F), \
-  EK_HORNER5_(x, 0x1.dd2c8b74febf6p-3, -0x1.1df1ad154a29cp-3, 0x1.f7f5df66fd9c7p-7, EK_HORNER10_(EK_MUL_(x, x), \
-  0x1.16ecefcfa604ep-4, 0x1.7fee004df6797p-4, 0x1.3079edfa038efp-5, 0x1.49c6718df2ce4p-8, -0x1.a1de80b21709bp-13, \
-  -0x1.996a3a6ed2bb9p-16, 0x1.7fb24431aec15p-18, -0x1.c00f4b3ccccaep-21, 0x1.ed389a49c5833p-24, \
-  -0x1.cf3f6aed8e2aep-27), EK_HORNER10_(EK_MUL_(x, x), -0x1.9ddb23c3e95dp-4, -0x1.0fb06dfe4d56bp-4, \
+#define EK_ERFC_POLYNOMIAL_(x) EK_PICK_(EK_HORNER11_(x, 0x1.dd2c8ep-3F, -0x1.1df1a4p-3F, 0x1.f7e1ep-7F, \
+  0x1.16e852p-4F, -0x1.9da87ap-4F, 0x1.805282p-4F, -0x1.10e16p-4F, 0x1.2a32c4p-5F, -0x1.059c74p-6F, 0x1.c7d17p-8F, \
+  0x1.c4d01ep-11F), EK_HORNER5_(x, 0x1.dd2c8b74febf6p-3, -0x1.1df1ad154a29cp-3, 0x1.f7f5df66fd9c7p-7, EK_HORNER10_((x) \
+  * (x), 0x1.16ecefcfa604ep-4, 0x1.7fee004df6797p-4, 0x1.3079edfa038efp-5, 0x1.49c6718df2ce4p-8, \
+  -0x1.a1de80b21709bp-13, -0x1.996a3a6ed2bb9p-16, 0x1.7fb24431aec15p-18, -0x1.c00f4b3ccccaep-21, \
+  0x1.ed389a49c5833p-24, -0x1.cf3f6aed8e2aep-27), EK_HORNER10_((x) * (x), -0x1.9ddb23c3e95dp-4, -0x1.0fb06dfe4d56bp-4, \
   -0x1.0962388209593p-6, -0x1.8d4a9ee64b9dbp-11, 0x1.3be0c55291b4p-13, -0x1.78a6bd1ca8572p-17, 0x1.43f9dd1c8293cp-22, \
   0x1.0c74a18ec9f29p-24, -0x1.0a8cadd755affp-27, -0x1.e1836db92b81p-30)))
 

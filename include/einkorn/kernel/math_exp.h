@@ -4,8 +4,9 @@
 #include <einkorn/kernel/math.h>
 #else
 
-/* k travels as k + EK_K_OFFSET_, whose low bits are the sum of two biased exponents. */
-#define EK_K_OFFSET_ (EK_ROUNDER_ + 2 * EK_BIAS_)
+/* k travels as k + EK_K_OFFSET_, with k + EK_K_BIAS_ in its low bits. The bias saves a CPU an addition in ek_scale_. */
+#define EK_K_BIAS_ (EK_BRANCHES_ ? 0 : 2 * EK_BIAS_)
+#define EK_K_OFFSET_ (EK_ROUNDER_ + EK_K_BIAS_)
 
 /* Below this, a function that is x + O(x^2) rounds to x. */
 #define EK_TINY_ EK_PICK_(0x1p-25F, 0x1p-54)
@@ -13,14 +14,14 @@
 /* p 2^k, for 2^-8 < p < 2. Where k is far out of range, p may be anything. */
 EK_INLINE_ EK_REAL_ EK_FN_(scale)(EK_REAL_ p, EK_REAL_ offset_k) {
   const EK_REAL_ k = offset_k - EK_K_OFFSET_, far = EK_R_(1.5 * EK_BIAS_);
-  const EK_WORD_ bits = EK_BITS_(offset_k);
+  const EK_WORD_ bits = EK_BITS_(offset_k) - EK_K_BIAS_;
   if (EK_RARELY_(!(EK_ABS_(k) < EK_BIAS_ - 10))) {
     /* With two factors, overflow and gradual underflow come about by themselves. */
-    const EK_WORD_ first = EK_EXPONENT_(bits >> 1), second = EK_EXPONENT_(bits) - first;
+    const EK_WORD_ both = bits + 2 * EK_BIAS_, first = EK_EXPONENT_(both >> 1), second = EK_EXPONENT_(both) - first;
     const EK_REAL_ y = EK_MUL_(p * EK_FROM_BITS_(first), EK_FROM_BITS_(second));
     return EK_WHERE_(k > far, EK_INF_, EK_WHERE_(k < -far, 0, y));
   }
-  return EK_FROM_BITS_(EK_BITS_(p) + EK_EXPONENT_(bits - 2 * EK_BIAS_));
+  return EK_FROM_BITS_(EK_BITS_(p) + EK_EXPONENT_(bits));
 }
 
 /* factor e^x, where the factor is 1 or a half. */

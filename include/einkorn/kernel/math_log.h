@@ -26,11 +26,12 @@ EK_INLINE_ EK_FACTORS_ EK_FN_(factor)(EK_REAL_ x) {
                                EK_WHERE_(subnormal, bias + EK_FRACTION_BITS_, bias));
 }
 
+EK_INLINE_ bool EK_FN_(is_positive_finite)(EK_REAL_ x) { return EK_BITS_(x) - 1 < EK_BITS_(EK_INF_) - 1; }
+
 /* y if x is positive and finite, and otherwise the logarithm of x. */
 EK_INLINE_ EK_REAL_ EK_FN_(log_cases)(EK_REAL_ x, EK_REAL_ y) {
-  if (EK_RARELY_(!(x > 0 && x < EK_INF_)))
-    y = EK_WHERE_(x < 0, EK_NAN_, EK_WHERE_(x == 0, -EK_INF_, EK_WHERE_(x < EK_INF_, y, x)));
-  return y;
+  const EK_REAL_ other = EK_WHERE_(x == 0, -EK_INF_, EK_FMA_(x, EK_INF_, EK_INF_)); /* NaN if x is negative */
+  return EK_WHERE_(EK_FN_(is_positive_finite)(x), y, other);
 }
 
 /* log(1 + f) - f + small, for f = m - 1. One polynomial in f is enough for float. For double, log(1 + f) = 2 atanh s
@@ -93,7 +94,7 @@ EK_INLINE_ EK_PAIR_ EK_FN_(log_as_pair)(EK_REAL_ x) {
 
 EK_INLINE_ EK_REAL_ EK_FN_(pow)(EK_REAL_ x, EK_REAL_ y) {
   const EK_REAL_ a = EK_ABS_(x), b = EK_ABS_(y);
-  const bool unusual = !(x > 0 && x < EK_INF_ && b < EK_INF_);
+  EK_UNUSED_ const bool unusual = !(x > 0 && x < EK_INF_ && b < EK_INF_);
   EK_PAIR_ of_a = EK_FN_(log_as_pair)(a);
   if (EK_RARELY_(unusual)) of_a.hi = EK_WHERE_(a == 0, -EK_INF_, EK_WHERE_(a < EK_INF_, of_a.hi, a));
   const EK_PAIR_ product = EK_FN_(exact_multiply)(y, of_a.hi);
@@ -107,7 +108,6 @@ EK_INLINE_ EK_REAL_ EK_FN_(pow)(EK_REAL_ x, EK_REAL_ y) {
     power = EK_WHERE_((y == 0) | (x == 1) | ((a == 1) & (b == EK_INF_)), 1, power);
     power = EK_WHERE_(!integer & (x < 0) & (a < EK_INF_), EK_NAN_, EK_FN_(flip)(power, EK_BITS_(x) & EK_BITS_(sign)));
   }
-  (void)unusual;
   return power;
 }
 
@@ -124,7 +124,7 @@ EK_INLINE_ EK_REAL_ EK_FN_(cbrt)(EK_REAL_ x) {
   const EK_PAIR_ square = EK_FN_(exact_multiply)(y, y);
   const EK_REAL_ root = EK_FMA_(EK_FMA_(-square.lo, y, EK_FMA_(-square.hi, y, v)), r * r * third, y);
   const EK_REAL_ scaled = EK_FROM_BITS_(EK_BITS_(root) + EK_EXPONENT_(EK_BITS_(offset_k)));
-  return EK_COPYSIGN_(EK_WHERE_((a > 0) & (a < EK_INF_), scaled, a), x);
+  return EK_COPYSIGN_(EK_WHERE_(EK_FN_(is_positive_finite)(a), scaled, a), x);
 }
 
 /* Scaling by a power of two near the larger argument keeps the squares in range. Without the low two bits of that

@@ -16,8 +16,6 @@
 #define EK_BIAS_ EK_PICK_(127, 1023)
 #define EK_EXPONENT_(n) ((EK_WORD_)(n) << EK_FRACTION_BITS_) /* n in the exponent's field */
 #define EK_SIGN_BIT_ EK_EXPONENT_(2 * EK_BIAS_ + 2)
-#define EK_BITS_(x) EK_PICK_(ek_float_to_bits, ek_double_to_bits)(x)
-#define EK_FROM_BITS_(bits) EK_PICK_(ek_float_from_bits, ek_double_from_bits)(bits)
 #define EK_INF_ EK_FROM_BITS_(EK_EXPONENT_(2 * EK_BIAS_ + 1))
 #define EK_NAN_ EK_FROM_BITS_(~(EK_WORD_)0)
 #define EK_LEAST_NORMAL_ EK_PICK_(0x1p-126F, 0x1p-1022)
@@ -30,26 +28,52 @@
 #define EK_MUL_(a, b) EK_FMA_(a, b, 0)
 #define EK_ROUNDED_(x) ((x) + 0)
 
-#define EK_WHERE_(condition, a, b) EK_FN_(where)(condition, a, b)
 #define EK_AT_MOST_(x, most) EK_WHERE_((x) > (most), most, x) /* NaN stays NaN */
 
 /* Vector lanes cannot branch, so a CPU always runs the code under `if (EK_RARELY_(c))`, which selects its results. A
- * GPU skips that code unless c holds. The bits are the same either way. */
-#if EK_ON_DEVICE
-#define EK_RARELY_(condition) (condition)
-#define EK_LIBC_(name, ...) ((EK_REAL_)EK_PICK_(::name##f, ::name)(__VA_ARGS__))
+ * GPU skips that code unless c holds, and so does a build with no fma instruction, which cannot vectorise. The bits are
+ * the same either way: a test defines EK_MATH_BRANCHES_ to check that. */
+#if EK_ON_DEVICE || defined(EK_MATH_BRANCHES_) || (defined(__x86_64__) && !defined(__FMA__) && !defined(EK_VECTOR))
+#define EK_BRANCHES_ 1
+#define EK_RARELY_(condition) __builtin_expect(condition, 0)
 #else
+#define EK_BRANCHES_ 0
 #define EK_RARELY_(condition) 1
-#define EK_LIBC_(name, ...) EK_PICK_(__builtin_##name##f, __builtin_##name)(__VA_ARGS__)
-#endif
-#define EK_FMA_(a, b, c) EK_LIBC_(fma, EK_R_(a), EK_R_(b), EK_R_(c))
-#define EK_ABS_(x) EK_LIBC_(fabs, x)
-#define EK_COPYSIGN_(x, sign) EK_LIBC_(copysign, EK_R_(x), sign)
 #endif
 
-/* A CPU selects with a mask. Given `?:`, GCC moves the work into branches, and may then fail to vectorise it. */
-EK_INLINE_ EK_REAL_ EK_FN_(where)(bool condition, EK_REAL_ a, EK_REAL_ b) {
+/* These take no parameters, since macros that nest deeply in each other's arguments are slow to preprocess. */
+#define EK_WHERE_ EK_FN_(where)
+#define EK_FMA_ EK_FN_(fma)
+#define EK_ABS_ EK_FN_(abs)
+#define EK_COPYSIGN_ EK_FN_(copysign)
+#define EK_BITS_ EK_PICK_(ek_float_to_bits, ek_double_to_bits)
+#define EK_FROM_BITS_ EK_PICK_(ek_float_from_bits, ek_double_from_bits)
+#endif
+
+/* What each processor does exactly, in an instruction or a few. */
 #if EK_ON_DEVICE
+EK_INLINE_ EK_REAL_ EK_FN_(fma)(EK_REAL_ x, EK_REAL_ y, EK_REAL_ z) {
+  return (EK_REAL_)EK_PICK_(::__fmaf_rn, ::__fma_rn)(x, y, z);
+}
+EK_INLINE_ EK_REAL_ EK_FN_(sqrt)(EK_REAL_ x) { return (EK_REAL_)EK_PICK_(::sqrtf, ::sqrt)(x); }
+EK_INLINE_ EK_REAL_ EK_FN_(abs)(EK_REAL_ x) { return (EK_REAL_)EK_PICK_(::fabsf, ::fabs)(x); }
+EK_INLINE_ EK_REAL_ EK_FN_(copysign)(EK_REAL_ x, EK_REAL_ sign) {
+  return (EK_REAL_)EK_PICK_(::copysignf, ::copysign)(x, sign);
+}
+#else
+EK_INLINE_ EK_REAL_ EK_FN_(fma)(EK_REAL_ x, EK_REAL_ y, EK_REAL_ z) {
+  return EK_PICK_(__builtin_fmaf, __builtin_fma)(x, y, z);
+}
+EK_INLINE_ EK_REAL_ EK_FN_(sqrt)(EK_REAL_ x) { return EK_PICK_(__builtin_sqrtf, __builtin_sqrt)(x); }
+EK_INLINE_ EK_REAL_ EK_FN_(abs)(EK_REAL_ x) { return EK_PICK_(__builtin_fabsf, __builtin_fabs)(x); }
+EK_INLINE_ EK_REAL_ EK_FN_(copysign)(EK_REAL_ x, EK_REAL_ sign) {
+  return EK_PICK_(__builtin_copysignf, __builtin_copysign)(x, sign);
+}
+#endif
+
+/* Lanes select with a mask. Given `?:`, GCC moves the work into branches, and may then fail to vectorise it. */
+EK_INLINE_ EK_REAL_ EK_FN_(where)(bool condition, EK_REAL_ a, EK_REAL_ b) {
+#if EK_BRANCHES_
   return condition ? a : b;
 #else
   const EK_WORD_ mask = condition ? ~(EK_WORD_)0 : 0;
@@ -61,15 +85,6 @@ EK_INLINE_ EK_REAL_ EK_FN_(where)(bool condition, EK_REAL_ a, EK_REAL_ b) {
 EK_INLINE_ EK_REAL_ EK_FN_(flip)(EK_REAL_ x, EK_WORD_ sign) {
   return EK_FROM_BITS_(EK_BITS_(x) ^ (sign & EK_SIGN_BIT_));
 }
-
-EK_INLINE_ EK_REAL_ EK_FN_(fma)(EK_REAL_ x, EK_REAL_ y, EK_REAL_ z) {
-#if EK_ON_DEVICE
-  return (EK_REAL_)EK_PICK_(::__fmaf_rn, ::__fma_rn)(x, y, z);
-#else
-  return EK_FMA_(x, y, z);
-#endif
-}
-EK_INLINE_ EK_REAL_ EK_FN_(sqrt)(EK_REAL_ x) { return EK_LIBC_(sqrt, x); }
 
 /* A number held as a sum, for more precision than the type has. */
 #define EK_PAIR_ EK_FN_(pair)

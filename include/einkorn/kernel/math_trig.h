@@ -71,13 +71,24 @@ EK_INLINE_ EK_ANGLE_ EK_FN_(reduce)(EK_REAL_ a) {
   return angle;
 }
 
-/* sin(hi + lo), or its cosine if `turns` is odd, as a leading term and the rest. */
-EK_INLINE_ EK_PAIR_ EK_FN_(sin_or_cos)(EK_ANGLE_ angle, EK_WORD_ turns) {
+/* sin(hi + lo), or its cosine if `turns` is odd, as a leading term and the rest. `alone` says that the other of
+ * the two is not wanted. */
+EK_INLINE_ EK_PAIR_ EK_FN_(sin_or_cos)(EK_ANGLE_ angle, EK_WORD_ turns, EK_UNUSED_ bool alone) {
   const EK_REAL_ r = angle.hi, z = r * r, half = EK_R_(-0.5) * r;
   const EK_REAL_ cos_hi = EK_FMA_(half, r, 1), cos_error = EK_FMA_(half, r, 1 - cos_hi);
-  const EK_REAL_ cos_lo = EK_FMA_(z * z, EK_COS_POLYNOMIAL_(z), EK_FMA_(-r, angle.lo, cos_error));
-  const EK_REAL_ sin_lo = EK_FMA_(r * z, EK_SIN_POLYNOMIAL_(z), EK_MUL_(angle.lo, cos_hi));
+  const EK_REAL_ cos_small = EK_FMA_(-r, angle.lo, cos_error), sin_small = EK_MUL_(angle.lo, cos_hi);
   const bool odd = (turns & 1) != 0;
+#if EK_BRANCHES_ && EK_PICK_(0, 1)
+  /* Outside vector lanes it is quicker to load one polynomial than to evaluate both. */
+  if (alone) {
+    static const double terms[2][6] __attribute__((__aligned__(16))) = {{EK_SIN_DOUBLE_TERMS_}, {EK_COS_DOUBLE_TERMS_}};
+    const double *const t = terms[turns & 1], polynomial = EK_HORNER6_(z, t[0], t[1], t[2], t[3], t[4], t[5]);
+    const EK_PAIR_ one = {odd ? cos_hi : r, EK_FMA_((odd ? z : r) * z, polynomial, odd ? cos_small : sin_small)};
+    return one;
+  }
+#endif
+  const EK_REAL_ cos_lo = EK_FMA_(z * z, EK_COS_POLYNOMIAL_(z), cos_small);
+  const EK_REAL_ sin_lo = EK_FMA_(r * z, EK_SIN_POLYNOMIAL_(z), sin_small);
   const EK_PAIR_ pair = {EK_WHERE_(odd, cos_hi, r), EK_WHERE_(odd, cos_lo, sin_lo)};
   return pair;
 }
@@ -85,7 +96,7 @@ EK_INLINE_ EK_PAIR_ EK_FN_(sin_or_cos)(EK_ANGLE_ angle, EK_WORD_ turns) {
 /* sin(a + turns pi / 2), for a >= 0. */
 EK_INLINE_ EK_REAL_ EK_FN_(turned_sin)(EK_REAL_ a, EK_WORD_ turns) {
   const EK_ANGLE_ angle = EK_FN_(reduce)(a);
-  const EK_PAIR_ y = EK_FN_(sin_or_cos)(angle, angle.quadrant + turns);
+  const EK_PAIR_ y = EK_FN_(sin_or_cos)(angle, angle.quadrant + turns, true);
   return EK_FN_(flip)(y.hi + y.lo, (angle.quadrant + turns) << (8 * sizeof a - 2));
 }
 
@@ -96,7 +107,8 @@ EK_INLINE_ EK_REAL_ EK_FN_(cos)(EK_REAL_ x) { return EK_FN_(turned_sin)(EK_ABS_(
 /* sin r / cos r, or -cos r / sin r in an odd quadrant. The quotient is corrected by its residual. */
 EK_INLINE_ EK_REAL_ EK_FN_(tan)(EK_REAL_ x) {
   const EK_ANGLE_ angle = EK_FN_(reduce)(EK_ABS_(x));
-  const EK_PAIR_ over = EK_FN_(sin_or_cos)(angle, angle.quadrant), under = EK_FN_(sin_or_cos)(angle, ~angle.quadrant);
+  const EK_PAIR_ over = EK_FN_(sin_or_cos)(angle, angle.quadrant, false),
+                 under = EK_FN_(sin_or_cos)(angle, ~angle.quadrant, false);
   const EK_REAL_ inverse = 1 / (under.hi + under.lo), q = EK_MUL_(over.hi + over.lo, inverse);
   const EK_REAL_ residual = EK_FMA_(-q, under.hi, over.hi) + EK_FMA_(-q, under.lo, over.lo);
   return EK_FN_(flip)(EK_FMA_(residual, inverse, q), EK_BITS_(x) ^ angle.quadrant << (8 * sizeof x - 1));
