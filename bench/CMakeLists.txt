@@ -11,6 +11,7 @@ foreach(side ordinary-einkorn ordinary-einkorn-plain)
   add_executable(${side} ordinary/einkorn.c)
   target_link_libraries(${side} PRIVATE bench_ordinary ${program_library})
 endforeach()
+target_link_libraries(ordinary-einkorn PRIVATE einkorn_vector_usage)
 set_target_properties(ordinary-einkorn-plain PROPERTIES EXCLUDE_FROM_ALL ON)
 
 # The maths functions are measured in vectorised loops, with AVX2 on x86-64.

@@ -1,4 +1,4 @@
-# The libraries, headers, einkorn-info and gdb's printer, with a CMake package and a pkg-config file. They are the
+# The libraries, headers, einkorn-info and gdb's printer, with a CMake package and pkg-config files. They are the
 # component `core`, and need no MPI; src/mpi installs the component `mpi`.
 
 include(CMakePackageConfigHelpers)
@@ -7,8 +7,11 @@ set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME core)
 set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/einkorn")
 set(generated "${PROJECT_BINARY_DIR}/generated")
 
-set_target_properties(einkorn_usage PROPERTIES EXPORT_NAME usage)
-install(TARGETS einkorn einkorn_static einkorn_usage EXPORT einkorn-targets)
+foreach(name usage vector vector_static vector_usage)
+  set_target_properties(einkorn_${name} PROPERTIES EXPORT_NAME ${name})
+  install(TARGETS einkorn_${name} EXPORT einkorn-targets)
+endforeach()
+install(TARGETS einkorn einkorn_static EXPORT einkorn-targets)
 install(DIRECTORY include/ TYPE INCLUDE PATTERN mpi.h EXCLUDE)
 install(FILES LICENSE TYPE DOC)
 install(DIRECTORY docs/ TYPE DOC)
@@ -27,5 +30,6 @@ if(EINKORN_OPENMP)
   list(APPEND static_flags ${OpenMP_C_FLAGS})
 endif()
 list(JOIN static_flags " " static_flags)
+list(JOIN vector_flags " " vector_cflags)
 configure_file(cmake/InstallPkgConfig.cmake.in "${generated}/InstallPkgConfig.cmake" @ONLY)
 install(SCRIPT "${generated}/InstallPkgConfig.cmake")

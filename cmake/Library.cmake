@@ -70,6 +70,19 @@ set_target_properties(einkorn_static PROPERTIES OUTPUT_NAME einkorn EXPORT_NAME 
 # Workers and thread-exit handlers run the library's code, so dlclose must leave it mapped.
 target_link_options(einkorn PRIVATE LINKER:-z,nodelete "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map")
 
+# einkorn::vector and einkorn::vector_static are the two libraries with these flags. Contraction is off, because
+# only some of the instruction sets that a program chooses from have a fused multiply-add.
+set(vector_flags -fno-math-errno -fno-trapping-math -ffp-contract=off)
+add_library(einkorn_vector_usage INTERFACE)
+target_compile_options(einkorn_vector_usage INTERFACE "$<$<COMPILE_LANGUAGE:C,CXX>:${vector_flags}>")
+target_compile_definitions(einkorn_vector_usage INTERFACE EK_VECTOR)
+add_library(einkorn_vector INTERFACE)
+add_library(einkorn::vector ALIAS einkorn_vector)
+target_link_libraries(einkorn_vector INTERFACE einkorn einkorn_vector_usage)
+add_library(einkorn_vector_static INTERFACE)
+add_library(einkorn::vector_static ALIAS einkorn_vector_static)
+target_link_libraries(einkorn_vector_static INTERFACE einkorn_static einkorn_vector_usage)
+
 # What the project's own programs link.
 if(EINKORN_PORTABLE_TESTS)
   set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)

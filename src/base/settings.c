@@ -17,19 +17,21 @@
 #define HELP_FLAG FLAG_PREFIX "help"
 #define VARIABLE_PREFIX "EINKORN_"
 #define GIB (INT64_C(1) << 30)
-#define DEFAULTS                                                                                                      \
-  {                                                                                                                   \
-    .backend = "auto", .bind = true, .fma = true, .arch = "sm_90", .precompile = "", .kernels = "", .record = "",     \
-    .nvrtc = "", .cache_dir = "", .cache_size = GIB, .block_cache = GIB, .dump_dir = "", .trace = "", .mpi_cuda = -1, \
-    .mpi_check = true                                                                                                 \
+#define DEFAULTS                                                                                                    \
+  {                                                                                                                 \
+    .backend = "auto", .bind = true, .simd = "auto", .fma = true, .arch = "sm_90", .precompile = "", .kernels = "", \
+    .record = "", .nvrtc = "", .cache_dir = "", .cache_size = GIB, .block_cache = GIB, .dump_dir = "", .trace = "", \
+    .mpi_cuda = -1, .mpi_check = true                                                                               \
   }
 
 enum { MAX_COUNT = 4096, NAME_SIZE = 64 };
 
-/* The field is a const char * for the first two, an int64_t for the next two, then a bool, and an int with -1 for auto
- * or for all. */
-typedef enum kind { TEXT, BACKEND, COUNT, SIZE, SWITCH, SWITCH_OR_AUTO, SWITCH_OR_ALL } kind;
+/* The field is a const char * for the first three, an int64_t for the next two, then a bool, and an int with -1 for
+ * auto or for all. */
+typedef enum kind { TEXT, BACKEND, SIMD, COUNT, SIZE, SWITCH, SWITCH_OR_AUTO, SWITCH_OR_ALL } kind;
 typedef enum origin { FROM_DEFAULT, FROM_VARIABLE, FROM_FLAG } origin;
+
+static bool is_text(kind kind) { return kind == TEXT || kind == BACKEND || kind == SIMD; }
 
 typedef struct setting {
   const char *name;
@@ -44,6 +46,7 @@ static const setting table[] = {
     {"device", COUNT, FIELD(device), "the default GPU"},
     {"threads", COUNT, FIELD(threads), "CPU threads; 0 is one for each usable processor"},
     {"bind", SWITCH, FIELD(bind), "bind workers to cores, where hwloc is installed"},
+    {"simd", SIMD, FIELD(simd), "the widest loops that einkorn-vector may run: auto, avx512, avx2 or baseline"},
     {"sync", SWITCH, FIELD(sync), "every call waits for its work"},
     {"verify", SWITCH_OR_ALL, FIELD(verify), "a CPU launch also compiles for a GPU; all checks every kernel and exits"},
     {"prepare", SWITCH, FIELD(prepare), "load the kernels that the program is expected to launch, at the start"},
@@ -65,6 +68,7 @@ static const setting table[] = {
 enum { SETTINGS = sizeof table / sizeof *table };
 
 static const char *const backend_names[] = {"auto", "serial", "threads", "openmp", "cuda", "sim", NULL};
+static const char *const simd_names[] = {"auto", "avx512", "avx2", "baseline", NULL};
 static const char *const switch_words[] = {"off", "on", "false", "true", "0", "1", NULL}; /* the odd ones are on */
 static const char size_units[] = "KMGT";
 
@@ -138,6 +142,12 @@ static bool parse_switch_or(int *value, const char *text, const char *third) {
   const bool chosen = parse_switch(&on, text);
   *value = chosen ? on : -1;
   return chosen || strcasecmp(text, third) == 0;
+}
+
+static bool is_simd(const char *text) {
+  for (const char *const *name = simd_names; *name; name++)
+    if (strcmp(text, *name) == 0) return true;
+  return false;
 }
 
 static bool is_backend(const char *text) {
@@ -218,7 +228,9 @@ static ek_status parse(ek_settings *settings, const setting *row, const char *te
     return refuse_value(name.text, text, "a whole number of bytes, or of K, M, G or T, such as 512M", NULL);
   if (row->kind == BACKEND && !is_backend(text))
     return refuse_value(name.text, text, "auto, serial, threads, openmp, cuda, cuda:<device> or sim", backend_names);
-  if (row->kind == TEXT || row->kind == BACKEND) *(const char **)field = text;
+  if (row->kind == SIMD && !is_simd(text))
+    return refuse_value(name.text, text, "auto, avx512, avx2 or baseline", simd_names);
+  if (is_text(row->kind)) *(const char **)field = text;
   return EK_OK;
 }
 
@@ -352,7 +364,7 @@ static void describe_value(ek_text *text, const ek_settings *settings, const set
   } else if (row->kind > SWITCH) {
     const char *const third = row->kind == SWITCH_OR_AUTO ? "auto" : "all";
     ek_text_printf(text, "%s", *(const int *)field < 0 ? third : switch_words[*(const int *)field]);
-  } else if (row->kind == TEXT || row->kind == BACKEND) {
+  } else if (is_text(row->kind)) {
     ek_text_printf(text, "%s", *(const char *const *)field);
   } else {
     int64_t number = *(const int64_t *)field;

@@ -15,6 +15,7 @@ typedef struct ek_settings {
   int64_t device;         /* the default GPU */
   int64_t threads;        /* 0: as many as the affinity mask and the cgroup quota allow */
   bool bind;              /* bind workers to cores where hwloc is installed */
+  const char *simd;       /* the widest CPU loops to run: "auto", "avx512", "avx2" or "baseline" */
   bool sync;              /* every call blocks */
   int verify;             /* 1: a CPU launch also compiles the kernel for a GPU; or EK_VERIFY_ALL */
   bool prepare;           /* ek_init calls ek_prepare */

@@ -6,6 +6,7 @@
 #include "launch/arguments.h"
 #include "runtime/submit.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 /* What the views say about the best order of the loops. */
@@ -48,6 +49,22 @@ static void reverse(ek_index *values, int count) {
   }
 }
 
+/* Notes the first view that keeps the job out of the unit-stride loop, and why. */
+static void explain_miss(ek_job *job, const survey *views) {
+  for (int k = 0; k < job->plan->field_count && !job->miss; k++) {
+    const ek_field *const field = &job->plan->fields[k];
+    if (!ek_field_is_view(field) || !field->rank) continue;
+    ek_packed_view *const view = ek_field_in(job->args, field);
+    const int needed = job->left ? 0 : field->rank - 1;
+    if (steps_by_one(view, field->rank, needed)) continue;
+    job->miss_field = k;
+    if (views->first_unit || views->last_unit)
+      job->miss = EK_MISS_ORDER;
+    else
+      job->miss = steps_by_one(view, field->rank, field->rank - 1 - needed) ? EK_MISS_LAYOUT : EK_MISS_STRIDE;
+  }
+}
+
 /* Chooses the loop order, and reverses the job's indices if need be, so that the outermost loop comes first. */
 static void choose_order(ek_job *job, const ek_exec *exec) {
   const survey views = survey_views(job);
@@ -55,7 +72,15 @@ static void choose_order(ek_job *job, const ek_exec *exec) {
   if (order == EK_NATIVE) order = exec->backend->discrete ? EK_LEFT : EK_RIGHT;
   job->left = job->rank > 1 && order == EK_LEFT;
   job->mixed = job->left ? views.any_right : views.any_left;
-  if (job->left ? views.first_unit : views.last_unit) job->unit = job->left ? EK_FIRST_UNIT_ : EK_LAST_UNIT_;
+  /* One index can run along either end of its views. A reduction is left alone, as the two loops add in different
+   * orders. */
+  const bool either = job->rank == 1 && job->plan->kernel->pattern == EK_FLAT_ && !job->record_size;
+  if (!job->left && views.last_unit)
+    job->unit = EK_LAST_UNIT_;
+  else if ((job->left || either) && views.first_unit)
+    job->unit = EK_FIRST_UNIT_;
+  else
+    explain_miss(job, &views);
   if (job->left) reverse(job->lo, job->rank), reverse(job->hi, job->rank), reverse(job->hints.tile, job->rank);
 }
 
@@ -73,6 +98,17 @@ static ek_status count_items(ek_job *job) {
           "kernel '%s' was launched over more than 2^62 items: index %d runs from %ld to %ld. Check the bounds.",
           job->plan->site.name, d, job->lo[d], job->hi[d]);
   }
+  return EK_OK;
+}
+
+/* The end of the range must fit too, since the loop's counter reaches it. */
+static ek_status check_int_indices(const ek_job *job) {
+  for (int d = 0; d < job->rank; d++)
+    if (job->plan->kernel->int_indices >> d & 1 && (job->lo[d] < INT_MIN || job->hi[d] > INT_MAX))
+      return ek_error_set(EK_ERROR_ARGUMENT,
+                          "kernel '%s' declares index %d as an int, but was launched from %ld to %ld, and an int holds "
+                          "%d to %d. Drop the int, which makes it an ek_index.",
+                          job->plan->site.name, d, job->lo[d], job->hi[d], INT_MIN, INT_MAX);
   return EK_OK;
 }
 
@@ -127,6 +163,7 @@ static ek_status launch(ek_kernel_ *kernel, ek_exec *exec, ek_job *job) {
   if (!status) status = ek_plan_for(&job->plan, kernel);
   if (!status) status = check_hints(job);
   if (!status) status = count_items(job);
+  if (!status && job->count && job->plan->kernel->int_indices) status = check_int_indices(job);
   if (!status) status = ek_arguments_lay_out(job, exec);
   if (!status) status = ek_arguments_check(&has_dual, job, exec);
   if (status) return status;

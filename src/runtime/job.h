@@ -27,6 +27,15 @@ static inline ek_span ek_packed_span(ek_packed_view *view, const ek_field *field
 
 static inline void *ek_field_in(void *args, const ek_field *field) { return (char *)args + field->offset; }
 
+/* Why a CPU runs a job in its general loop, and not in the unit-stride one, which is the one that vectorises. */
+typedef enum ek_miss {
+  EK_MISS_NONE,
+  EK_MISS_STRIDE, /* the view has unit stride in neither its first dimension nor its last */
+  EK_MISS_LAYOUT, /* it has unit stride at the other end from the one that the loop needs, as another view does not */
+  EK_MISS_ORDER, /* all the views have it at the other end, but a hint, or the kind of kernel, fixes the loop's order */
+  EK_MISS_ATOMICS /* the scatter view is updated with atomics; this is known once the job has run */
+} ek_miss;
+
 typedef struct ek_job {
   ek_plan *plan;
   void *args;
@@ -38,6 +47,8 @@ typedef struct ek_job {
   bool left;      /* that order is the reverse of the kernel's indices */
   bool mixed;     /* some views lie in one order and some in the other */
   ek_unit_stride_ unit;
+  ek_miss miss;
+  int miss_field; /* the view that `miss` is about, among the plan's fields */
   ek_hints hints;
   int team_size, vector_size; /* as asked, so either may be EK_AUTO */
 

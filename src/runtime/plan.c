@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/sanitizers.h"
+#include "base/settings.h"
 #include "runtime/descriptor.h"
 
 #include <dlfcn.h>
@@ -81,6 +82,31 @@ static void summarise(ek_plan *plan) {
     if (mark->kind == EK_MARK_GLOBAL_) plan->globals_size += mark->size;
 }
 
+/* Makes `run` the widest of the kernel's loops that both this CPU and the setting allow, and returns its name. The
+ * features are those that host/simd.h compiles for. */
+static const char *choose_loops(ek_kernel_ *kernel) {
+#ifdef __x86_64__
+  __builtin_cpu_init(); /* a constructor may be launching */
+  const bool avx2 = strcmp(ek_config.simd, "baseline") != 0 && __builtin_cpu_supports("avx2") &&
+                    __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2") &&
+                    __builtin_cpu_supports("popcnt");
+  const bool avx512 = avx2 && strcmp(ek_config.simd, "avx2") != 0 && __builtin_cpu_supports("avx512f") &&
+                      __builtin_cpu_supports("avx512cd") && __builtin_cpu_supports("avx512dq") &&
+                      __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl");
+#else
+  const bool avx2 = false, avx512 = false;
+#endif
+  if (avx512 && kernel->run_avx512) {
+    kernel->run = kernel->run_avx512;
+    return "avx512";
+  }
+  if (avx2 && kernel->run_avx2) {
+    kernel->run = kernel->run_avx2;
+    return "avx2";
+  }
+  return "baseline";
+}
+
 /* One allocation holds the plan, its copy of the descriptor, the fields and their names. */
 static ek_status make(ek_plan **out, ek_kernel_ *descriptor) {
   ek_kernel_ kernel;
@@ -94,6 +120,7 @@ static ek_status make(ek_plan **out, ek_kernel_ *descriptor) {
   pin(descriptor);
   ek_kernel_ *const copy = memcpy(plan + 1, &kernel, sizeof kernel);
   plan->kernel = copy;
+  plan->simd = choose_loops(copy);
   plan->cached_in = &descriptor->plan;
   plan->site = (ek_kernel_site){.unit = *kernel.unit, .name = kernel.name, .file = kernel.file, .line = kernel.line};
   plan->fields = (ek_field *)(copy + 1);
@@ -121,6 +148,7 @@ static ek_status adopt(ek_plan **plan, ek_kernel_ *launcher) {
   pthread_mutex_lock(&lock);
   if (!(*plan)->also_cached_in) {
     ek_kernel_ *const copy = (ek_kernel_ *)(*plan + 1);
+    (*plan)->simd = choose_loops(&checked);
     copy->run = checked.run;
     copy->records = checked.records;
     (*plan)->also_cached_in = &launcher->plan;

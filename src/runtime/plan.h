@@ -21,6 +21,7 @@ typedef struct ek_plan {
   const ek_kernel_ *kernel; /* a copy of the descriptor, in today's version */
   void **cached_in;         /* the `plan` member of the program's own descriptor */
   void **also_cached_in;    /* where that is a listing's: the launcher's too, from its first launch */
+  const char *simd;         /* which of its loops `kernel->run` is: "avx512", "avx2" or "baseline" */
   ek_kernel_site site;
   ek_field *fields;
   int field_count;

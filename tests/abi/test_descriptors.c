@@ -62,7 +62,7 @@ static void unknown_descriptors_are_refused(void **state) {
   assert_refused(kernel.version = 3, EK_ERROR_STATE, "descriptor version 3");
   assert_refused(kernel.version = 0, EK_ERROR_STATE, "descriptor version 0");
   assert_refused(kernel.pattern = (ek_pattern_)3, EK_ERROR_STATE, "kernel 'later' has an unknown pattern (3)");
-  assert_refused(kernel.reserved[6] = 1, EK_ERROR_STATE, "Upgrade the library");
+  assert_refused(kernel.reserved[3] = 1, EK_ERROR_STATE, "Upgrade the library");
   assert_refused(params[0].reserved[0] = 1, EK_ERROR_STATE, "parameter mesh of kernel 'later'");
   assert_refused(members[0].kind = (ek_param_kind_)40, EK_ERROR_STATE,
                  "depth of kernel 'later' has an unknown kind (40)");

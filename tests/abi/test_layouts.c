@@ -78,8 +78,8 @@ static void what_the_macros_pass_keeps_its_layout(void **state) {
   STRUCT(ek_view_ref_, 32, 8, (address, 0, 8), (element_size, 8, 8), (type, 16, 4), (rank, 20, 4), (read_only, 24, 1));
   STRUCT(ek_kernel_, 168, 8, (version, 0, 4), (pattern, 4, 4), (rank, 8, 4), (checked, 12, 1), (name, 16, 8),
          (file, 24, 8), (line, 32, 4), (unit, 40, 8), (params, 48, 8), (args_size, 56, 8), (acc_size, 64, 8),
-         (acc_alignment, 72, 8), (run, 80, 8), (records, 88, 8), (plan, 96, 8), (listing, 104, 8),
-         (reserved, 112, 56));
+         (acc_alignment, 72, 8), (run, 80, 8), (records, 88, 8), (plan, 96, 8), (listing, 104, 8), (run_avx2, 112, 8),
+         (run_avx512, 120, 8), (int_indices, 128, 8), (reserved, 136, 32));
   STRUCT(ek_listing_, 192, 8, (next, 0, 8), (previous, 8, 8), (own, 16, 1), (kernel, 24, 168));
   STRUCT(ek_param_, 88, 8, (name, 0, 8), (offset, 8, 8), (size, 16, 8), (access, 24, 4), (kind, 28, 4), (rank, 32, 4),
          (type, 36, 4), (element_size, 40, 8), (members, 48, 8), (alignment, 56, 8), (reserved, 64, 24));

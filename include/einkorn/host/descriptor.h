@@ -56,7 +56,7 @@ typedef struct ek_task_ {
   ek_index lo[EK_MAX_INDICES], hi[EK_MAX_INDICES]; /* not empty, and outermost loop first */
   bool left;                                       /* the outermost loop is over the last index */
   bool final;                                      /* for a scan */
-  ek_unit_stride_ unit;                            /* EK_FIRST_UNIT_ implies `left`; EK_LAST_UNIT_, the opposite */
+  ek_unit_stride_ unit;                            /* with several indices, EK_FIRST_UNIT_ implies `left` */
 
   /* The innermost range is cut into chunks of `grain` items. `records` is an array with one partial for each chunk: a
    * reduction joins the chunk's items to it, and a scan continues from it. */
@@ -93,7 +93,9 @@ typedef struct ek_kernel_ {
 
   /* Since version 2. */
   struct ek_listing_ *listing; /* the same kernel in the list of all, or NULL */
-  uint64_t reserved[7];
+  void (*run_avx2)(const ek_task_ *task), (*run_avx512)(const ek_task_ *task); /* with the results of `run`, or NULL */
+  uint64_t int_indices;                                                        /* bit d: index d is declared int */
+  uint64_t reserved[4];
 } ek_kernel_;
 
 /* A kernel in the library's list of all that are loaded, launched or not. */

@@ -29,30 +29,65 @@
 #endif
 
 /* clang-format off */
-/* Writes the two functions that the library calls, NAME_ek_run for items and NAME_ek_records for partials, and then the
+/* Writes a function that runs a task in the right copy of the walk. One index meets a first unit stride only in an
+ * EK_FOR over views of several dimensions. `general` is the statement for a task without unit strides. */
+#define EK_RUN_(attributes, function, general, name, rank, ...)                                                        \
+  attributes EK_WHOLE_LOOP_ static void function(const ek_task_ *ek_task) {                                            \
+    if (ek_task->unit == EK_LAST_UNIT_) {                                                                              \
+      EK_BY_LISTS_(EK_WALK_LISTED_, EK_WALK_UNLISTED_, __VA_ARGS__)(name, EK_LAST_UNIT_)                               \
+    } else if (((rank) > 1 || name##_ek_takes_first) && ek_task->unit == EK_FIRST_UNIT_) {                             \
+      EK_BY_LISTS_(EK_WALK_LISTED_, EK_WALK_UNLISTED_, __VA_ARGS__)(name, EK_FIRST_UNIT_)                              \
+    } else                                                                                                             \
+      general;                                                                                                         \
+  }
+#define EK_GENERAL_WALK_(name) name##_ek_walk(ek_task, EK_NO_UNIT_, EK_UNLISTED_)
+
+/* The same for wider vectors. The general walk gains from fused multiply-adds, but not from AVX-512. */
+#ifdef EK_FOR_AVX2_
+#define EK_RUN_AVX2_(name, ...)                                                                                        \
+  EK_RUN_(EK_FOR_AVX2_ __attribute__((__noinline__)), name##_ek_run_avx2, EK_GENERAL_WALK_(name), name, __VA_ARGS__)
+#define EK_AVX2_OR_(name, otherwise) name##_ek_run_avx2
+#else
+#define EK_RUN_AVX2_(...)
+#define EK_AVX2_OR_(name, otherwise) otherwise
+#endif
+#ifdef EK_FOR_AVX512_
+#define EK_RUN_AVX512_(name, ...)                                                                                      \
+  EK_RUN_(EK_FOR_AVX512_, name##_ek_run_avx512, EK_AVX2_OR_(name, name##_ek_run)(ek_task), name, __VA_ARGS__)
+#define EK_AVX512_OR_(name, otherwise) name##_ek_run_avx512
+#else
+#define EK_RUN_AVX512_(...)
+#define EK_AVX512_OR_(name, otherwise) otherwise
+#endif
+
+/* Writes the functions that the library calls, NAME_ek_run for items and NAME_ek_records for partials, and then the
  * launcher NAME, which packs its arguments into a struct and passes that to the library with the descriptor. */
 #define EK_LAUNCHER_(PATTERN, name, rank, reducers, ...)                                                               \
+  EK_BY_LISTS_(EK_DEFINE_LISTS_, EK_NOTHING_, __VA_ARGS__)(name, __VA_ARGS__)                                          \
+  enum { name##_ek_takes_first = PATTERN == EK_FLAT_ && !name##_ek_forms &&                                            \
+                                 (0 EK_PARAMS_(EK_PARAM_DEEP_, ~, __VA_ARGS__)) };                                     \
   PATTERN##WALK_(name, rank, reducers, __VA_ARGS__)                                                                    \
-  static void name##_ek_run(const ek_task_ *ek_task) {                                                                 \
-    if (ek_task->unit == EK_LAST_UNIT_) name##_ek_walk(ek_task, EK_LAST_UNIT_);                                        \
-    else if ((rank) > 1 && ek_task->unit == EK_FIRST_UNIT_) name##_ek_walk(ek_task, EK_FIRST_UNIT_);                   \
-    else name##_ek_walk(ek_task, EK_NO_UNIT_);                                                                         \
-  }                                                                                                                    \
+  EK_RUN_(__attribute__((__noinline__)), name##_ek_run, EK_GENERAL_WALK_(name), name, rank, __VA_ARGS__)               \
+  EK_RUN_AVX2_(name, rank, __VA_ARGS__)                                                                                \
+  EK_RUN_AVX512_(name, rank, __VA_ARGS__)                                                                              \
   static void name##_ek_records(ek_record_action_ ek_action, const void *ek_packed, void *ek_to, const void *ek_from,  \
                                 ek_index ek_count, size_t ek_stride) {                                                 \
     const name##_ek_args *const ek_args = (const name##_ek_args *)ek_packed;                                           \
     if (ek_action == EK_RECORDS_FINISH_) name##_ek_finish(ek_args, NULL, (const name##_ek_acc *)ek_from, 0, 1);        \
     else if (ek_action == EK_RECORDS_INIT_)                                                                            \
-      for (; ek_count--; ek_to = (char *)ek_to + ek_stride) name##_ek_init(ek_args, (name##_ek_acc *)ek_to, NULL, 0, 1);\
+      for (; ek_count--; ek_to = (char *)ek_to + ek_stride)                                                            \
+        name##_ek_init(ek_args, (name##_ek_acc *)ek_to, NULL, 0, 1);                                                   \
     else                                                                                                               \
       for (; ek_count--; ek_from = (const char *)ek_from + ek_stride)                                                  \
         name##_ek_join(ek_args, (name##_ek_acc *)ek_to, (const name##_ek_acc *)ek_from, 0, 1);                         \
   }                                                                                                                    \
   EK_LISTING_(PATTERN, name, rank, reducers, __VA_ARGS__)                                                              \
-  EK_UNUSED_ static ek_status name(PATTERN##POLICY_(rank) ek_policy EK_REDUCERS_(EK_REDUCER_GIVEN_, name, reducers)    \
+  EK_UNUSED_ static ek_status name(PATTERN##POLICY_(rank) ek_policy                                                    \
+                                   EK_REDUCERS_(EK_REDUCER_GIVEN_, name, reducers)                                     \
                                    EK_PARAMS_(EK_PARAM_TAKE_, name, __VA_ARGS__)) {                                    \
     static ek_kernel_ ek_kernel = {EK_DESCRIPTOR_HEAD_(PATTERN, name, rank), name##_ek_run, name##_ek_records, NULL,   \
-                                   &name##_ek_listing, {0}};                                                           \
+                                   &name##_ek_listing, EK_AVX2_OR_(name, NULL), EK_AVX512_OR_(name, NULL),             \
+                                   name##_ek_int_indices, {0}};                                                        \
     name##_ek_args ek_args;                                                                                            \
     EK_REDUCERS_(EK_REDUCER_PACK_, name, reducers)                                                                     \
     EK_PARAMS_(EK_PARAM_PACK_, ~, __VA_ARGS__)                                                                         \
@@ -66,7 +101,8 @@
   static const ek_param_ name##_ek_params[] = {EK_REDUCERS_(EK_REDUCER_DESCRIBE_, name, reducers)                      \
                                                EK_PARAMS_(EK_PARAM_DESCRIBE_, name, __VA_ARGS__) EK_ZERO_};            \
   static ek_listing_ name##_ek_listing = {NULL, NULL, EK_OWN_KERNELS_,                                                 \
-                                          {EK_DESCRIPTOR_HEAD_(PATTERN, name, rank), NULL, NULL, NULL, NULL, {0}}};    \
+                                          {EK_DESCRIPTOR_HEAD_(PATTERN, name, rank), NULL, NULL, NULL, NULL, NULL,     \
+                                           NULL, name##_ek_int_indices, {0}}};                                         \
   __attribute__((__constructor__(101))) static void name##_ek_list(void) { ek_list_kernel_(&name##_ek_listing); }      \
   __attribute__((__destructor__(101))) static void name##_ek_unlist(void) { ek_unlist_kernel_(&name##_ek_listing); }
 #define EK_DESCRIPTOR_HEAD_(PATTERN, name, rank)                                                                       \
@@ -75,6 +111,8 @@
 
 /* A bundle's parameter table, and the function that restates the unit strides of its views. */
 #define EK_STRUCT_DESCRIPTION_(S, ...)                                                                                 \
+  EK_EACH_LIST_(EK_REFUSE_LIST_, S, __VA_ARGS__)                                                                       \
+  enum { S##_ek_deep = 0 EK_PARAMS_(EK_PARAM_DEEP_, ~, __VA_ARGS__) };                                                 \
   EK_UNUSED_ static const ek_param_ S##_ek_members[] = {EK_PARAMS_(EK_MEMBER_DESCRIBE_, S, __VA_ARGS__) EK_ZERO_};     \
   EK_INLINE_ void S##_ek_unit(EK_UNUSED_ S *ek_bundle, EK_UNUSED_ bool ek_left, EK_UNUSED_ bool ek_owns) {             \
     EK_PARAMS_(EK_PARAM_UNIT_, (ek_bundle, ek_left), __VA_ARGS__)                                                      \
@@ -96,7 +134,7 @@
 #define EK_PARAM_TAKE_(kernel, FORM, name, access, A, B) , FORM##GIVEN_(EK_ALIASED_(kernel, FORM, name, A), B) name
 #define EK_PARAM_PACK_(c, FORM, name, access, A, B) \
   __builtin_memcpy((void *)&ek_args.name, (const void *)&name, sizeof ek_args.name);
-#define EK_REDUCER_GIVEN_(kernel, FORM, name, T, init, join) , EK_TYPE_NAME_(kernel, name) *name
+#define EK_REDUCER_GIVEN_(kernel, FORM, name, T, init, join) , EK_TYPE_NAME_(kernel, name) * name
 #define EK_REDUCER_PACK_(c, FORM, name, T, init, join) ek_args.name.to = name;
 
 #define EK_FLAT_POLICY_(rank) ek_policy##rank

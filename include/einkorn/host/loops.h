@@ -1,9 +1,10 @@
 /* The host's loops around a kernel's body. They expand in the user's file, so that the body is inlined and vectorised
- * with the user's flags. Each pattern has a NAME_ek_walk, which is copied once for each choice of its last argument. */
+ * with the user's flags. Each pattern has a NAME_ek_walk, which is copied for each choice of its last two arguments. */
 #ifndef EK_HOST_LOOPS_H
 #define EK_HOST_LOOPS_H
 
 #include <einkorn/host/descriptor.h>
+#include <einkorn/host/listed.h>
 #include <einkorn/host/simd.h>
 
 /* A reduction sends its items round robin to this many accumulators, its lanes. The order of the joins is then fixed,
@@ -34,6 +35,15 @@ EK_INLINE_ bool ek_next_row_(ek_index *outer, const ek_task_ *task, int rank) {
          ek_acc; ek_acc = EK_IN_PLACE_(name) ? NULL : (*ek_stored = ek_copy_, (name##_ek_acc *)NULL))
 #define EK_IN_PLACE_(name) (!name##_ek_forms || (name##_ek_forms & EK_ARRAY_BIT_))
 
+/* The type of a flat loop's counter. GCC vectorises arithmetic on an int index only if the counter is an int too. */
+#ifdef __cplusplus
+template <bool narrow> struct ek_counter_ { typedef ek_index type; };
+template <> struct ek_counter_<true> { typedef int type; };
+#define EK_COUNTER_TYPE_(narrow) ek_counter_<(narrow)>::type
+#else
+#define EK_COUNTER_TYPE_(narrow) __typeof__(__builtin_choose_expr(narrow, 0, (ek_index)0))
+#endif
+
 /* Starts a walk by copying the arguments. Where `ek_unit` promises unit strides, it writes them into the copy as
  * constants, which lets the loop vectorise. If `owns` is true, that promise also means that no other thread updates the
  * scatter views. */
@@ -43,8 +53,11 @@ EK_INLINE_ bool ek_next_row_(ek_index *outer, const ek_task_ *task, int rank) {
     EK_UNUSED_ const bool ek_owns = owns;                                          \
     EK_PARAMS_(EK_PARAM_UNIT_, (&ek_args, ek_unit == EK_FIRST_UNIT_), __VA_ARGS__) \
   }                                                                                \
+  EK_EACH_LIST_(EK_RESTATE_LISTED_, name, __VA_ARGS__)                             \
   char *ek_partial = (char *)ek_task->records;                                     \
   ek_index ek_from = ek_task->lo[(rank)-1];
+#define EK_PARAM_DEEP_(c, FORM, name, access, A, B) | EK_PROBE_(FORM##DEEP_, EK_SHALLOW_)(A, B)
+#define EK_SHALLOW_(A, B) 0
 #define EK_PARAM_UNIT_(where, FORM, name, access, A, B)              \
   FORM##UNIT_((EK_FIRST_OF_ where)->name, (EK_TAIL_OF_ where), A, B) \
       EK_PROBE_(FORM##OWN_, EK_NOTHING_)((EK_FIRST_OF_ where)->name, access)
@@ -54,6 +67,7 @@ EK_INLINE_ bool ek_next_row_(ek_index *outer, const ek_task_ *task, int rank) {
  * items EK_LANE_COUNT_ at a time, and then the remainder one by one. The lanes are joined at the end of the chunk. */
 #define EK_FLAT_WALK_(name, rank, reducers, ...)                                                                       \
   typedef struct { EK_PARAMS_(EK_REDUCER_STATE_, (name, [EK_LANE_COUNT_]), EK_UNWRAP_ reducers) } name##_ek_lanes;     \
+  typedef EK_COUNTER_TYPE_(name##_ek_int_indices == (1 << (rank)) - 1) name##_ek_counter;                              \
   EK_INLINE_ void name##_ek_lane(const name##_ek_args *ek_args, name##_ek_lanes *ek_lanes, int ek_lane,                \
                                  const ek_index *ek_outer, ek_index ek_inner, bool ek_left) {                          \
     name##_ek_acc ek_one;                                                                                              \
@@ -61,7 +75,7 @@ EK_INLINE_ bool ek_next_row_(ek_index *outer, const ek_task_ *task, int rank) {
     name##_ek_item(ek_args, &ek_one, ek_outer, ek_inner, ek_left, NULL);                                               \
     EK_PARAMS_(EK_TO_LANE_, ~, EK_UNWRAP_ reducers)                                                                    \
   }                                                                                                                    \
-  EK_INLINE_ void name##_ek_walk(const ek_task_ *ek_task, ek_unit_stride_ ek_unit) {                                   \
+  EK_INLINE_ void name##_ek_walk(const ek_task_ *ek_task, ek_unit_stride_ ek_unit, EK_UNUSED_ int ek_combination) {    \
     EK_BEGIN_WALK_(name, rank, !name##_ek_forms, __VA_ARGS__)                                                          \
     enum { ek_laned = (int)name##_ek_forms == (int)EK_PLAIN_BIT_ && sizeof(name##_ek_acc) <= 64 };                     \
     const bool ek_left = ek_unit == EK_NO_UNIT_ ? ek_task->left : ek_unit == EK_FIRST_UNIT_;                           \
@@ -75,7 +89,8 @@ EK_INLINE_ bool ek_next_row_(ek_index *outer, const ek_task_ *task, int rank) {
         for (int ek_lane = 0; ek_lane < EK_LANE_COUNT_; ek_lane++) { EK_PARAMS_(EK_TO_LANE_, ~, EK_UNWRAP_ reducers) } \
       }                                                                                                                \
       do {                                                                                                             \
-        ek_index ek_rest = ek_from;                                                                                    \
+        name##_ek_counter ek_rest = (name##_ek_counter)ek_from;                                                        \
+        const name##_ek_counter ek_stop = (name##_ek_counter)ek_to;                                                    \
         if (ek_laned && ek_unit != EK_NO_UNIT_)                                                                        \
           for (; ek_to - ek_rest >= EK_LANE_COUNT_; ek_rest += EK_LANE_COUNT_) {                                       \
             EK_HINT_LANES_                                                                                             \
@@ -84,11 +99,11 @@ EK_INLINE_ bool ek_next_row_(ek_index *outer, const ek_task_ *task, int rank) {
           }                                                                                                            \
         if (!name##_ek_forms && ek_unit != EK_NO_UNIT_) {                                                              \
           EK_HINT_INDEPENDENT_(~)                                                                                      \
-          for (ek_index ek_i = ek_rest; ek_i < ek_to; ek_i++)                                                          \
+          for (name##_ek_counter ek_i = ek_rest; ek_i < ek_stop; ek_i++)                                               \
             name##_ek_item(&ek_args, ek_acc, ek_outer, ek_i, ek_left, NULL);                                           \
         } else {                                                                                                       \
           EK_UNROLL_(1) /* mostly fewer items than lanes, which GCC would write out one by one */                      \
-          for (ek_index ek_i = ek_rest; ek_i < ek_to; ek_i++)                                                          \
+          for (name##_ek_counter ek_i = ek_rest; ek_i < ek_stop; ek_i++)                                               \
             name##_ek_item(&ek_args, ek_acc, ek_outer, ek_i, ek_left, NULL);                                           \
         }                                                                                                              \
       } while (ek_next_row_(ek_outer, ek_task, rank));                                                                 \
@@ -115,7 +130,7 @@ EK_INLINE_ bool ek_next_row_(ek_index *outer, const ek_task_ *task, int rank) {
     }                                                                                                                  \
     __builtin_memcpy(ek_partials, ek_acc, sizeof ek_acc);                                                              \
   }                                                                                                                    \
-  EK_INLINE_ void name##_ek_walk(const ek_task_ *ek_task, ek_unit_stride_ ek_unit) {                                   \
+  EK_INLINE_ void name##_ek_walk(const ek_task_ *ek_task, ek_unit_stride_ ek_unit, EK_UNUSED_ int ek_combination) {    \
     EK_BEGIN_WALK_(name, 1, false, __VA_ARGS__)                                                                        \
     const bool ek_final = ek_task->final;                                                                              \
     if (ek_unit != EK_NO_UNIT_) { /* the library asks for this copy only with exactly that many whole chunks */        \
@@ -123,12 +138,13 @@ EK_INLINE_ bool ek_next_row_(ek_index *outer, const ek_task_ *task, int rank) {
       else name##_ek_streams(&ek_args, (name##_ek_acc *)ek_task->records, ek_from, ek_task->grain, false);             \
     } else                                                                                                             \
       EK_FOR_CHUNKS_(name, 1)                                                                                          \
-        for (ek_index ek_i = ek_from; ek_i < ek_to; ek_i++) name##_ek_item(&ek_args, ek_acc, NULL, ek_i, ek_final, NULL);\
+        for (ek_index ek_i = ek_from; ek_i < ek_to; ek_i++)                                                            \
+          name##_ek_item(&ek_args, ek_acc, NULL, ek_i, ek_final, NULL);                                                \
   }
 
 /* Teams. The unit-stride copy also restates a team of one member as constants, so that its collectives compile away. */
 #define EK_TEAM_WALK_(name, rank, reducers, ...)                                                                       \
-  EK_INLINE_ void name##_ek_walk(const ek_task_ *ek_task, ek_unit_stride_ ek_unit) {                                   \
+  EK_INLINE_ void name##_ek_walk(const ek_task_ *ek_task, ek_unit_stride_ ek_unit, EK_UNUSED_ int ek_combination) {    \
     EK_BEGIN_WALK_(name, 1, false, __VA_ARGS__)                                                                        \
     ek_team ek_member = ek_task->team;                                                                                 \
     if (ek_unit != EK_NO_UNIT_) {                                                                                      \

@@ -23,4 +23,30 @@
 #define EK_HINT_LANES_
 #endif
 
+/* That hint lets the order of a team's sum follow the width of the vectors, which einkorn-vector chooses at run time.
+ */
+#ifdef EK_VECTOR
+#undef EK_HINT_REDUCTION_
+#define EK_HINT_REDUCTION_(op, x)
+#endif
+
+/* Under einkorn-vector a kernel's helpers are inlined too, so that they get its instructions and vectorise with it. */
+#if defined(EK_VECTOR) && defined(__OPTIMIZE__)
+#define EK_WHOLE_LOOP_ __attribute__((__flatten__))
+#else
+#define EK_WHOLE_LOOP_
+#endif
+
+/* The attributes of the loops for wider vectors, where the file's own flags do not already ask for those. The library
+ * checks for the same features before it calls one. */
+#if defined(EK_VECTOR) && defined(__OPTIMIZE__) && defined(__x86_64__)
+#ifndef __AVX2__
+#define EK_FOR_AVX2_ __attribute__((__target__("avx2,fma,bmi,bmi2,popcnt")))
+#endif
+#ifndef __AVX512F__
+#define EK_FOR_AVX512_ \
+  __attribute__((__target__("avx2,fma,bmi,bmi2,popcnt,avx512f,avx512cd,avx512dq,avx512bw,avx512vl")))
+#endif
+#endif
+
 #endif

@@ -17,6 +17,8 @@
  * EK_TEAM_FOR(name, team, params...)                      name(teams, args...)
  * EK_TEAM_REDUCE(name, team, (reducers...), params...)    name(teams, results..., args...)
  *
+ * An index is an ek_index unless it is declared int, as in (int i, int j).
+ *
  * A scan's body adds its item to the accumulator. It may run more than once; only when `final` is true does the
  * accumulator hold the join of all earlier items, and only then may the body write. */
 #define EK_FOR(name, ...) EK_CHECKED_(EK_FLAT_, name, EK_FIRST_(__VA_ARGS__), EK_NO_REDUCERS_, __VA_ARGS__)
@@ -31,12 +33,15 @@
 /* A malformed signature would bury its cause under the errors of the full expansion, so its shape is checked first.
  * Each check expands to nothing, or to "~, message,", which moves the first message into second place. */
 #define EK_CHECKED_(PATTERN, name, indices, reducers, ...)                                                      \
-  EK_VERDICT_(EK_IF_TUPLE_(indices, EK_NOTHING_, EK_BAD_INDICES_)()                                             \
+  EK_VERDICT_(EK_IF_TUPLE_(indices, EK_CHECK_INDICES_, EK_BAD_INDICES_)(indices)                                \
                   EK_IF_TUPLE_(reducers, EK_CHECK_REDUCERS_, EK_BAD_REDUCERS_)(reducers)                        \
                       PATTERN##CHECK_HEAD_(EK_FIRST_(__VA_ARGS__)) EK_EACH_(EK_CHECK_PARAM_, ~, __VA_ARGS__) ~, \
               EK_DEFINE_, ~)                                                                                    \
   (PATTERN, name, indices, reducers, __VA_ARGS__)
 #define EK_VERDICT_(...) EK_SECOND_(__VA_ARGS__)
+#define EK_CHECK_INDICES_(indices) EK_EACH_(EK_CHECK_INDEX_, ~, ~, EK_UNWRAP_ indices)
+#define EK_CHECK_INDEX_(c, k, i) EK_IF_TUPLE_(i, EK_NOTHING_, EK_CHECK_INDEX_TYPE_)(i)
+#define EK_CHECK_INDEX_TYPE_(i) EK_PROBE_(EK_NO_INDEX_##i, EK_NOTHING_)()
 #define EK_CHECK_REDUCERS_(reducers) EK_EACH_(EK_CHECK_REDUCER_, ~, ~, EK_UNWRAP_ reducers)
 #define EK_CHECK_REDUCER_(c, k, x) EK_IF_TUPLE_(x, EK_CHECK_TUPLE_, EK_BAD_REDUCERS_)(x)
 #define EK_CHECK_TUPLE_(x)
@@ -46,10 +51,17 @@
 #define EK_SCAN_CHECK_HEAD_(final) EK_IF_TUPLE_(final, EK_BAD_FINAL_, EK_NOTHING_)()
 #define EK_TEAM_CHECK_HEAD_(head)
 #define EK_BAD_FINAL_() ~, EK_REFUSE_FINAL_,
-#define EK_BAD_INDICES_() ~, EK_REFUSE_INDICES_,
+#define EK_BAD_INDICES_(x) ~, EK_REFUSE_INDICES_,
 #define EK_BAD_REDUCERS_(x) ~, EK_REFUSE_REDUCERS_,
 #define EK_BAD_PARAM_(x) ~, EK_REFUSE_PARAM_,
 #define EK_BAD_PATTERN_() ~, EK_REFUSE_PATTERN_,
+#define EK_BAD_INDEX_TYPE_() ~, EK_REFUSE_INDEX_TYPE_,
+#define EK_NO_INDEX_const ~, EK_BAD_INDEX_TYPE_,
+#define EK_NO_INDEX_unsigned ~, EK_BAD_INDEX_TYPE_,
+#define EK_NO_INDEX_long ~, EK_BAD_INDEX_TYPE_,
+#define EK_NO_INDEX_size_t ~, EK_BAD_INDEX_TYPE_,
+#define EK_NO_INDEX_int64_t ~, EK_BAD_INDEX_TYPE_,
+#define EK_REFUSE_INDEX_TYPE_(PATTERN, name, ...) EK_REFUSE_(name, "an index is declared as i, or as int i")
 #define EK_REFUSE_INDICES_(PATTERN, name, ...) EK_REFUSE_(name, "the indices go in parentheses, as in (i) or (i, j)")
 #define EK_REFUSE_REDUCERS_(PATTERN, name, ...) \
   EK_REFUSE_(name, "the reducers go in one pair of parentheses, as in (ek_sum(double, total))")
@@ -82,6 +94,7 @@
   } name##_ek_acc;                                                                                                  \
   enum { name##_ek_forms = 0 EK_PARAMS_(EK_REDUCER_FORM_, ~, EK_UNWRAP_ reducers) };                                \
   EK_STATIC_ASSERT_(!(name##_ek_forms & PATTERN##BARRED_FORMS_), "a scan takes neither ek_exact_sum nor an array"); \
+  enum { name##_ek_int_indices = 0 EK_EACH_(EK_INT_INDEX_BIT_, rank, EK_UNWRAP_ indices) };                         \
   EK_BODY_HEADER_(PATTERN, name, indices, reducers, __VA_ARGS__);                                                   \
   EK_PARTIAL_FUNCTION_(name, name##_ek_init, INIT_, reducers)                                                       \
   EK_PARTIAL_FUNCTION_(name, name##_ek_join, JOIN_, reducers)                                                       \
@@ -126,14 +139,23 @@
 #define EK_FLAT_BARRED_FORMS_ 0
 #define EK_FLAT_DECLARE_(indices, head) EK_TAIL_(~EK_EACH_(EK_DECLARE_INDEX_, ~, EK_UNWRAP_ indices))
 #define EK_FLAT_PASS_(rank, indices) EK_TAIL_(~EK_EACH_(EK_PASS_INDEX_, rank, EK_UNWRAP_ indices))
-#define EK_DECLARE_INDEX_(c, k, i) , EK_UNUSED_ ek_index i
-#define EK_PASS_INDEX_(rank, k, i) , ek_flag ? EK_COUNTER_(rank, (k)-1) : EK_COUNTER_(rank, (rank) - (k))
+#define EK_DECLARE_INDEX_(c, k, i) , EK_UNUSED_ EK_PROBE_(EK_TYPED_##i, ek_index) i
+#define EK_PASS_INDEX_(rank, k, i) \
+  , (EK_INDEX_TYPE_(i))(ek_flag ? EK_COUNTER_(rank, (k)-1) : EK_COUNTER_(rank, (rank) - (k)))
 #define EK_COUNTER_(rank, d) ((d) == (rank)-1 ? ek_inner : ek_outer[d])
+
+/* These tell `i` from `int i` by its first word. */
+#define EK_INDEX_TYPE_(i) EK_INDEX_TYPE_OF_(i)
+#define EK_INDEX_TYPE_OF_(i) EK_PROBE_(EK_INT_##i, ek_index)
+#define EK_INT_INDEX_BIT_(rank, k, i) | (sizeof(EK_INDEX_TYPE_(i)) == sizeof(int)) << ((rank) - (k))
+#define EK_INT_int ~, int,
+#define EK_TYPED_int ~, ,
+#define EK_TYPED_ek_index ~, ,
 
 #define EK_SCAN_MOST_INDICES_ 1
 #define EK_SCAN_BARRED_FORMS_ (EK_EXACT_BIT_ | EK_ARRAY_BIT_)
 #define EK_SCAN_DECLARE_(indices, final) EK_FLAT_DECLARE_(indices, ~), EK_UNUSED_ const bool final
-#define EK_SCAN_PASS_(rank, indices) ek_inner, ek_flag
+#define EK_SCAN_PASS_(rank, indices) (EK_INDEX_TYPE_(EK_TAIL_OF_ indices)) ek_inner, ek_flag
 
 #define EK_TEAM_MOST_INDICES_ 1
 #define EK_TEAM_BARRED_FORMS_ 0

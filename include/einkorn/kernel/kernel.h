@@ -6,4 +6,8 @@
 #include <einkorn/kernel/define.h>
 #include <einkorn/kernel/status.h>
 
+#ifdef EK_VECTOR
+#include <einkorn/kernel/vector.h>
+#endif
+
 #endif

@@ -20,9 +20,13 @@ typedef enum ek_access { EK_READ = 1, EK_WRITE = 2 } ek_access;
 #define ek_out(T, R, name) (EK_VIEW_, name, EK_WRITE, T, R)
 #define ek_inout(T, R, name) (EK_VIEW_, name, EK_READ | EK_WRITE, T, R)
 
-/* A copy. A constant is also compiled into the device code, once for each value that it takes. */
+/* A copy. ek_constant(T, name, values...) is also compiled into the device code, once for each value that it takes. It
+ * may list its common values, as in ek_constant(int, n, 3, 5), and each of those gets its own host loop. */
 #define ek_value(T, name) (EK_VALUE_, name, 0, T, EK_PARAM_VALUE_)
-#define ek_constant(T, name) (EK_VALUE_, name, 0, T, EK_PARAM_CONSTANT_)
+#define ek_constant(T, ...) EK_PROBE_(EK_PASTE_(EK_LISTS_, EK_COUNT_(__VA_ARGS__)), EK_WITH_LIST_)(T, __VA_ARGS__)
+#define EK_LISTS_0 ~, EK_WITHOUT_LIST_
+#define EK_WITHOUT_LIST_(T, name) (EK_VALUE_, name, 0, T, EK_PARAM_CONSTANT_)
+#define EK_WITH_LIST_(T, name, ...) (EK_LISTED_, name, 0, T, (__VA_ARGS__))
 
 /* A T *, which the launch refuses if the processor cannot reach it. */
 #define ek_pointer(T, name) (EK_VALUE_, name, 0, T *, EK_PARAM_POINTER_)
@@ -52,17 +56,21 @@ typedef enum ek_access { EK_READ = 1, EK_WRITE = 2 } ek_access;
  *   FORM_ALIAS_  says that a typedef of A may stand for it
  *   FORM_NEEDS_  in C, a static assertion that the parameter's type has been declared
  *   FORM_HOLD_   in C, declares the typedef of the type that the body sees, with checks of its own
+ *   FORM_DEEP_   whether it holds a view of several dimensions (host only)
  *   FORM_OWN_    for a scatter view, a statement that marks it as private to the thread if ek_owns is true */
 
 #define EK_VIEW_GIVEN_ EK_VIEW_OF_
 #define EK_VIEW_HELD_ EK_VIEW_OF_
 #define EK_VIEW_HOLD_ ~, EK_HOLD_VIEW_
+#define EK_VIEW_DEEP_ ~, EK_VIEW_IS_DEEP_
+#define EK_VIEW_IS_DEEP_(T, R) ((R) > 1)
 #define EK_VIEW_UNIT_(x, left, T, R) (x).stride[(left) || !(R) ? 0 : (R)-1] = 1;
 #define EK_VIEW_ABOUT_(T, R) EK_PARAM_VIEW_, R, ek_type_of(T), sizeof(T), NULL, EK_ALIGNOF_(T)
 
 #define EK_CONST_VIEW_GIVEN_ EK_READ_VIEW_OF_
 #define EK_CONST_VIEW_HELD_ EK_READ_VIEW_OF_
 #define EK_CONST_VIEW_HOLD_ EK_VIEW_HOLD_
+#define EK_CONST_VIEW_DEEP_ EK_VIEW_DEEP_
 #define EK_CONST_VIEW_UNIT_ EK_VIEW_UNIT_
 #define EK_CONST_VIEW_ABOUT_ EK_VIEW_ABOUT_
 
@@ -72,9 +80,17 @@ typedef enum ek_access { EK_READ = 1, EK_WRITE = 2 } ek_access;
 #define EK_VALUE_UNIT_(x, left, T, kind)
 #define EK_VALUE_ABOUT_(T, kind) kind, 0, ek_type_of(T), sizeof(T), NULL, EK_ALIGNOF_(T)
 
+#define EK_LISTED_GIVEN_ EK_VALUE_GIVEN_
+#define EK_LISTED_HELD_ EK_VALUE_HELD_
+#define EK_LISTED_ALIAS_ EK_VALUE_ALIAS_
+#define EK_LISTED_UNIT_ EK_VALUE_UNIT_
+#define EK_LISTED_ABOUT_(T, values) EK_VALUE_ABOUT_(T, EK_PARAM_CONSTANT_)
+
 #define EK_BUNDLE_GIVEN_(T, S) T
 #define EK_BUNDLE_HELD_(T, S) T
 #define EK_BUNDLE_ALIAS_ EK_VALUE_ALIAS_
+#define EK_BUNDLE_DEEP_ ~, EK_BUNDLE_IS_DEEP_
+#define EK_BUNDLE_IS_DEEP_(T, S) (int)S##_ek_deep
 #define EK_BUNDLE_UNIT_(x, left, T, S) S##_ek_unit(&(x), left, ek_owns);
 #define EK_BUNDLE_ABOUT_(T, S) EK_PARAM_BUNDLE_, 0, EK_TYPE_OTHER, 0, S##_ek_members, EK_ALIGNOF_(T)
 

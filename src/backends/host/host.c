@@ -33,7 +33,7 @@ ek_status ek_host_submit(ek_exec *exec, const ek_command *command) {
     exec->backend->parallel(move_worker, &move, (int)workers);
     return EK_OK;
   }
-  return ek_job_run(job, exec, job->plan->kernel->pattern == EK_SCAN_ ? ek_host_run_scan : ek_host_run_items, NULL);
+  return ek_job_run(job, exec, job->plan->kernel->pattern == EK_SCAN_ ? ek_host_run_scan : ek_host_run_items, job);
 }
 
 void ek_host_set_limits(ek_device *device, int threads) {

@@ -15,7 +15,7 @@ void ek_host_set_limits(ek_device *device, int threads);
  * less than that. */
 bool ek_host_raise_stack_size(pthread_attr_t *attributes);
 
-/* For ek_job_run. The first runs every kind of kernel but scans. Neither uses its context. */
+/* For ek_job_run, with the job as the context. The first runs every kind of kernel but scans. */
 ek_status ek_host_run_items(const ek_running *running, void *context);
 ek_status ek_host_run_scan(const ek_running *running, void *context);
 

@@ -45,8 +45,8 @@ static ek_unit_stride_ loop_to_run(const run *self) {
   return self->scatter.atomic && kernel->pattern == EK_FLAT_ && !kernel->acc_size ? EK_NO_UNIT_ : self->job->unit;
 }
 
-/* Runs the chunks from `first` up to `last`. With one index that is a single call, and with more a call for each tile.
- */
+/* Runs the chunks from `first` up to `last`. With one index that is a single call. With more, a reduction makes a
+ * call for each tile, on which the order of its additions depends, and a loop joins tiles where it can. */
 static void run_chunks(const run *self, const void *args, ek_index first, ek_index last) {
   const ek_job *const job = self->job;
   const ek_kernel_ *const kernel = job->plan->kernel;
@@ -63,10 +63,11 @@ static void run_chunks(const run *self, const void *args, ek_index first, ek_ind
     kernel->run(&task);
     return;
   }
-  for (ek_index tile = first * grain; tile < end; tile++) {
-    ek_partition_tile(&task, &self->partition, job, tile);
-    task.records = self->partials + (size_t)(tile / grain) * job->record_size;
+  ek_partition_tile(&task, &self->partition, job, first * grain);
+  for (ek_index tile = first * grain, in_chunk = 0; tile < end; ek_partition_next_tile(&task, &self->partition, job)) {
+    tile += job->record_size ? 1 : ek_partition_widen(&task, &self->partition, job, end - tile);
     kernel->run(&task);
+    if (++in_chunk == grain) task.records = (char *)task.records + job->record_size, in_chunk = 0;
   }
 }
 
@@ -153,10 +154,15 @@ static void deliver(const run *self) {
   ek_job_deliver(self->running, self->partials);
 }
 
+static void note_atomics(const run *self, ek_job *job) {
+  if (loop_to_run(self) == job->unit) return;
+  job->miss = EK_MISS_ATOMICS;
+  for (job->miss_field = 0; job->plan->fields[job->miss_field].kind != EK_PARAM_SCATTER_;) job->miss_field++;
+}
+
 ek_status ek_host_run_items(const ek_running *running, void *context) {
-  (void)context;
   const ek_exec *const exec = running->exec;
-  const ek_job *const job = running->job;
+  ek_job *const job = context;
   run self;
   self.running = running, self.job = job, self.first = 0, self.args_size = self.private_size = 0,
   self.partition.chunks = 1;
@@ -187,6 +193,7 @@ ek_status ek_host_run_items(const ek_running *running, void *context) {
     if (ticks > 1.5F * expected || expected > 1.5F * ticks)
       atomic_store_explicit(&job->plan->item_ticks, ticks / (float)job->count, memory_order_relaxed);
   }
+  if (self.scatter.atomic) note_atomics(&self, job);
   if (job->record_size) deliver(&self);
   ek_host_buffer_free(&buffer);
   return EK_OK;

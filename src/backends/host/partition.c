@@ -80,3 +80,24 @@ void ek_partition_tile(ek_task_ *task, const ek_partition *partition, const ek_j
     tile /= partition->tiles_across[d];
   }
 }
+
+void ek_partition_next_tile(ek_task_ *task, const ek_partition *partition, const ek_job *job) {
+  bool wraps = true;
+  for (int d = job->rank - 1; d >= 0 && wraps; d--) {
+    wraps = task->hi[d] == job->hi[d];
+    task->lo[d] = wraps ? job->lo[d] : task->hi[d];
+    task->hi[d] = task->lo[d] + ek_min_index(partition->tile[d], job->hi[d] - task->lo[d]);
+  }
+}
+
+/* Consecutive tiles lie along the innermost dimension that is divided. */
+ek_index ek_partition_widen(ek_task_ *task, const ek_partition *partition, const ek_job *job, ek_index most) {
+  int along = job->rank - 1;
+  while (along > 0 && partition->tiles_across[along] == 1) along--;
+  for (int d = 0; d < along; d++)
+    if (partition->tile[d] > 1) return 1;
+  const ek_index rest = job->hi[along] - task->lo[along];
+  const ek_index tiles = ek_min_index(most, ek_divide_up(rest, partition->tile[along]));
+  task->hi[along] = task->lo[along] + ek_min_index(tiles * partition->tile[along], rest);
+  return tiles;
+}

@@ -16,4 +16,11 @@ void ek_partition_job(ek_partition *partition, const ek_job *job, int threads);
 /* Sets the task's box to one tile. */
 void ek_partition_tile(ek_task_ *task, const ek_partition *partition, const ek_job *job, ek_index tile);
 
+/* Moves the task's box to the tile that follows it. */
+void ek_partition_next_tile(ek_task_ *task, const ek_partition *partition, const ek_job *job);
+
+/* Extends the box from one tile over as many as `most`, if their items then still run in the same order. Returns how
+ * many tiles it covers. */
+ek_index ek_partition_widen(ek_task_ *task, const ek_partition *partition, const ek_job *job, ek_index most);
+
 #endif
