@@ -19,7 +19,9 @@ EK_KERNELS_BEGIN
 #define FOR(name, indices, range, layout, ...) \
   RUNNER(name, indices, (), (), __VA_ARGS__)   \
   CALL(EK_FOR, name, indices, PARAMETERS(__VA_ARGS__))
-#define INT_FOR FOR
+#define INT_FOR(name, indices, ...) FOR(name, JOIN(INTS_, COUNT indices) indices, __VA_ARGS__)
+#define INTS_2(i, j) (int i, int j)
+#define INTS_3(i, j, k) (int i, int j, int k)
 #define SUM(name, indices, range, layout, ...)                          \
   RUNNER(name, indices, (, double *), (, &problem->total), __VA_ARGS__) \
   CALL(EK_REDUCE, name, indices, (ek_sum(double, total)), PARAMETERS(__VA_ARGS__))

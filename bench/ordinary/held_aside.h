@@ -14,7 +14,7 @@ FOR(relax_species, (j, i, s), (0, n, 0, n, 0, m), ROW_MAJOR, INOUT(double, fract
 INT_FOR(flat_wave, (k, j, i), (2, n - 2, 2, n - 2, 2, n - 2), ROW_MAJOR, OUT(float, next, (n * n * n)),
         IN(float, u, (n * n * n), uniform(-1, 1)), IN(float, previous, (n * n * n), uniform(-1, 1)),
         IN(float, speed, (n * n * n), uniform(0.125, 0.25))) {
-  const int plane = n * n, c = (int)(i + n * (j + n * k));
+  const int plane = n * n, c = i + n * (j + n * k);
   const float inner = AT(u, c - 1) + AT(u, c + 1) + AT(u, c - n) + AT(u, c + n) + AT(u, c - plane) + AT(u, c + plane);
   const float outer =
       AT(u, c - 2) + AT(u, c + 2) + AT(u, c - 2 * n) + AT(u, c + 2 * n) + AT(u, c - 2 * plane) + AT(u, c + 2 * plane);

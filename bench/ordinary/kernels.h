@@ -27,7 +27,7 @@ SUM(residual_norm, (j, i), (1, n - 1, 1, n - 1), ROW_MAJOR, IN(double, u, (n, n)
 INT_FOR(flat_diffusion, (j, i), (1, n - 1, 1, n - 1), ROW_MAJOR, OUT(double, w, (n * n)),
         IN(double, p, (n * n), uniform(-1, 1)), IN(double, kx, (n * n), uniform(1, 2)),
         IN(double, ky, (n * n), uniform(1, 2))) {
-  const int c = (int)(i + j * n);
+  const int c = i + j * n;
   const double west = AT(kx, c), east = AT(kx, c + 1), south = AT(ky, c), north = AT(ky, c + n);
   AT(w, c) = (1 + west + east + south + north) * AT(p, c) - (west * AT(p, c - 1) + east * AT(p, c + 1)) -
              (south * AT(p, c - n) + north * AT(p, c + n));
