@@ -176,7 +176,8 @@ def tables() -> list[str]:
         floats = [split(mp.ldexp(quadrants(e), -e), DOUBLE, DOUBLE) for e in range(-22, 106, 8)]
         doubles = []
         for exponent in range(-51, 973, 16):
-            x, row = quadrants(exponent), []
+            x = quadrants(exponent)
+            row: list[Real] = []
             for place in (48, 96, 144):
                 row.append(mp.ldexp(mp.nint(mp.ldexp(x - mp.fsum(row), place)), -place))
             doubles.append([*row, x - mp.fsum(row)])
@@ -207,7 +208,7 @@ def main() -> None:
         "/* a + x (b + x (c + ...)) */",
     ]
     for count in range(3, LONGEST_CHAIN[FLOAT] + 1):
-        *lower, highest = names = "abcdefghijk"[:count]
+        *lower, highest = names = list("abcdefghijk"[:count])
         body = "EK_FMA_(" * len(lower) + highest + "".join(f", x, {name})" for name in reversed(lower))
         lines.append(define(f"EK_HORNER{count}_(x, {', '.join(names)})", body))
     for p in polynomials():

@@ -80,10 +80,11 @@ static void exact_results_are_exact(EK_UNUSED_ void **state) {
   for (int base = -300; base <= 300; base++) {
     assert_identical(ek_cbrt(base * base * base), base);
     double power = 1;
-    for (int n = 0; n < 60 && fabs(power) < 0x1p53; n++, power *= base) {
+    for (int n = 0; n < 60 && fabs(power) < 0x1p53; n++) {
       assert_identical(ek_pow(base, n), power);
       if (fabs(power) < 0x1p24) assert_identical(ek_pow((float)base, (float)n), power);
       if (base == 10) assert_identical(ek_log10(power), n);
+      power *= base;
     }
   }
 }

@@ -141,7 +141,8 @@ EK_INLINE_ EK_REAL_ EK_FN_(turned_asin)(EK_REAL_ a, EK_REAL_ factor, EK_REAL_ tu
   const bool far = a > EK_R_(0.5);
   const EK_REAL_ complement = EK_FMA_(a, -0.5, 0.5), z = EK_WHERE_(far, complement, a * a);
   const EK_REAL_ lead = EK_MUL_(factor, EK_WHERE_(far, EK_FN_(sqrt)(complement), a));
-  return EK_FMA_(turns, EK_HALF_PI_, lead) + EK_FMA_(lead * z, EK_ASIN_POLYNOMIAL_(z), EK_MUL_(turns, EK_HALF_PI_LO_));
+  const EK_REAL_ hi = EK_FMA_(turns, EK_HALF_PI_, lead), error = EK_FMA_(turns, EK_HALF_PI_, -hi) + lead;
+  return hi + EK_FMA_(lead * z, EK_ASIN_POLYNOMIAL_(z), EK_FMA_(turns, EK_HALF_PI_LO_, error));
 }
 
 EK_INLINE_ EK_REAL_ EK_FN_(asin)(EK_REAL_ x) {
