@@ -17,14 +17,16 @@ EK_KERNELS_BEGIN
   X(sinh, (x), -4, 4)    X(cosh, (x), -4, 4)    X(tanh, (x), -4, 4)    X(erf, (x), -4, 4)       X(erfc, (x), -4, 4)
 /* clang-format on */
 
-/* One call for each item would measure a GPU's memory, so there each item makes many, on arguments that shrink. */
+/* One call for each item would measure a GPU's memory, so there each item makes many, on arguments that shrink.
+ * Naming ek_fma also has the device read math.h, which the pasted names alone would not. */
 enum { DEVICE_CALLS = 32 };
 
-#define KERNEL(kernel, T, call)                                                                          \
-  EK_FOR(kernel, (i), ek_out(T, 1, out), ek_in(T, 1, xs), ek_in(T, 1, ys)) {                             \
-    T x = ek_at(xs, i), y = ek_at(ys, i), sum = call;                                                    \
-    for (int k = 1; k < (EK_ON_DEVICE ? DEVICE_CALLS : 1); k++) x *= (T)0.99, y *= (T)0.99, sum += call; \
-    ek_at(out, i) = sum;                                                                                 \
+#define KERNEL(kernel, T, call)                                              \
+  EK_FOR(kernel, (i), ek_out(T, 1, out), ek_in(T, 1, xs), ek_in(T, 1, ys)) { \
+    T x = ek_at(xs, i), y = ek_at(ys, i), sum = call;                        \
+    for (int k = 1; k < (EK_ON_DEVICE ? DEVICE_CALLS : 1); k++)              \
+      x *= (T)0.99, y *= (T)0.99, sum = ek_fma(sum, (T)0.5, call);           \
+    ek_at(out, i) = sum;                                                     \
   }
 #define KERNELS(name, arguments, low, high)                \
   KERNEL(our_##name##_double, double, ek_##name arguments) \
