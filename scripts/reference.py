@@ -31,7 +31,7 @@ FUNCTION = re.compile(
     r"(?:EK_API|EK_INLINE_|static inline(?: EK_UNUSED_)?) ([^(]*?(\w+)\(.*?\))\s*(?:[;{]|__attribute__)", re.DOTALL
 )
 # Include guards, and macros pasted from what no underscore can follow: a nested `op`, or the first word of a type.
-UNLISTED = re.compile(r"EK_\w+_H|EK_(OP|COMMON)_\w+")
+UNLISTED = re.compile(r"EK_\w+_H|EK_(OP|COMMON|LISTS|NARROW|NO_INDEX|TYPED)_\w+")
 # Headers of machinery, whose few public names are listed under the header where a reader would look.
 LISTED_UNDER = {
     "einkorn/host/atomic.h": "einkorn/kernel/atomic.h",

@@ -40,4 +40,6 @@ build_consumer() {
   cmake --build consumer-build --parallel 2
   check_yax consumer-build/yax
   check_yax consumer-build/yax_static
+  consumer-build/vector
+  consumer-build/vector_static
 }

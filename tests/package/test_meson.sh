@@ -8,5 +8,6 @@ cp -r "$consumer" project
 meson setup meson-build project --pkg-config-path "$work/$(dirname "$(find prefix -name einkorn.pc)")"
 meson compile -C meson-build
 check_yax meson-build/yax
+meson-build/vector
 rm -r prefix
 check_yax meson-build/yax_static

@@ -13,8 +13,11 @@ read -ra flags < <(pkg-config --cflags --libs einkorn)
 "$CC" -O3 -flto yax.c "${flags[@]}" -o yax_lto
 read -ra flags < <(pkg-config --static --cflags --libs einkorn)
 "$CC" -O3 yax.c "${flags[@]/#-leinkorn/-l:libeinkorn.a}" -o yax_static
+read -ra flags < <(pkg-config --cflags --libs einkorn-vector)
+"$CC" -O3 "$consumer/vector.c" "${flags[@]}" -o vector
 
 cd /
+"$work/vector"
 check_yax "$work/yax"
 check_yax "$work/yax_lto"
 "$work/prefix/bin/einkorn-info" >/dev/null

@@ -45,6 +45,28 @@ EK_INLINE_ void ek_memory_fence(void) {
 #endif
 }
 
+/* Asks for a cache line in order to write it. A load alone would fetch it shared, and the write would do so again. */
+EK_INLINE_ void ek_claim_line_(const volatile void *p) {
+#ifdef __x86_64__
+  __asm__("prefetchw {(%0)|[%0]}" : : "r"(p)); /* without -mprfchw the built-in prefetches for reading */
+#else
+  __builtin_prefetch((const void *)(uintptr_t)p, 1);
+#endif
+}
+
+/* Waits after a compare-and-swap has lost a race, and returns the length of the next wait. To retry at once would take
+ * the cache line from the winner, which can make many updates in the time that one transfer takes. */
+EK_INLINE_ int ek_lose_race_(int pauses) {
+  for (int k = 0; k < pauses; k++) {
+#if defined(__x86_64__)
+    __asm__ volatile("pause");
+#elif defined(__aarch64__)
+    __asm__ volatile("isb");
+#endif
+  }
+  return pauses < 64 ? 4 * pauses : pauses;
+}
+
 /* clang-format off */
 #define EK_DEFINE_LOAD_STORE_(T, load, load_order, store, store_order)                                                 \
   EK_INLINE_ T load(const volatile T *p) {                                                                             \
@@ -68,14 +90,18 @@ EK_INLINE_ void ek_memory_fence(void) {
     return expected;                                                                                                   \
   }
 
-/* Replaces `old` with `result` if it is `due`. Both may use `old` and `value`. */
-#define EK_DEFINE_UPDATE_(T, name, due, result)                                                                        \
+/* Replaces `old` with `result`, either `always` or if it is `due`. The expressions may use `old` and `value`. */
+#define EK_DEFINE_UPDATE_(T, name, always, due, result)                                                                \
   EK_INLINE_ T name(volatile T *p, T value) {                                                                          \
     T old, next;                                                                                                       \
-    __atomic_load(p, &old, __ATOMIC_RELAXED);                                                                          \
-    do next = (result);                                                                                                \
-    while ((due) && !__atomic_compare_exchange(p, &old, &next, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED));             \
-    return old;                                                                                                        \
+    for (int pauses = 4;; pauses = ek_lose_race_(pauses)) {                                                            \
+      if (always) ek_claim_line_(p);                                                                                   \
+      __atomic_load(p, &old, __ATOMIC_RELAXED);                                                                        \
+      next = (result);                                                                                                 \
+      if (!(due) || __builtin_expect(__atomic_compare_exchange(p, &old, &next, false, __ATOMIC_RELAXED,                \
+                                                               __ATOMIC_RELAXED), 1))                                  \
+        return old;                                                                                                    \
+    }                                                                                                                  \
   }
 #define EK_DEFINE_FETCH_(T, tag, operation)                                                                            \
   EK_INLINE_ T EK_ATOMIC_NAME_(operation, tag)(volatile T *p, T value) {                                               \
@@ -88,15 +114,15 @@ EK_INLINE_ void ek_memory_fence(void) {
   EK_DEFINE_FETCH_(T, tag, fetch_and)                                                                                  \
   EK_DEFINE_FETCH_(T, tag, fetch_or)                                                                                   \
   EK_DEFINE_FETCH_(T, tag, fetch_xor)                                                                                  \
-  EK_DEFINE_UPDATE_(T, EK_ATOMIC_NAME_(fetch_min, tag), value < old, value)                                            \
-  EK_DEFINE_UPDATE_(T, EK_ATOMIC_NAME_(fetch_max, tag), old < value, value)
+  EK_DEFINE_UPDATE_(T, EK_ATOMIC_NAME_(fetch_min, tag), false, value < old, value)                                     \
+  EK_DEFINE_UPDATE_(T, EK_ATOMIC_NAME_(fetch_max, tag), false, old < value, value)
 
 #define EK_FLOAT_BELOW_(a, b) ((a) < (b) || ((a) <= (b) && __builtin_signbit(a) && !__builtin_signbit(b)))
 #define EK_DEFINE_FLOAT_(c, T, tag, code)                                                                              \
-  EK_DEFINE_UPDATE_(T, EK_ATOMIC_NAME_(fetch_add, tag), true, old + value)                                             \
-  EK_DEFINE_UPDATE_(T, EK_ATOMIC_NAME_(fetch_sub, tag), true, old - value)                                             \
-  EK_DEFINE_UPDATE_(T, EK_ATOMIC_NAME_(fetch_min, tag), EK_FLOAT_BELOW_(value, old), value)                            \
-  EK_DEFINE_UPDATE_(T, EK_ATOMIC_NAME_(fetch_max, tag), EK_FLOAT_BELOW_(old, value), value)
+  EK_DEFINE_UPDATE_(T, EK_ATOMIC_NAME_(fetch_add, tag), true, true, old + value)                                       \
+  EK_DEFINE_UPDATE_(T, EK_ATOMIC_NAME_(fetch_sub, tag), true, true, old - value)                                       \
+  EK_DEFINE_UPDATE_(T, EK_ATOMIC_NAME_(fetch_min, tag), false, EK_FLOAT_BELOW_(value, old), value)                     \
+  EK_DEFINE_UPDATE_(T, EK_ATOMIC_NAME_(fetch_max, tag), false, EK_FLOAT_BELOW_(old, value), value)
 
 #define EK_DEFINE_REAL_ADD_(operation, T, tag, code)                                                                   \
   EK_INLINE_ void EK_ATOMIC_NAME_(operation, tag)(volatile T *p, T value) {                                            \

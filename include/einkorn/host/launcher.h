@@ -32,7 +32,7 @@
 /* Writes a function that runs a task in the right copy of the walk. One index meets a first unit stride only in an
  * EK_FOR over views of several dimensions. `general` is the statement for a task without unit strides. */
 #define EK_RUN_(attributes, function, general, name, rank, ...)                                                        \
-  attributes EK_WHOLE_LOOP_ static void function(const ek_task_ *ek_task) {                                            \
+  attributes EK_WHOLE_LOOP_ __attribute__((__noinline__)) static void function(const ek_task_ *ek_task) {              \
     if (ek_task->unit == EK_LAST_UNIT_) {                                                                              \
       EK_BY_LISTS_(EK_WALK_LISTED_, EK_WALK_UNLISTED_, __VA_ARGS__)(name, EK_LAST_UNIT_)                               \
     } else if (((rank) > 1 || name##_ek_takes_first) && ek_task->unit == EK_FIRST_UNIT_) {                             \
@@ -42,12 +42,19 @@
   }
 #define EK_GENERAL_WALK_(name) name##_ek_walk(ek_task, EK_NO_UNIT_, EK_UNLISTED_)
 
-/* The same for wider vectors. The general walk gains from fused multiply-adds, but not from AVX-512. */
+/* The same for each instruction set. The general walk gains from fused multiply-adds, but not from AVX-512. Few CPUs
+ * lack AVX2, so they get a single copy, which saves much time in compiling. A reduction's still takes `unit`, as that
+ * decides the order of its additions. */
 #ifdef EK_FOR_AVX2_
+#define EK_RUN_BASELINE_(name, ...)                                                                                    \
+  static void name##_ek_run(const ek_task_ *ek_task) {                                                                 \
+    name##_ek_walk(ek_task, name##_ek_forms ? ek_task->unit : EK_NO_UNIT_, EK_UNLISTED_);                              \
+  }
 #define EK_RUN_AVX2_(name, ...)                                                                                        \
-  EK_RUN_(EK_FOR_AVX2_ __attribute__((__noinline__)), name##_ek_run_avx2, EK_GENERAL_WALK_(name), name, __VA_ARGS__)
+  EK_RUN_(EK_FOR_AVX2_, name##_ek_run_avx2, EK_GENERAL_WALK_(name), name, __VA_ARGS__)
 #define EK_AVX2_OR_(name, otherwise) name##_ek_run_avx2
 #else
+#define EK_RUN_BASELINE_(name, ...) EK_RUN_(, name##_ek_run, EK_GENERAL_WALK_(name), name, __VA_ARGS__)
 #define EK_RUN_AVX2_(...)
 #define EK_AVX2_OR_(name, otherwise) otherwise
 #endif
@@ -67,7 +74,7 @@
   enum { name##_ek_takes_first = PATTERN == EK_FLAT_ && !name##_ek_forms &&                                            \
                                  (0 EK_PARAMS_(EK_PARAM_DEEP_, ~, __VA_ARGS__)) };                                     \
   PATTERN##WALK_(name, rank, reducers, __VA_ARGS__)                                                                    \
-  EK_RUN_(__attribute__((__noinline__)), name##_ek_run, EK_GENERAL_WALK_(name), name, rank, __VA_ARGS__)               \
+  EK_RUN_BASELINE_(name, rank, __VA_ARGS__)                                                                            \
   EK_RUN_AVX2_(name, rank, __VA_ARGS__)                                                                                \
   EK_RUN_AVX512_(name, rank, __VA_ARGS__)                                                                              \
   static void name##_ek_records(ek_record_action_ ek_action, const void *ek_packed, void *ek_to, const void *ek_from,  \

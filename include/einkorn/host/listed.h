@@ -64,7 +64,7 @@ enum { EK_UNLISTED_ = -1, EK_MOST_COMBINATIONS_ = 16 };
     break;
 
 #define EK_REFUSE_LIST_(S, name, ...)                                                                                  \
-  EK_STATIC_ASSERT_(0, "member " #name " of " #S " lists values, which only a kernel's own parameter can");
+  EK_STATIC_ASSERT_(0, "member " #name " of " #S " lists values, and only a parameter of a kernel can");
 /* clang-format on */
 
 #endif

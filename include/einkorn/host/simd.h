@@ -30,11 +30,14 @@
 #define EK_HINT_REDUCTION_(op, x)
 #endif
 
-/* Under einkorn-vector a kernel's helpers are inlined too, so that they get its instructions and vectorise with it. */
-#if defined(EK_VECTOR) && defined(__OPTIMIZE__)
-#define EK_WHOLE_LOOP_ __attribute__((__flatten__))
-#else
+/* Under einkorn-vector a kernel's helpers are inlined too, so that they get its instructions and vectorise with it.
+ * GCC 12.1 and 12.2 fuse a complex product when they vectorise straight-line code, whatever -ffp-contract says. */
+#if !defined(EK_VECTOR) || !defined(__OPTIMIZE__)
 #define EK_WHOLE_LOOP_
+#elif __GNUC__ == 12 && __GNUC_MINOR__ < 3
+#define EK_WHOLE_LOOP_ __attribute__((__flatten__, __optimize__("no-tree-slp-vectorize")))
+#else
+#define EK_WHOLE_LOOP_ __attribute__((__flatten__))
 #endif
 
 /* The attributes of the loops for wider vectors, where the file's own flags do not already ask for those. The library

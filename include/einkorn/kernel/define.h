@@ -146,9 +146,9 @@
 
 /* These tell `i` from `int i` by its first word. */
 #define EK_INDEX_TYPE_(i) EK_INDEX_TYPE_OF_(i)
-#define EK_INDEX_TYPE_OF_(i) EK_PROBE_(EK_INT_##i, ek_index)
+#define EK_INDEX_TYPE_OF_(i) EK_PROBE_(EK_NARROW_##i, ek_index)
 #define EK_INT_INDEX_BIT_(rank, k, i) | (sizeof(EK_INDEX_TYPE_(i)) == sizeof(int)) << ((rank) - (k))
-#define EK_INT_int ~, int,
+#define EK_NARROW_int ~, int,
 #define EK_TYPED_int ~, ,
 #define EK_TYPED_ek_index ~, ,
 

@@ -90,14 +90,19 @@ void ek_partition_next_tile(ek_task_ *task, const ek_partition *partition, const
   }
 }
 
-/* Consecutive tiles lie along the innermost dimension that is divided. */
+/* Consecutive tiles lie along the innermost dimension that is divided. Once the box spans that, it grows outwards. */
 ek_index ek_partition_widen(ek_task_ *task, const ek_partition *partition, const ek_job *job, ek_index most) {
   int along = job->rank - 1;
   while (along > 0 && partition->tiles_across[along] == 1) along--;
   for (int d = 0; d < along; d++)
     if (partition->tile[d] > 1) return 1;
-  const ek_index rest = job->hi[along] - task->lo[along];
-  const ek_index tiles = ek_min_index(most, ek_divide_up(rest, partition->tile[along]));
-  task->hi[along] = task->lo[along] + ek_min_index(tiles * partition->tile[along], rest);
+  ek_index tiles = 1;
+  for (int d = along; d >= 0; d--) {
+    const ek_index rest = job->hi[d] - task->lo[d];
+    const ek_index steps = ek_min_index(most / tiles, ek_divide_up(rest, partition->tile[d]));
+    task->hi[d] = task->lo[d] + ek_min_index(steps * partition->tile[d], rest);
+    tiles *= steps;
+    if (steps < partition->tiles_across[d]) break;
+  }
   return tiles;
 }

@@ -16,3 +16,8 @@ einkorn_verify_kernels(yax OPTIONAL)
 
 add_executable(yax_static yax.c)
 target_link_libraries(yax_static PRIVATE einkorn::static)
+
+foreach(library vector vector_static)
+  add_executable(${library} vector.c)
+  target_link_libraries(${library} PRIVATE einkorn::${library})
+endforeach()
