@@ -9,6 +9,7 @@ set(info_source "${PROJECT_SOURCE_DIR}/src/profile/info.c")
 list(REMOVE_ITEM library_sources ${info_source} ${mpi_sources} ${openmp_sources})
 
 file(GLOB device_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/include/einkorn/kernel/*.h"
+     "${PROJECT_SOURCE_DIR}/include/einkorn/host/view_lookup.h" "${PROJECT_SOURCE_DIR}/src/frontend/libc/*.h"
      "${PROJECT_SOURCE_DIR}/src/backends/*/device/*.cuh")
 set(embedded_source "${PROJECT_BINARY_DIR}/generated/embedded.c")
 add_custom_command(

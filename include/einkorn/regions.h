@@ -40,15 +40,16 @@ typedef struct ek_mark_ {
   int kind;
   int order; /* ascends along the list */
   int line;
-  int reserved_flags;
+  int host_flags; /* BEGIN, INCLUDE: the EK_HOST_ flags below, and a multiple of EK_HOST_PACKING_ */
   const char *file;
-  const char *name;   /* IMPORT: the names; INCLUDE: the path; GLOBAL: the variable */
-  const char *text;   /* BEGIN, INCLUDE: the whole file, or NULL where it cannot be embedded */
-  const char *values; /* IMPORT: the names, expanded; BEGIN, INCLUDE: what every region imports, expanded */
-  const char *calls;  /* IMPORT: the same with "()" after each, which exposes a function-like macro */
-  void *address;      /* GLOBAL */
-  size_t size;        /* GLOBAL */
-  void *reserved[3];
+  const char *name;        /* IMPORT: the names; INCLUDE: the path; GLOBAL: the variable */
+  const char *text;        /* BEGIN, INCLUDE: the whole file, or NULL where it cannot be embedded */
+  const char *values;      /* IMPORT: the names, expanded; BEGIN, INCLUDE: what every region imports, expanded */
+  const char *calls;       /* IMPORT: the same with "()" after each, which exposes a function-like macro */
+  void *address;           /* GLOBAL */
+  size_t size;             /* GLOBAL */
+  const char *host_macros; /* BEGIN, INCLUDE: a line for each, with its name and its expansion; NULL from 1.0 */
+  void *reserved[2];
   size_t read_at_link; /* 1 if link-time optimisation put off reading `text`, which may since have been edited */
 } ek_mark_;
 
@@ -73,12 +74,12 @@ __attribute__((unused)) static inline void ek_mark_insert_(ek_mark_ *mark, const
 #define EK_MARK_NUMBERED_(...) EK_MARK_NAMED_(__VA_ARGS__)
 #define EK_MARK_NAMED_(number, level, line, ...) \
   EK_MARK_CONSTRUCTOR_(ek_mark_##number##_##level##_##line##_, number, __VA_ARGS__)
-#define EK_MARK_CONSTRUCTOR_(id, number, kind, name, statements, ...)                                           \
-  EK_DEFINE_LTO_PROBE_(id##probe_)                                                                              \
-  __attribute__((__constructor__(101))) static void id(void) {                                                  \
-    static ek_mark_ ek_this_ = {NULL, kind, number, __LINE__, 0, __FILE__, name, NULL, __VA_ARGS__, {NULL}, 0}; \
-    const char *ek_text_ = NULL;                                                                                \
-    statements ek_mark_insert_(&ek_this_, ek_text_, EK_LTO_PROBE_IS_GONE_(id##probe_));                         \
+#define EK_MARK_CONSTRUCTOR_(id, number, kind, name, statements, ...)                                                 \
+  EK_DEFINE_LTO_PROBE_(id##probe_)                                                                                    \
+  __attribute__((__constructor__(101))) static void id(void) {                                                        \
+    static ek_mark_ ek_this_ = {NULL, kind, number, __LINE__, 0, __FILE__, name, NULL, __VA_ARGS__, NULL, {NULL}, 0}; \
+    const char *ek_text_ = NULL;                                                                                      \
+    statements ek_mark_insert_(&ek_this_, ek_text_, EK_LTO_PROBE_IS_GONE_(id##probe_));                               \
   }
 
 /* A variable that every file defines under one symbol, of which the linkers keep one. A shared library's follows
@@ -141,9 +142,49 @@ __attribute__((unused)) static inline void ek_check_global_(ek_global_type_ *fir
   __builtin_abort();
 }
 
-/* A mark with a file's text, and with the macros that every region imports. */
+/* A mark with a file's text, and with all that decides how the host compiler reads that. */
 #define EK_MARK_TEXT_(kind, name, incbin) \
-  EK_MARK_(kind, name, EK_EMBED_(incbin), EK_QUOTE_(__cplusplus, NDEBUG, EK_CHECK), NULL, NULL, 0)
+  EK_MARK_(kind, name, EK_NOTE_HOST_ EK_EMBED_(incbin), EK_QUOTE_(__cplusplus, NDEBUG, EK_CHECK), NULL, NULL, 0)
+
+enum {
+  EK_HOST_UNSIGNED_CHAR_ = 1,
+  EK_HOST_SHORT_ENUMS_ = 2,
+  EK_HOST_SHORT_WCHAR_ = 4,
+  EK_HOST_SINGLE_CONSTANTS_ = 8,
+  EK_HOST_PACKING_ = 16 /* times the #pragma pack in force, from 1 to 8, or 0 for none */
+};
+
+/* The macros are the compiler's, and those by which the C library's headers change what a name means. */
+// clang-format off
+#define EK_NOTE_HOST_                                                                                                  \
+  enum ek_smallest_ { ek_only_ };                                                                                      \
+  struct ek_packed_ { char ek_first_; long double ek_second_; };                                                       \
+  ek_note_host_(&ek_this_,                                                                                             \
+                ((char)-1 > 0) * EK_HOST_UNSIGNED_CHAR_ + (sizeof(enum ek_smallest_) == 1) * EK_HOST_SHORT_ENUMS_ +    \
+                (sizeof L'x' == 2) * EK_HOST_SHORT_WCHAR_ + (sizeof 1.0 == 4) * EK_HOST_SINGLE_CONSTANTS_ +            \
+                (int)(sizeof(struct ek_packed_) % 16) * EK_HOST_PACKING_,                                              \
+                EK_LINE_FOR_(__STDC_VERSION__) EK_LINE_FOR_(__STRICT_ANSI__) EK_LINE_FOR_(__GNUC__)                    \
+                EK_LINE_FOR_(__GNUC_MINOR__) EK_LINE_FOR_(__clang__) EK_LINE_FOR_(_OPENMP) EK_LINE_FOR_(EK_VECTOR)     \
+                EK_LINE_FOR_(M_PI) EK_LINE_FOR_(M_SQRT1_2) EK_LINE_FOR_(I) EK_LINE_FOR_(complex)                       \
+                EK_LINE_FOR_(noreturn) EK_LINE_FOR_(and) EK_LINE_FOR_(_TGMATH_H) EK_LINE_FOR_(__CLANG_TGMATH_H));
+// clang-format on
+#define EK_LINE_FOR_(macro) #macro " " EK_QUOTE_AS_IS_(macro) "\n"
+
+/* Tells the library of this translation unit, so that kernels in others can call its functions. The reference is weak,
+ * because a file of helpers need not be linked with the library. */
+EK_C_BEGIN_
+EK_API void ek_list_unit_(ek_mark_ *const *marks, int loaded) __attribute__((__weak__));
+EK_C_END_
+
+__attribute__((unused)) static inline void ek_note_host_(ek_mark_ *mark, int flags, const char *macros) {
+  mark->host_flags = flags;
+  mark->host_macros = macros;
+  if (ek_list_unit_) ek_list_unit_(&ek_unit_, 1);
+}
+
+__attribute__((__destructor__(101))) static void ek_unlist_unit_(void) {
+  if (ek_unit_ && ek_list_unit_) ek_list_unit_(&ek_unit_, 0);
+}
 
 #define EK_QUOTE_(...) EK_QUOTE_AS_IS_(__VA_ARGS__)
 #define EK_QUOTE_AS_IS_(...) #__VA_ARGS__

@@ -1,24 +1,21 @@
 /* A team's shape depends only on the launch's request and on the kernel's text, never on the size of the league. */
 #include "backends/team_shape.h"
 
-/* What the kernel's text says of its use of a team. Worked out once, since it takes a scan of the text. */
+/* What the kernel's text says of its use of a team. It is kept in the plan, which spares each launch a lock. */
 enum { KNOWN = 1, USES_LANES = 2, USES_THREADS = 4 };
 
-static int team_use(ek_plan *plan, const ek_dialect *dialect) {
+static int team_use(ek_plan *plan, const ek_dialect *dialect, const char *macros) {
   int use = atomic_load_explicit(&plan->team_use, memory_order_relaxed);
   if (use) return use;
-  use = KNOWN;
-  if (ek_unit_reaches(&plan->site, dialect, "EK_VECTOR_*")) use |= USES_LANES;
-  if (!(use & USES_LANES) || ek_unit_reaches(&plan->site, dialect, "EK_THREAD_*") ||
-      ek_unit_reaches(&plan->site, dialect, "EK_SPREAD_*") || ek_unit_reaches(&plan->site, dialect, "team_rank"))
-    use |= USES_THREADS;
+  const ek_facts *const facts = &ek_translate(&plan->site, dialect, macros)->facts;
+  use = KNOWN | (facts->lane_loops ? USES_LANES : 0) | (!facts->lane_loops || facts->uses_threads ? USES_THREADS : 0);
   atomic_store_explicit(&plan->team_use, use, memory_order_relaxed);
   return use;
 }
 
-void ek_job_shape_team(const ek_job *job, const ek_dialect *dialect, int warp, int most, int *team_size,
-                       int *vector_size) {
-  const int use = team_use(job->plan, dialect);
+void ek_job_shape_team(const ek_job *job, const ek_dialect *dialect, const char *macros, int warp, int most,
+                       int *team_size, int *vector_size) {
+  const int use = team_use(job->plan, dialect, macros);
   if (job->hints.max_threads && job->hints.max_threads < most)
     most = job->hints.max_threads < warp ? warp : job->hints.max_threads / warp * warp;
 

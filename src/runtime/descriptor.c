@@ -45,7 +45,7 @@ static ek_status check_marks(const ek_kernel_ *kernel) {
     if (mark->kind < EK_MARK_BEGIN_ || mark->kind > EK_MARK_GLOBAL_)
       return ek_error_set(EK_ERROR_STATE, "kernel '%s' has a marker of unknown kind %d at %s:%d. " UPGRADE,
                           kernel->name, mark->kind, mark->file, mark->line);
-    if (mark->reserved_flags || !is_zero(mark->reserved, sizeof mark->reserved))
+    if ((unsigned)mark->host_flags >= 16 * EK_HOST_PACKING_ || !is_zero(mark->reserved, sizeof mark->reserved))
       return ek_error_set(EK_ERROR_STATE, "kernel '%s' has a marker with unknown options at %s:%d. " UPGRADE,
                           kernel->name, mark->file, mark->line);
   }

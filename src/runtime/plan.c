@@ -122,9 +122,10 @@ static ek_status make(ek_plan **out, ek_kernel_ *descriptor) {
   plan->kernel = copy;
   plan->simd = choose_loops(copy);
   plan->cached_in = &descriptor->plan;
-  plan->site = (ek_kernel_site){.unit = *kernel.unit, .name = kernel.name, .file = kernel.file, .line = kernel.line};
   plan->fields = (ek_field *)(copy + 1);
   plan->field_count = (int)size.count;
+  plan->site = (ek_kernel_site){*kernel.unit, kernel.name,  kernel.file,       kernel.line,
+                                copy,         plan->fields, plan->field_count, &plan->translations};
   flattening fill = {&kernel, plan->fields, (char *)(plan->fields + size.count), 0, 0};
   flatten(&fill, kernel.params, "", 0, EK_READ | EK_WRITE);
   summarise(plan);
@@ -191,5 +192,5 @@ void ek_plans_clear(void) {
     free(plan->value_mask);
     free(plan);
   }
-  ek_units_clear();
+  ek_translations_clear();
 }

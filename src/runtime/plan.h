@@ -3,7 +3,7 @@
 #ifndef EK_RUNTIME_PLAN_H
 #define EK_RUNTIME_PLAN_H
 
-#include "frontend/unit.h"
+#include "frontend/frontend.h"
 
 #include <einkorn/host/descriptor.h>
 #include <stdatomic.h>
@@ -29,8 +29,9 @@ typedef struct ek_plan {
   size_t alignment;    /* enough for its scratch and its partials, and at least 16 */
   size_t globals_size; /* of its translation unit's EK_GLOBAL variables, packed */
 
-  _Atomic int team_use;     /* cached by ek_job_shape_team */
-  _Atomic float item_ticks; /* what an item last cost on the host; 0 before the first run */
+  const ek_translation *translations; /* the front end's */
+  _Atomic int team_use;               /* cached by ek_job_shape_team */
+  _Atomic float item_ticks;           /* what an item last cost on the host; 0 before the first run */
   _Atomic(ek_compiled *) compiled;
   _Atomic(unsigned char *) value_mask; /* ek_value_mask's, from malloc */
   struct ek_plan *next;

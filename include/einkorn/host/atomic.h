@@ -27,11 +27,11 @@
 
 #ifdef __cplusplus
 #define EK_ATOMIC_NAME_(operation, tag) ek_atomic_##operation##_
-#define EK_ATOMIC_(kinds, operation, p) ek_atomic_##operation##_
+#define EK_ATOMIC_(kinds, operation, p) ek_atomic##operation
 #else
 #define EK_ATOMIC_NAME_(operation, tag) ek_atomic_##operation##_##tag##_
 #define EK_ATOMIC_CASE_(prefix, T, tag, code) , T : prefix##tag##_
-#define EK_ATOMIC_(kinds, operation, p) _Generic(*(p)kinds(EK_ATOMIC_CASE_, ek_atomic_##operation##_))
+#define EK_ATOMIC_(kinds, operation, p) _Generic(*(p)kinds(EK_ATOMIC_CASE_, ek_atomic##operation))
 #endif
 
 /* Orders the caller's earlier reads and writes before its later ones. */

@@ -12,17 +12,19 @@
 #endif
 
 /* The number of ones. */
-EK_INLINE_ int ek_popcount32(uint32_t x) { return EK_BY_SIDE_(__popc(x), __builtin_popcount(x)); }
-EK_INLINE_ int ek_popcount64(uint64_t x) { return EK_BY_SIDE_(__popcll(x), __builtin_popcountll(x)); }
+EK_INLINE_ int ek_popcount32(uint32_t x) { return EK_BY_SIDE_(::__popc(x), __builtin_popcount(x)); }
+EK_INLINE_ int ek_popcount64(uint64_t x) { return EK_BY_SIDE_(::__popcll(x), __builtin_popcountll(x)); }
 
 /* Zero has as many leading and trailing zeros as it has bits. */
-EK_INLINE_ int ek_leading_zeros32(uint32_t x) { return EK_BY_SIDE_(__clz((int)x), x ? __builtin_clz(x) : 32); }
+EK_INLINE_ int ek_leading_zeros32(uint32_t x) { return EK_BY_SIDE_(::__clz((int)x), x ? __builtin_clz(x) : 32); }
 EK_INLINE_ int ek_leading_zeros64(uint64_t x) {
-  return EK_BY_SIDE_(__clzll((long long)x), x ? __builtin_clzll(x) : 64);
+  return EK_BY_SIDE_(::__clzll((long long)x), x ? __builtin_clzll(x) : 64);
 }
-EK_INLINE_ int ek_trailing_zeros32(uint32_t x) { return EK_BY_SIDE_(__clz((int)__brev(x)), x ? __builtin_ctz(x) : 32); }
+EK_INLINE_ int ek_trailing_zeros32(uint32_t x) {
+  return EK_BY_SIDE_(::__clz((int)::__brev(x)), x ? __builtin_ctz(x) : 32);
+}
 EK_INLINE_ int ek_trailing_zeros64(uint64_t x) {
-  return EK_BY_SIDE_(__clzll((long long)__brevll(x)), x ? __builtin_ctzll(x) : 64);
+  return EK_BY_SIDE_(::__clzll((long long)::__brevll(x)), x ? __builtin_ctzll(x) : 64);
 }
 
 /* The count may be negative, or wider than the word. */
@@ -33,7 +35,9 @@ EK_INLINE_ uint64_t ek_rotate_right64(uint64_t x, int by) { return x >> (by & 63
 
 /* The bytes in the opposite order. */
 EK_INLINE_ uint16_t ek_byte_swap16(uint16_t x) { return (uint16_t)(x << 8 | x >> 8); }
-EK_INLINE_ uint32_t ek_byte_swap32(uint32_t x) { return EK_BY_SIDE_(__byte_perm(x, 0, 0x0123), __builtin_bswap32(x)); }
+EK_INLINE_ uint32_t ek_byte_swap32(uint32_t x) {
+  return EK_BY_SIDE_(::__byte_perm(x, 0, 0x0123), __builtin_bswap32(x));
+}
 EK_INLINE_ uint64_t ek_byte_swap64(uint64_t x) {
   return EK_BY_SIDE_((uint64_t)ek_byte_swap32((uint32_t)x) << 32 | ek_byte_swap32((uint32_t)(x >> 32)),
                      __builtin_bswap64(x));
@@ -42,7 +46,7 @@ EK_INLINE_ uint64_t ek_byte_swap64(uint64_t x) {
 /* The bits in the opposite order. */
 EK_INLINE_ uint64_t ek_reverse_bits64(uint64_t x) {
 #if EK_ON_DEVICE
-  return __brevll(x);
+  return ::__brevll(x);
 #else
   x = (x & 0x5555555555555555) << 1 | (x >> 1 & 0x5555555555555555);
   x = (x & 0x3333333333333333) << 2 | (x >> 2 & 0x3333333333333333);
@@ -51,24 +55,24 @@ EK_INLINE_ uint64_t ek_reverse_bits64(uint64_t x) {
 #endif
 }
 EK_INLINE_ uint32_t ek_reverse_bits32(uint32_t x) {
-  return EK_BY_SIDE_(__brev(x), (uint32_t)(ek_reverse_bits64(x) >> 32));
+  return EK_BY_SIDE_(::__brev(x), (uint32_t)(ek_reverse_bits64(x) >> 32));
 }
 
 /* The upper half of the full product. */
 EK_INLINE_ uint32_t ek_multiply_high32(uint32_t a, uint32_t b) {
-  return EK_BY_SIDE_(__umulhi(a, b), (uint32_t)((uint64_t)a * b >> 32));
+  return EK_BY_SIDE_(::__umulhi(a, b), (uint32_t)((uint64_t)a * b >> 32));
 }
 EK_INLINE_ uint64_t ek_multiply_high64(uint64_t a, uint64_t b) {
-  return EK_BY_SIDE_(__umul64hi(a, b), (uint64_t)((__uint128_t)a * b >> 64));
+  return EK_BY_SIDE_(::__umul64hi(a, b), (uint64_t)((__uint128_t)a * b >> 64));
 }
 
 /* ek_float_to_bits, ek_float_from_bits, ek_double_to_bits and ek_double_from_bits give the same bits as another type.
  */
-#define EK_DEFINE_BIT_CAST_(To, name, From, intrinsic)                              \
-  EK_INLINE_ To name(From from) {                                                   \
-    To to;                                                                          \
-    EK_BY_SIDE_(to = (To)intrinsic(from), __builtin_memcpy(&to, &from, sizeof to)); \
-    return to;                                                                      \
+#define EK_DEFINE_BIT_CAST_(To, name, From, intrinsic)                                 \
+  EK_INLINE_ To name(From from) {                                                      \
+    To to;                                                                             \
+    EK_BY_SIDE_(to = (To)::intrinsic(+from), __builtin_memcpy(&to, &from, sizeof to)); \
+    return to;                                                                         \
   }
 EK_DEFINE_BIT_CAST_(uint32_t, ek_float_to_bits, float, __float_as_uint)
 EK_DEFINE_BIT_CAST_(float, ek_float_from_bits, uint32_t, __uint_as_float)

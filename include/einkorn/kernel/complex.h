@@ -6,7 +6,7 @@
 
 #include <einkorn/kernel/types.h>
 
-#if EK_ON_DEVICE
+#if EK_ON_DEVICE && defined(__cplusplus)
 #include <device/complex.cuh>
 #define EK_REAL_OF_(z) (z).ek_real_
 #define EK_IMAG_OF_(z) (z).ek_imag_

@@ -86,7 +86,7 @@ EK_UNUSED_ static const ek_param_ ek_words_members_[] = {{"words",
 /* EK_BACK_OFF_ goes between two tries at something that another item holds. */
 #if EK_ON_DEVICE
 #define EK_COPY_BYTES_ memcpy
-#define EK_BACK_OFF_() __nanosleep(100)
+#define EK_BACK_OFF_() (void)::__nanosleep(100)
 #else
 #define EK_COPY_BYTES_ __builtin_memcpy
 #define EK_BACK_OFF_() ek_back_off_()

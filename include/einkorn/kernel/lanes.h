@@ -12,7 +12,13 @@
  * lanes whose `value` equals the caller's, as a bit for each vector_rank. Values are below 2^bits, a constant, and a
  * thread has at most 32 lanes. */
 #if EK_ON_DEVICE
+#ifdef __cplusplus
 #include <device/lanes.cuh>
+#else
+uint32_t ek_byte_of_(uint32_t word, int k);
+#endif
+#define EK_UNROLLED_ _Pragma("unroll")
+#define ek_lanes_matching_(team, value, bits) ((uint32_t)::ek_match_<(bits)>((team).vector_rank, (uint32_t)(value)))
 #else
 
 #define EK_UNROLLED_

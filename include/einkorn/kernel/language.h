@@ -1,4 +1,4 @@
-/* One spelling for what C and C++ spell differently. The host compiles kernels as either, and a device as C++. */
+/* One spelling for what C and C++ spell differently. The host and the device each read a kernel as either. */
 #ifndef EK_KERNEL_LANGUAGE_H
 #define EK_KERNEL_LANGUAGE_H
 

@@ -217,9 +217,10 @@ EK_INLINE_ ek_index ek_table_find_stray_(const ek_probe_ *probe) {
 /* For packed entries that nobody is changing. Each is read whole, and the compiler is told so, which spares the caller
  * a second load for the value. */
 EK_INLINE_ ek_index ek_table_find_whole_(const ek_probe_ *probe) {
-  struct alignas(8) entry {
-    uint32_t tag, value;
-  };
+  typedef struct {
+    alignas(8) uint32_t tag;
+    uint32_t value;
+  } entry;
   ek_index at, next = probe->home;
   uint32_t tag, value, step = 0;
   do {

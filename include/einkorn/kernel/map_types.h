@@ -29,9 +29,16 @@ typedef struct ek_no_value_ {
   ek_key_rules_ ek_rules_;          \
   uint32_t ek_groups_;
 
+#if EK_ON_DEVICE && !defined(__cplusplus)
+#define EK_MAP_RULES_TAG_(K, V) struct EK_MAP_NAME_(ek_rules, K, V) * ek_rules_tag_;
+#else
+#define EK_MAP_RULES_TAG_(K, V)
+#endif
+
 /* clang-format off */
 #define EK_MAP_FIELDS_(constness, traits, K, V, id)                                                                    \
-  EK_CONTAINER_HEAD_(traits K *ek_key_; V constness *ek_value_; V *ek_plain_value_; char (*ek_rules_id_)[(id) + 1];)   \
+  EK_CONTAINER_HEAD_(traits K *ek_key_; V constness *ek_value_; V *ek_plain_value_; char (*ek_rules_id_)[(id) + 1];    \
+                     EK_MAP_RULES_TAG_(K, V))                                                                          \
   EK_MAP_STATE_                                                                                                        \
   EK_MAP_RULES_MEMBER_(EK_MAP_NAME_(ek_rules, K, V))
 
@@ -60,7 +67,8 @@ typedef struct ek_no_value_ {
 /* EK_MAP_RULES_ gives a map's rules, and EK_MAP_RULES_OF_TYPE_ those of a map that is not allocated yet.
  *
  * C++ finds them through the type. C cannot, so the type carries a number, by which ek_map_alloc finds them in a list
- * private to the translation unit and puts them in the struct. A kernel restates them as constants, so they inline. */
+ * private to the translation unit and puts them in the struct. A kernel restates them as constants, so they inline.
+ * On a device the type carries a struct tag, and the front end finds the function of that name. */
 #ifdef __cplusplus
 
 #define EK_MAP_RULES_MEMBER_(rules) \
@@ -68,6 +76,12 @@ typedef struct ek_no_value_ {
 #define EK_MAP_LIST_RULES_(name, id)
 #define EK_MAP_RULES_OF_TYPE_(m) EK_TYPEOF_(m)::ek_rules_of_type_()
 #define EK_MAP_RULES_ EK_MAP_RULES_OF_TYPE_
+
+#elif EK_ON_DEVICE
+
+#define EK_MAP_RULES_MEMBER_(rules)
+#define EK_MAP_LIST_RULES_(name, id)
+#define EK_MAP_RULES_(m) __builtin_ek_namesake (*(m).ek_rules_tag_)()
 
 #else
 

@@ -105,7 +105,7 @@ EK_INLINE_ double ek_random_double(ek_random *r) { return (double)(int64_t)(ek_r
 /* A product that is rounded by itself, where a compiler might have fused it with a sum. */
 EK_INLINE_ double ek_unfused_(double a, double b) {
 #if EK_ON_DEVICE
-  return __dmul_rn(a, b);
+  return ::__dmul_rn(a, b);
 #elif defined(__x86_64__)
   double product = a * b;
   __asm__("" : "+x"(product));
@@ -156,7 +156,7 @@ EK_INLINE_ double ek_sin_by_series_(double x) {
 EK_INLINE_ double ek_random_normal(ek_random *r) {
   const double square = -2 * ek_log_by_series_(1 - ek_random_double(r));
   const double angle = ek_unfused_(ek_random_double(r) - (0.5 - 0x1p-54), 0x1.921fb54442d18p+1);
-  return ek_unfused_(EK_BY_SIDE_(__dsqrt_rn(square), __builtin_sqrt(square)), ek_sin_by_series_(angle));
+  return ek_unfused_(EK_BY_SIDE_(::__dsqrt_rn(square), __builtin_sqrt(square)), ek_sin_by_series_(angle));
 }
 
 #endif

@@ -94,7 +94,7 @@ EK_INLINE_ void ek_round_trip_(void *object, void *spare, size_t size) {
 #endif
 
 #if EK_ON_DEVICE
-EK_INLINE_ ek_status ek_refuse_cut_(EK_UNUSED_ uint64_t handle, int, EK_UNUSED_ ek_index begin,
+EK_INLINE_ ek_status ek_refuse_cut_(EK_UNUSED_ uint64_t handle, EK_UNUSED_ int dimension, EK_UNUSED_ ek_index begin,
                                     EK_UNUSED_ ek_index extent, EK_UNUSED_ ek_cut cut, EK_UNUSED_ const char *file,
                                     EK_UNUSED_ int line) {
 #ifdef EK_CHECK

@@ -7,18 +7,7 @@
 #define EK_KERNEL_TEAM_H
 
 #include <einkorn/kernel/accumulator.h>
-
-/* What a team kernel's body knows about itself. Ranks count from 0, and the sizes are those that the launch got. */
-typedef struct ek_team {
-  ek_index league_rank, league_size; /* which team */
-  int team_rank, team_size;          /* which of its threads */
-  int vector_rank, vector_size;      /* which of that thread's lanes */
-  struct ek_group_ *ek_group_;       /* on the host, how the members meet; NULL for a team of one */
-  uint64_t ek_reserved_[2];
-} ek_team;
-
-/* Who divides a loop: the team's threads, one thread's lanes, or every lane of the team. */
-typedef enum ek_level_ { EK_THREADS_, EK_LANES_, EK_EVERYONE_ } ek_level_;
+#include <einkorn/kernel/team_types.h>
 
 EK_INLINE_ int ek_level_rank_(ek_team team, ek_level_ level) {
   if (level == EK_EVERYONE_) return team.team_rank * team.vector_size + team.vector_rank;
@@ -31,7 +20,21 @@ EK_INLINE_ int ek_level_size_(ek_team team, ek_level_ level) {
 
 /* Each side supplies EK_MEET_, EK_SHARE_, EK_COMBINE_, EK_PREFIX_ and the loop hints. */
 #if EK_ON_DEVICE
+#ifdef __cplusplus
 #include <device/collectives.cuh>
+#endif
+#define EK_HINT_INDEPENDENT_(...)
+#define EK_HINT_REDUCTION_(op, x)
+#define EK_COPY_(to, from) (void)::ek_assign_(to, from)
+
+#define EK_MEET_(team, level) (void)::ek_meet_<(level)>()
+#define EK_SHARE_(team, level, pointer) (void)::ek_share_<(level)>(*(pointer))
+#define EK_COMBINE_(team, level, x, init, join) \
+  (void)::ek_combine_<(level)>(x, EK_AS_FUNCTIONS_(EK_TYPEOF_(x), init, join))
+#define EK_PREFIX_(team, level, x, carry, init, join) \
+  (void)::ek_prefix_<(level)>(x, carry, EK_AS_FUNCTIONS_(EK_TYPEOF_(x), init, join))
+#define EK_AS_FUNCTIONS_(T, init, join) \
+  [](T *ek_to_) { init(ek_to_); }, [](T *ek_to_, const T *ek_from_) { join(ek_to_, ek_from_); }
 #else
 #include <einkorn/host/collectives.h>
 #endif
@@ -48,28 +51,30 @@ EK_INLINE_ int ek_level_size_(ek_team team, ek_level_ level) {
 #define EK_SINGLE_THREAD(team) EK_WITH_NAME_(EK_ONLY_FIRST_, team, EK_LANES_, EK_MEET_(team, EK_LANES_))
 
 /* The statement that follows runs once for each i from lo up to hi. */
-#define EK_THREAD_FOR(team, i, lo, hi) EK_SHARED_LOOP_(team, EK_THREADS_, i, lo, hi, (void)0, (void)0, EK_NOTHING_, ~)
+#define EK_THREAD_FOR(team, i, lo, hi) \
+  EK_SHARED_LOOP_(team, EK_THREAD_LOOP_, i, lo, hi, (void)0, (void)0, EK_NOTHING_, ~)
 #define EK_VECTOR_FOR(team, i, lo, hi) \
-  EK_SHARED_LOOP_(team, EK_LANES_, i, lo, hi, (void)0, EK_MEET_(team, EK_LANES_), EK_HINT_INDEPENDENT_, ~)
+  EK_SHARED_LOOP_(team, EK_LANE_LOOP_, i, lo, hi, (void)0, EK_MEET_(team, EK_LANES_), EK_HINT_INDEPENDENT_, ~)
 #define EK_SPREAD_FOR(team, i, lo, hi) \
-  EK_SHARED_LOOP_(team, EK_EVERYONE_, i, lo, hi, (void)0, EK_MEET_(team, EK_LANES_), EK_HINT_INDEPENDENT_, ~)
+  EK_SHARED_LOOP_(team, EK_SPREAD_LOOP_, i, lo, hi, (void)0, EK_MEET_(team, EK_LANES_), EK_HINT_INDEPENDENT_, ~)
 
 /* The statement adds item i to the variable `x`, which afterwards holds the result for everyone; its old value is lost.
  * `op` is a reducer's name without ek_, or custom(init, join). The _array ones take a C array. */
 #define EK_THREAD_REDUCE(team, i, lo, hi, op, x) \
-  EK_REDUCE_BY_(team, EK_THREADS_, i, lo, hi, x, EK_KNOWN_OP_(EK_OP_##op))
-#define EK_VECTOR_REDUCE(team, i, lo, hi, op, x) EK_REDUCE_BY_(team, EK_LANES_, i, lo, hi, x, EK_KNOWN_OP_(EK_OP_##op))
+  EK_REDUCE_BY_(team, EK_THREAD_LOOP_, i, lo, hi, x, EK_KNOWN_OP_(EK_OP_##op))
+#define EK_VECTOR_REDUCE(team, i, lo, hi, op, x) \
+  EK_REDUCE_BY_(team, EK_LANE_LOOP_, i, lo, hi, x, EK_KNOWN_OP_(EK_OP_##op))
 #define EK_SPREAD_REDUCE(team, i, lo, hi, op, x) \
-  EK_REDUCE_BY_(team, EK_EVERYONE_, i, lo, hi, x, EK_KNOWN_OP_(EK_OP_##op))
+  EK_REDUCE_BY_(team, EK_SPREAD_LOOP_, i, lo, hi, x, EK_KNOWN_OP_(EK_OP_##op))
 
 /* As EK_SCAN: `final` names a flag that is true when `x` holds the join of all earlier items. Afterwards `x` is the
  * total. */
 #define EK_THREAD_SCAN(team, i, lo, hi, op, x, final) \
-  EK_SCAN_BY_(team, EK_THREADS_, i, lo, hi, x, final, EK_KNOWN_OP_(EK_OP_##op))
+  EK_SCAN_BY_(team, EK_THREAD_LOOP_, i, lo, hi, x, final, EK_KNOWN_OP_(EK_OP_##op))
 #define EK_VECTOR_SCAN(team, i, lo, hi, op, x, final) \
-  EK_SCAN_BY_(team, EK_LANES_, i, lo, hi, x, final, EK_KNOWN_OP_(EK_OP_##op))
+  EK_SCAN_BY_(team, EK_LANE_LOOP_, i, lo, hi, x, final, EK_KNOWN_OP_(EK_OP_##op))
 #define EK_SPREAD_SCAN(team, i, lo, hi, op, x, final) \
-  EK_SCAN_BY_(team, EK_EVERYONE_, i, lo, hi, x, final, EK_KNOWN_OP_(EK_OP_##op))
+  EK_SCAN_BY_(team, EK_SPREAD_LOOP_, i, lo, hi, x, final, EK_KNOWN_OP_(EK_OP_##op))
 
 /* form, init, join, and the loop hint with OpenMP's name for the operation. */
 #define EK_OP_sum EK_PLAIN_, EK_INIT_ZERO_, EK_JOIN_SUM_, EK_HINT_REDUCTION_, +
@@ -116,12 +121,12 @@ EK_INLINE_ int ek_level_size_(ek_team team, ek_level_ level) {
 
 /* A loop over threads may hold a vector loop, and before version 10 GCC rejects one `omp simd` inside another. */
 #if !EK_ON_DEVICE && !defined(__clang__) && __GNUC__ < 10
-#define EK_THREADS_HINT_(hint) EK_NOTHING_
+#define EK_THREAD_LOOP_HINT_(hint) EK_NOTHING_
 #else
-#define EK_THREADS_HINT_(hint) hint
+#define EK_THREAD_LOOP_HINT_(hint) hint
 #endif
-#define EK_LANES_HINT_(hint) hint
-#define EK_EVERYONE_HINT_(hint) hint
+#define EK_LANE_LOOP_HINT_(hint) hint
+#define EK_SPREAD_LOOP_HINT_(hint) hint
 
 #define EK_SHARED_LOOP_(team, level, i, lo, hi, before, after, hint, ...)                                   \
   for (ek_index ek_lo_##i = (lo), ek_hi_##i = (hi), ek_by_##i = ek_level_size_(team, level),                \

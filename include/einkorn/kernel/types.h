@@ -15,8 +15,8 @@ typedef struct ek_bfloat16 {
   uint16_t bits;
 } ek_bfloat16;
 
-#if !EK_ON_DEVICE
-/* C's own complex types. On a device, complex.h gives classes with the same layout and operators. */
+#if !EK_ON_DEVICE || !defined(__cplusplus)
+/* C's own complex types. For C++ on a device, complex.h gives classes with the same layout and operators. */
 __extension__ typedef float _Complex ek_complex_float;
 __extension__ typedef double _Complex ek_complex_double;
 #endif
@@ -82,13 +82,13 @@ typedef enum ek_type {
 
 EK_STATIC_ASSERT_(sizeof(long) == 8 && sizeof(void *) == 8, "Einkorn needs 64-bit long and pointers");
 
-/* ek_type_of(T): the code of an unqualified type, as a constant. Host only. */
+/* ek_type_of(T): the code of an unqualified type, as a constant. Not for C++ on a device. */
 #if !EK_ON_DEVICE && defined(__cplusplus)
 template <class T> constexpr ek_type ek_type_code_ = EK_TYPE_OTHER;
 #define EK_TYPE_CASE_(c, T, tag, code) template <> inline constexpr ek_type ek_type_code_<T> = code;
 EK_BUILTIN_TYPES_(EK_TYPE_CASE_, ~)
 #define ek_type_of(T) (ek_type_code_<T>)
-#elif !EK_ON_DEVICE
+#elif !defined(__cplusplus)
 #define EK_TYPE_CASE_(c, T, tag, code) T * : code,
 #define ek_type_of(T) ((ek_type) _Generic((T *)0, EK_BUILTIN_TYPES_(EK_TYPE_CASE_, ~) default : EK_TYPE_OTHER))
 #endif
@@ -99,8 +99,8 @@ EK_BUILTIN_TYPES_(EK_TYPE_CASE_, ~)
 #define ek_lowest(T) ((T)(EK_IS_SIGNED_(T) ? 0 - ek_highest(T) - 1 : 0))
 #define EK_IS_FLOAT_(T) ((T)1 / 2 > 0)
 #define EK_IS_SIGNED_(T) ((double)(T)-1 < 0)
-#if EK_ON_DEVICE
-#define EK_INFINITY_ HUGE_VAL
+#if EK_ON_DEVICE && defined(__cplusplus)
+#define EK_INFINITY_ EK_INF_
 #else
 #define EK_INFINITY_ __builtin_inf()
 #endif

@@ -16,13 +16,12 @@
 
 extern const ek_embedded_file ek_cuda_headers[]; /* written by the build */
 
-/* The names leave out NVRTC's built-in functions, which device/c_math.cuh hides. */
+/* The names leave out NVRTC's built-in functions, which device/cplusplus_math.cuh hides. */
 const ek_dialect ek_cuda_dialect = {
-    .macros = "__CUDA_ARCH__",
-    .pragmas = "pack unroll nv_diag_suppress",
     .names = "threadIdx blockIdx blockDim gridDim warpSize dim3" INTEGER_VECTORS(char) INTEGER_VECTORS(short)
         INTEGER_VECTORS(int) INTEGER_VECTORS(long) INTEGER_VECTORS(longlong) VECTORS(float) VECTORS(double),
     .headers = ek_cuda_headers,
+    .stack_limit = 512 << 10,
 };
 
 /* Each is given to the NVRTC releases that know it, counted as 100 * major + minor. */
@@ -32,6 +31,7 @@ static const struct {
 } fixed_options[] = {
     {"--std=c++20", 0}, /* for designated initialisers */
     {"--device-as-default-execution-space", 0},
+    {"--device-int128", 0},
     {"--generate-line-info", 0},
     {"--disable-warnings", 0}, /* the host compiler has given those that apply to C */
     {"--no-source-include", 1201},
@@ -39,15 +39,7 @@ static const struct {
     {"--no-cache", 1209}, /* its own cache would double this one, and starts the driver */
 };
 
-/* The prelude has what these declare, so a device header may include them as it does on the host. */
-static const char *const standard_headers[] = {"assert.h",   "float.h",   "limits.h", "math.h",
-                                               "stdalign.h", "stdbool.h", "stddef.h", "stdint.h",
-                                               "stdio.h",    "stdlib.h",  "string.h"};
-
-enum {
-  FIXED_OPTIONS = sizeof fixed_options / sizeof *fixed_options,
-  STANDARD_HEADERS = sizeof standard_headers / sizeof *standard_headers
-};
+enum { FIXED_OPTIONS = sizeof fixed_options / sizeof *fixed_options };
 
 /* One run of NVRTC. */
 typedef struct compilation {
@@ -69,16 +61,12 @@ static ek_status identify(ek_digest *key, const ek_target *target) {
 }
 
 static ek_nvrtc_result create_program(compilation *work, const char *source) {
-  size_t embedded = 0;
-  while (ek_cuda_headers[embedded].name) embedded++;
-  const size_t count = embedded + STANDARD_HEADERS;
+  size_t count = 0;
+  while (ek_cuda_headers[count].name) count++;
   const char **names = (const char **)malloc(2 * count * sizeof *names);
   if (!names) return EK_NVRTC_OUT_OF_MEMORY;
   const char **texts = names + count;
-  for (size_t i = 0; i < count; i++) {
-    names[i] = i < embedded ? ek_cuda_headers[i].name : standard_headers[i - embedded];
-    texts[i] = i < embedded ? ek_cuda_headers[i].text : "";
-  }
+  for (size_t i = 0; i < count; i++) names[i] = ek_cuda_headers[i].name, texts[i] = ek_cuda_headers[i].text;
   const ek_nvrtc_result result =
       work->nvrtc->nvrtcCreateProgram(&work->program, source, "einkorn-kernel", (int)count, texts, names);
   free((void *)names);
@@ -154,13 +142,9 @@ static ek_status compile(ek_image *image, ek_text *log, const ek_target *target,
   return status;
 }
 
-/* Diagnostic 193 is for an undefined name in a preprocessor condition. The front end cannot see one that is inside a
- * function-like macro, so NVRTC is told to refuse it. */
 static const ek_compiler compiler = {
     .dialect = &ek_cuda_dialect,
     .source_suffix = ".cu",
-    .before_regions = "#pragma nv_diag_error 193\n",
-    .after_regions = "#pragma nv_diag_default 193\n",
     .identify = identify,
     .compile = compile,
 };
@@ -179,5 +163,7 @@ ek_target ek_cuda_target(const char *arch) {
       .max_static_bytes = 48 << 10,
   };
   memcpy(target.arch, arch, strnlen(arch, sizeof target.arch - 1));
+  (void)snprintf(target.macros, sizeof target.macros, "#define __CUDA_ARCH__ %ld",
+                 10 * strtol(arch + strcspn(arch, "0123456789"), NULL, 10) % 100000);
   return target;
 }

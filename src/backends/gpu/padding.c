@@ -1,5 +1,6 @@
-/* A kernel's descriptor gives no struct's layout, so the device compiler is asked, with device/padding.cuh. The answer
- * is kept in the disk cache like any image. Where there is none every byte counts, which costs only compilations. */
+/* The front end knows the layout of a C struct. For C++ the device compiler is asked, with device/padding.cuh. The
+ * answer is kept in the disk cache like any image. Where there is none every byte counts, which costs only
+ * compilations. */
 #include "backends/gpu/padding.h"
 
 #include "backends/gpu/compile.h"
@@ -20,9 +21,9 @@ static void write_questions(ek_text *text, const ek_plan *plan, const ek_target 
   for (int k = 0; k < plan->field_count; k++) {
     if (!is_asked_about(&plan->fields[k])) continue;
     ek_text_printf(text, "#include <device/padding.cuh>\nEK_REPORT_PADDING_(%d, decltype(((ek_user::EK_PASTE_(", k);
-    ek_source_spell(text, target, plan->site.name);
+    ek_spell(text, plan->site.name);
     ek_text_printf(text, ", _ek_args) *)0)->");
-    ek_source_spell(text, target, plan->fields[k].name);
+    ek_spell_path(text, target->compiler->dialect, plan->fields[k].name);
     ek_text_printf(text, "))\n");
   }
 }
@@ -62,7 +63,10 @@ const unsigned char *ek_value_mask(ek_plan *plan, const ek_target *target) {
   if (known) return known;
   unsigned char *const mask = malloc(plan->kernel->args_size);
   if (!mask) return NULL;
-  clear_padding(memset(mask, 0xFF, plan->kernel->args_size), plan, target);
+  const ek_translation *const translation = ek_source_translation(&plan->site, target);
+  memset(mask, 0xFF, plan->kernel->args_size);
+  if (translation->value_mask) memcpy(mask, translation->value_mask, plan->kernel->args_size);
+  if (translation->as_cplusplus) clear_padding(mask, plan, target);
   if (atomic_compare_exchange_strong(&plan->value_mask, &known, mask)) return mask;
   free(mask); /* another thread was first */
   return known;

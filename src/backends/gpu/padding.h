@@ -7,8 +7,8 @@
 #include "backends/gpu/target.h"
 #include "runtime/plan.h"
 
-/* A mask as long as the argument struct, which lasts as long as the plan: 0 for each byte that is known to be a
- * constant's padding, and otherwise 0xFF. Only the first call does any work. NULL if memory runs out. */
+/* A mask as long as the argument struct, which lasts as long as the plan: 0 for each bit that is known to be
+ * padding, and otherwise 1. Only the first call does any work. NULL if memory runs out. */
 const unsigned char *ek_value_mask(ek_plan *plan, const ek_target *target);
 
 #endif

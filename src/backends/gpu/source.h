@@ -18,15 +18,12 @@ typedef struct ek_kernel_facts {
 
 ek_kernel_facts ek_source_facts(const ek_plan *plan, const ek_target *target);
 
-/* Whether the kernel may use this EK_GLOBAL of its translation unit. */
-bool ek_source_uses_global(const ek_plan *plan, const ek_target *target, const char *name);
+/* Only the first call for a kernel and a target does any work. */
+const ek_translation *ek_source_translation(const ek_kernel_site *kernel, const ek_target *target);
 
-/* Appends what a C identifier, or a path such as "mesh.x", is called in the translation. */
-void ek_source_spell(ek_text *text, const ek_target *target, const char *name);
-
-/* Appends the whole input of the device compiler, in this order: `defines`; the vendor's C prelude;
- * <einkorn/kernel/kernel.h>; the other kernel headers that the rest needs; the regions, as namespace ek_user; and
- * `entry`, at global scope and free of the user's macros. A function with no annotation is a device function. */
+/* Appends the whole input of the device compiler, in this order: `defines`; the headers that the kernel needs; its
+ * translation, as namespace ek_user; and `entry`, at global scope. A function with no annotation is a device function.
+ */
 ek_status ek_source_assemble(ek_text *source, const ek_target *target, const ek_kernel_site *kernel,
                              const char *defines, const char *entry);
 

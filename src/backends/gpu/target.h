@@ -5,8 +5,7 @@
 
 #include "base/digest.h"
 #include "base/text.h"
-#include "frontend/dialect.h"
-#include "frontend/unit.h"
+#include "frontend/frontend.h"
 
 #include <einkorn/kernel/view_types.h>
 
@@ -22,8 +21,7 @@ typedef struct ek_target ek_target;
 /* A device compiler. Any number of threads may call it at once. Errors are set, not raised. */
 typedef struct ek_compiler {
   const ek_dialect *dialect;
-  const char *source_suffix;                  /* of a dumped source, such as ".cu" */
-  const char *before_regions, *after_regions; /* whole lines to put around the user's code, such as pragmas */
+  const char *source_suffix; /* of a dumped source, such as ".cu" */
 
   /* Adds to `key` all that decides an image but the source and the embedded headers: the compiler's build, its options
    * and the architecture. It should not load the compiler, which a run from the disk cache never needs. */
@@ -38,6 +36,7 @@ struct ek_target {
   const ek_compiler *compiler;
   const struct ek_heuristics *heuristics; /* see tuning.h */
   char arch[64];                          /* in the compiler's spelling, such as "sm_90" */
+  char macros[96];                        /* that the compiler defines for it, as #define lines */
   const char *image_suffix;               /* of a dumped image, such as ".cubin" */
 
   int warp;                  /* the lanes that shuffle together: a power of two, and the device loops' EK_WARP_ */

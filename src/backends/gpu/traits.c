@@ -60,8 +60,8 @@ void ek_traits_find(ek_traits *traits, const ek_job *job, const ek_target *targe
   traits->min_blocks = job->hints.min_blocks;
   traits->vector_size = 1;
   if (job->plan->kernel->pattern == EK_TEAM_) {
-    ek_job_shape_team(job, target->compiler->dialect, target->warp, target->max_block_threads, &traits->threads,
-                      &traits->vector_size);
+    ek_job_shape_team(job, target->compiler->dialect, target->macros, target->warp, target->max_block_threads,
+                      &traits->threads, &traits->vector_size);
     traits->threads *= traits->vector_size;
     traits->spills = ek_scratch_bytes(job, traits) > ek_target_fast_scratch(target);
   }

@@ -159,7 +159,7 @@ ek_status ek_sim_group_run(ek_group *group, ek_index league_rank) {
 }
 
 void ek_sim_team_shape(int *threads, int *lanes, const ek_job *job) {
-  ek_job_shape_team(job, ek_automatic_gpu->dialect, EK_SIM_WARP, EK_SIM_MOST_MEMBERS, threads, lanes);
+  ek_job_shape_team(job, ek_automatic_gpu->dialect, "", EK_SIM_WARP, EK_SIM_MOST_MEMBERS, threads, lanes);
   if (job->team_size == EK_AUTO && *threads > AUTO_THREADS) *threads = AUTO_THREADS;
 }
 

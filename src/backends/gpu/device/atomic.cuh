@@ -1,11 +1,12 @@
+/* Device: supplies ek_atomic_* ek_memory_fence */
 /* Atomics on a GPU. Every operation on 4 or 8 bytes is one instruction, which the assembler turns into a
- * reduction when its result is unused. Smaller types go through the word around them. Included by kernel/atomic.h. */
+ * reduction when its result is unused. Smaller types go through the word around them. */
 #ifndef EK_DEVICE_ATOMIC_CUH
 #define EK_DEVICE_ATOMIC_CUH
 
 #include <device/intrinsics.cuh>
-
-#define EK_ATOMIC_(kinds, operation, p) ek_atomic_##operation##_
+#include <device/recast.cuh>
+#include <einkorn/kernel/types.h>
 
 EK_INLINE_ void ek_memory_fence() { __threadfence(); }
 
@@ -26,12 +27,6 @@ template <class T> using ek_bits_ = typename ek_word_<sizeof(T)>::bits;
 /* Only the pointer decides the type; the other operands convert to it. */
 template <class T> using ek_operand_ = ek_plain_type_<T>;
 template <class T> constexpr bool ek_is_float_ = EK_SAME_TYPE_(T, float) || EK_SAME_TYPE_(T, double);
-
-template <class To, class From> EK_INLINE_ To ek_recast_(From from) {
-  To to;
-  memcpy(&to, &from, sizeof to);
-  return to;
-}
 
 template <class T> EK_INLINE_ T ek_atomic_load_(const volatile T *p) { return *p; }
 template <class T> EK_INLINE_ void ek_atomic_store_(volatile T *p, ek_operand_<T> value) { *p = value; }
@@ -142,7 +137,8 @@ template <class T> EK_INLINE_ void ek_atomic_add_(ek_complex_<T> *p, ek_operand_
   ek_atomic_add_(&p->ek_imag_, value.ek_imag_);
 }
 template <class T> EK_INLINE_ void ek_atomic_sub_(ek_complex_<T> *p, ek_operand_<ek_complex_<T>> value) {
-  ek_atomic_add_(p, -value);
+  ek_atomic_sub_(&p->ek_real_, value.ek_real_);
+  ek_atomic_sub_(&p->ek_imag_, value.ek_imag_);
 }
 
 #endif

@@ -1,7 +1,9 @@
+/* Device: supplies ek_checked_offset_ */
 /* The device's side of -DEK_CHECK. The first thread to go wrong leaves a report for the host, and the kernel stops. */
 #ifndef EK_DEVICE_CHECK_CUH
 #define EK_DEVICE_CHECK_CUH
 
+#include <device/protocol.cuh>
 #include <device/text.cuh>
 
 __shared__ ek_fault_ *ek_fault_box_; /* set by the entry point */

@@ -1,9 +1,11 @@
+/* Device: supplies ek_assign_ ek_meet_ ek_share_ ek_combine_ ek_prefix_ */
 /* Teams on a GPU. A team is a block of whole warps, and a thread is EK_VECTOR_SIZE_ neighbouring lanes of one. Both
- * sizes are constants of the compile, as a rule. Included by kernel/team.h. */
+ * sizes are constants of the compile, as a rule. kernel/team.h has the macros that call these. */
 #ifndef EK_DEVICE_COLLECTIVES_CUH
 #define EK_DEVICE_COLLECTIVES_CUH
 
 #include <device/shuffle.cuh>
+#include <einkorn/kernel/team_types.h>
 
 #ifndef EK_TEAM_SIZE_
 #define EK_TEAM_SIZE_ 32
@@ -17,26 +19,14 @@
 #endif
 #define EK_TEAM_WARPS_ (EK_TEAM_SIZE_ * EK_VECTOR_SIZE_ / 32)
 
-#define EK_HINT_INDEPENDENT_(...)
-#define EK_HINT_REDUCTION_(op, x)
-#define EK_COPY_(to, from) ek_assign_(to, from)
-
-#define EK_MEET_(team, level) ek_meet_<level>()
-#define EK_SHARE_(team, level, pointer) ek_share_<level>(*(pointer))
-#define EK_COMBINE_(team, level, x, init, join) ek_combine_<level>(x, EK_AS_FUNCTIONS_(EK_TYPEOF_(x), init, join))
-#define EK_PREFIX_(team, level, x, carry, init, join) \
-  ek_prefix_<level>(x, carry, EK_AS_FUNCTIONS_(EK_TYPEOF_(x), init, join))
-#define EK_AS_FUNCTIONS_(T, init, join) \
-  [](T *ek_to_) { init(ek_to_); }, [](T *ek_to_, const T *ek_from_) { join(ek_to_, ek_from_); }
-
-template <ek_level_ level> EK_INLINE_ void ek_meet_() {
+template <int level> EK_INLINE_ void ek_meet_() {
   if (level != EK_LANES_)
     __syncthreads();
   else if (EK_VECTOR_SIZE_ > 1)
     __syncwarp(ek_group_mask_<EK_VECTOR_SIZE_>());
 }
 
-template <ek_level_ level, class T> EK_INLINE_ void ek_share_(T &x) {
+template <int level, class T> EK_INLINE_ void ek_share_(T &x) {
   if constexpr (level == EK_LANES_) {
     if (EK_VECTOR_SIZE_ > 1) ek_from_lane_<EK_VECTOR_SIZE_>(x, x, 0);
   } else {
@@ -49,7 +39,7 @@ template <ek_level_ level, class T> EK_INLINE_ void ek_share_(T &x) {
 }
 
 /* In a reduction among threads, only the first lane of each contributes. */
-template <ek_level_ level, class T, class Init, class Join> EK_INLINE_ void ek_combine_(T &x, Init init, Join join) {
+template <int level, class T, class Init, class Join> EK_INLINE_ void ek_combine_(T &x, Init init, Join join) {
   if constexpr (level == EK_LANES_) {
     ek_group_join_<EK_VECTOR_SIZE_>(x, join);
     ek_share_<level>(x);
@@ -59,8 +49,7 @@ template <ek_level_ level, class T, class Init, class Join> EK_INLINE_ void ek_c
   }
 }
 
-template <ek_level_ level, class T, class Init, class Join>
-EK_INLINE_ void ek_prefix_(T &x, T &carry, Init init, Join join) {
+template <int level, class T, class Init, class Join> EK_INLINE_ void ek_prefix_(T &x, T &carry, Init init, Join join) {
   T total, prefix;
   if constexpr (level == EK_LANES_) {
     ek_group_scan_<EK_VECTOR_SIZE_>(x, total, init, join);

@@ -1,10 +1,12 @@
-/* What every generated entry point uses. EK_KERNEL_ is the kernel's name, and the host defines the other constants. */
+/* What every generated entry point uses. The host defines the constants, and EK_KERNEL_, which names a kernel's parts.
+ */
 #ifndef EK_DEVICE_ENTRY_CUH
 #define EK_DEVICE_ENTRY_CUH
 
 #include <device/protocol.cuh>
+#include <device/shuffle.cuh>
 
-#define EK_OF_KERNEL_(part) ek_user::EK_PASTE_(EK_KERNEL_, _ek_##part)
+#define EK_OF_KERNEL_(part) ek_user::EK_KERNEL_(part)
 typedef EK_OF_KERNEL_(args) ek_args_;
 typedef EK_OF_KERNEL_(acc) ek_acc_;
 
@@ -14,8 +16,13 @@ typedef int ek_counter_;
 typedef ek_index ek_counter_;
 #endif
 
+/* The entry point knows the arguments only by the host's offsets, and so needs none of the user's names or types. */
+template <int R> EK_INLINE_ ek_view_<char, R> &ek_view_at_(ek_args_ &args, size_t offset) {
+  return *(ek_view_<char, R> *)((char *)&args + offset);
+}
+
 /* Restates what the host found true of a view, so that the compiler can use it. */
-template <int unit_dimension, bool from_zero, class T, int R> EK_INLINE_ void ek_specialise_(ek_view_<T, R> &view) {
+template <int unit_dimension, bool from_zero, int R> EK_INLINE_ void ek_specialise_(ek_view_<char, R> &view) {
   view.ek_offset_ = from_zero ? 0 : (ek_counter_)view.ek_offset_;
 #pragma unroll
   for (int d = 0; d < R; d++) {
@@ -23,13 +30,6 @@ template <int unit_dimension, bool from_zero, class T, int R> EK_INLINE_ void ek
     view.stride[d] = d == unit_dimension ? 1 : (ek_counter_)view.stride[d];
     if (from_zero) view.ek_begin_[d] = 0;
   }
-}
-
-template <class T> EK_INLINE_ void ek_point_(T *&data, const void *address) { data = (T *)address; }
-
-/* Sets an object from bytes: a constant from the text, or a global from the launch. */
-template <class T> EK_INLINE_ void ek_set_bytes_(T &object, const unsigned char *bytes) {
-  memcpy((void *)&object, bytes, sizeof object);
 }
 
 template <class T> EK_INLINE_ void ek_post_(uint64_t *to, const T &value) {

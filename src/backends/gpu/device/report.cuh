@@ -1,3 +1,4 @@
+/* Device: supplies ek_report_error_ */
 /* The device's side of ek_report_error. The first thread to report claims its queue's box in pinned memory, and leaves
  * the format and the values there for the host to put together. No thread waits, and none stops. */
 #ifndef EK_DEVICE_REPORT_CUH

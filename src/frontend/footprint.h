@@ -1,0 +1,71 @@
+/* A kernel's footprint: for each view, the subscripts that an item reads and writes. A subscript is a polynomial in the
+ * item's own indices, in integers that are fixed for the launch, and in the counters of the kernel's loops. A footprint
+ * may cover more than an item touches, since it ignores conditions, but never less. */
+#ifndef EK_FRONTEND_FOOTPRINT_H
+#define EK_FRONTEND_FOOTPRINT_H
+
+#include <einkorn/kernel/params.h>
+
+enum { EK_TERM_LIMIT = 16, EK_DEGREE_LIMIT = 4, EK_ASSUMPTION_LIMIT = 6 };
+
+typedef struct ek_polynomial ek_polynomial;
+
+typedef struct ek_factor {
+  enum { EK_FACTOR_INDEX, EK_FACTOR_ARGUMENT, EK_FACTOR_COUNTER, EK_FACTOR_UNKNOWN } kind;
+  int number; /* in order of creation; the kernel's indices come first */
+
+  /* An integer among the arguments, such as a parameter or a view's extent. */
+  size_t offset, size;
+  bool is_signed;
+  bool steers; /* it bounds a loop, divides, or indexes a local array, so code is better for knowing it */
+
+  const ek_polynomial *first, *last; /* the least and greatest value of a counter */
+  const struct ek_factor *next;      /* argument */
+} ek_factor;
+
+typedef struct ek_term {
+  int64_t coefficient;
+  const ek_factor *factors[EK_DEGREE_LIMIT]; /* by number, and then NULL */
+} ek_term;
+
+/* A value on the way to a polynomial had a narrow type, so the polynomial is right only if that value fits. */
+typedef struct ek_assumption {
+  const ek_polynomial *value;
+  int64_t low, high;
+} ek_assumption;
+
+struct ek_polynomial {
+  int term_count, assumption_count;
+  const ek_term *terms;
+  const ek_assumption *assumptions[EK_ASSUMPTION_LIMIT];
+};
+
+typedef struct ek_view_access {
+  const struct ek_view_access *next;
+  int field;  /* the view's number among the kernel's fields */
+  int access; /* EK_READ, EK_WRITE or both */
+  bool atomic;
+  bool escapes; /* its address goes where the analysis cannot follow, so any element may be touched */
+  const ek_polynomial *subscripts[EK_MAX_RANK]; /* NULL for one that is unknown, such as one read from memory */
+  const char *file;
+  int line;
+} ek_view_access;
+
+typedef struct ek_footprint {
+  bool known; /* if not, an item may touch any memory: through a raw pointer, or in code that was not analysed */
+  const ek_view_access *accesses;
+  const ek_factor *arguments;
+} ek_footprint;
+
+/* The subscripts of one view, from `first` to `last` inclusive in each dimension. */
+typedef struct ek_subscript_box {
+  bool empty;
+  ek_index first[EK_MAX_RANK], last[EK_MAX_RANK];
+} ek_subscript_box;
+
+/* Bounds what the items from `lo` up to `hi` do to a view with this `access`, in a launch with these `args`. The range
+ * is in the order of the kernel's indices, and not empty. False if the bounds are unknown. */
+bool ek_footprint_bounds(ek_subscript_box *box, const ek_footprint *footprint, int field, int rank, int access,
+                         const void *args, const ek_index *lo, const ek_index *hi);
+
+#endif

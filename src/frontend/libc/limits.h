@@ -1,0 +1,26 @@
+/* <limits.h>, as an LP64 Linux host has it. This file is C++ as well as C. */
+#ifndef EK_LIBC_LIMITS_H
+#define EK_LIBC_LIMITS_H
+
+#include <stdint.h>
+
+#define CHAR_BIT 8
+#define CHAR_MIN (!EK_CHAR_IS_UNSIGNED_ ? INT8_MIN : 0)
+#define CHAR_MAX (!EK_CHAR_IS_UNSIGNED_ ? INT8_MAX : UINT8_MAX)
+#define SCHAR_MIN INT8_MIN
+#define SCHAR_MAX INT8_MAX
+#define UCHAR_MAX UINT8_MAX
+#define SHRT_MIN INT16_MIN
+#define SHRT_MAX INT16_MAX
+#define USHRT_MAX UINT16_MAX
+#define INT_MIN INT32_MIN
+#define INT_MAX INT32_MAX
+#define UINT_MAX UINT32_MAX
+#define LONG_MIN INT64_MIN
+#define LONG_MAX INT64_MAX
+#define ULONG_MAX UINT64_MAX
+#define LLONG_MIN (-LLONG_MAX - 1)
+#define LLONG_MAX 9223372036854775807LL
+#define ULLONG_MAX 18446744073709551615ULL
+
+#endif

@@ -1,0 +1,413 @@
+/* From a unit's marks to its tokens: the library's headers, and then each region, import and admitted header in the
+ * order that the host compiler met them. The embedded text is held against the marks, so text other than what the host
+ * compiled is refused. */
+#include "frontend/preprocess/preprocessor.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+enum { IMPORT_LIMIT = 16 }; /* what EK_QUOTE_CALLS_ takes */
+
+typedef struct source {
+  struct source *next;
+  ek_file file;
+  const char *text;
+  ek_token_list tokens;
+  const ek_token *cursor; /* how far it has been read */
+  int line, order;        /* of its latest mark */
+  bool is_header, admitted;
+} source;
+
+typedef struct reader {
+  ek_preprocessor pp;
+  ek_unit *unit;
+  source *sources;
+  EK_LIST(const ek_symbol *) mentioned;
+} reader;
+
+#define refuse_mark(r, mark, ...) \
+  ek_abandon((r)->unit, ek_refusal_at(&(r)->unit->arena, (mark)->file, (mark)->line, __VA_ARGS__))
+
+static source *new_source(reader *r, const char *name, const char *text) {
+  source *const s = ek_new(&r->unit->arena, source);
+  *s = (source){.next = r->sources, .file.name = ek_arena_printf(&r->unit->arena, "%s", name), .text = text};
+  ek_lex(r->unit, &s->tokens, text, &s->file);
+  s->cursor = s->tokens.at;
+  return r->sources = s;
+}
+
+/* The file that a mark stands in, or NULL if none of its regions embedded it. */
+static source *file_of(reader *r, const ek_mark_ *mark) {
+  for (source *s = r->sources; s; s = s->next)
+    if (!s->is_header && strcmp(s->file.name, mark->file) == 0) return s;
+  return mark->kind == EK_MARK_BEGIN_ && mark->text ? new_source(r, mark->file, mark->text) : NULL;
+}
+
+static source *header_of(reader *r, const ek_mark_ *mark) {
+  for (source *s = r->sources; s; s = s->next)
+    if (s->is_header && strcmp(s->text, mark->text) == 0) return s;
+  new_source(r, mark->name, mark->text)->is_header = true;
+  return r->sources;
+}
+
+static const ek_token *lex_at_mark(reader *r, const char *text, const ek_mark_ *mark) {
+  ek_file *const file = ek_new(&r->unit->arena, ek_file);
+  ek_token_list tokens = {0};
+  file->name = ek_arena_printf(&r->unit->arena, "%s", mark->file);
+  ek_lex(r->unit, &tokens, text ? text : "", file);
+  for (size_t i = 0; i < tokens.count; i++) tokens.at[i].line = mark->line;
+  return tokens.at;
+}
+
+static void expand(reader *r, const ek_token *begin, const ek_token *end) {
+  ek_open_text(&r->pp, begin, end);
+  ek_expand_text(&r->pp);
+}
+
+static void expand_header(reader *r, const char *name) {
+  if (ek_open_header(&r->pp, name)) ek_expand_text(&r->pp);
+}
+
+/* Imports. */
+
+/* The ',' or END after one entry of a list. */
+static const ek_token *entry_end(const ek_token *token) {
+  while (ek_code_of(token) != EK_END && ek_code_of(token) != ',') token = ek_skip_group(token);
+  return token;
+}
+
+static const ek_token *next_entry(const ek_token *token) {
+  token = entry_end(token);
+  return token + (ek_code_of(token) != EK_END);
+}
+
+static int count_entries(const ek_token *token) {
+  int count = 1;
+  for (; ek_code_of(token = entry_end(token)) != EK_END; token++) count++;
+  return count;
+}
+
+/* Gives a name the host's value. One that expands to itself is no macro. */
+static void import_one(reader *r, const ek_mark_ *mark, ek_symbol *name, const ek_token *value, const ek_token *end) {
+  if (end == value + 1 && value->symbol == name)
+    ek_undefine(name);
+  else
+    ek_define_as(&r->pp, name, value, end);
+  name->imported = mark->order + 1;
+}
+
+/* Whether `call`, the host's expansion of "name()", is other than that of "name" and two brackets. */
+static bool takes_arguments(const ek_token *call, const ek_token *value, const ek_token *end) {
+  for (; value < end; value++, call++)
+    if (call->symbol != value->symbol) return true;
+  return ek_code_of(call) != '(' || ek_code_of(call + 1) != ')';
+}
+
+static void import_list(reader *r, const ek_mark_ *mark, const char *names) {
+  const ek_token *name = lex_at_mark(r, names, mark), *value = lex_at_mark(r, mark->values, mark);
+  const int count = count_entries(name);
+  const bool has_calls = mark->kind == EK_MARK_IMPORT_ && count_entries(value) == count;
+  const ek_token *call = has_calls ? lex_at_mark(r, mark->calls, mark) : NULL;
+  if (count > IMPORT_LIMIT) refuse_mark(r, mark, "EK_IMPORT takes %d names at most. Write two.", IMPORT_LIMIT);
+  if (count > 1 && count_entries(value) != count)
+    refuse_mark(r, mark, "the value of one of these macros holds a comma. Give that one an EK_IMPORT of its own.");
+  for (int i = 0; i < count; i++, name = next_entry(name), value = next_entry(value)) {
+    const ek_token *end = entry_end(value);
+    while (count == 1 && ek_code_of(end) != EK_END) end++;
+    if (!ek_is_word(name) || entry_end(name) != name + 1)
+      refuse_mark(r, mark, "EK_IMPORT takes the names of macros, with commas between.");
+    if (call && takes_arguments(call, value, end))
+      refuse_mark(r, mark, "EK_IMPORT cannot carry '%s', which takes arguments. Move its #define into a region.",
+                  name->symbol->text);
+    import_one(r, mark, name->symbol, value, end);
+    if (call) call = next_entry(call);
+  }
+}
+
+/* The host's facts. */
+
+/* The value of one of a mark's host macros, or NULL if the host lacked it. */
+static const char *host_macro(const ek_mark_ *mark, const char *name) {
+  const size_t length = strlen(name);
+  for (const char *line = mark ? mark->host_macros : NULL; line && *line; line = strchrnul(line, '\n'), line += !!*line)
+    if (strncmp(line, name, length) == 0 && line[length] == ' ')
+      return strncmp(line + length + 1, name, length) == 0 ? NULL : line + length + 1;
+  return NULL;
+}
+
+/* A binary that does not say was built with the platform's defaults. */
+static void learn_host(ek_host *host, const ek_mark_ *mark) {
+  *host = (ek_host){.unsigned_char = CHAR_MIN == 0, .gcc = true};
+  host->cplusplus = mark && mark->values && mark->values[0] != '_'; /* only C leaves __cplusplus unexpanded */
+  if (!mark || !mark->host_macros) return;
+  const char *const standard = host_macro(mark, "__STDC_VERSION__");
+  host->standard = standard ? strtol(standard, NULL, 10) : host->cplusplus ? 0 : 199000;
+  host->strict = host_macro(mark, "__STRICT_ANSI__") && !host->cplusplus;
+  host->gcc = !host_macro(mark, "__clang__");
+  host->unsigned_char = mark->host_flags & EK_HOST_UNSIGNED_CHAR_;
+  host->short_enums = mark->host_flags & EK_HOST_SHORT_ENUMS_;
+  host->short_wchar = mark->host_flags & EK_HOST_SHORT_WCHAR_;
+  host->single_constants = mark->host_flags & EK_HOST_SINGLE_CONSTANTS_;
+}
+
+/* What holds at the start of each region or admitted header. */
+static void enter_text(reader *r, const ek_mark_ *mark) {
+  import_list(r, mark, "__cplusplus, NDEBUG, EK_CHECK");
+  if (mark->host_macros) {
+    for (const ek_token *name = lex_at_mark(r, mark->host_macros, mark); ek_code_of(name) != EK_END;
+         name = ek_next_line(name))
+      if (ek_is_word(name)) import_one(r, mark, name->symbol, name + 1, ek_next_line(name));
+    r->pp.packing = (uint8_t)(mark->host_flags / EK_HOST_PACKING_ % 16);
+    r->pp.packing_doubt = NULL;
+  }
+  expand_header(r, "ek_region.h");
+}
+
+/* The library's headers. */
+
+static void mention(reader *r, const ek_token *token, int first_line, int last_line) {
+  for (; ek_code_of(token) != EK_END && token->line <= last_line; token++) {
+    if (token->line < first_line || !ek_is_word(token) || token->symbol->mentioned) continue;
+    token->symbol->mentioned = true;
+    ek_push(&r->unit->arena, r->mentioned, token->symbol);
+  }
+}
+
+static const ek_token *first_on_line(const source *s, int line) {
+  size_t low = 0, high = s->tokens.count - 1;
+  while (low < high) {
+    const size_t middle = (low + high) / 2;
+    if (s->tokens.at[middle].line < line)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return &s->tokens.at[low];
+}
+
+static void find_mentions(reader *r) {
+  const ek_mark_ *begin = NULL;
+  for (const ek_mark_ *mark = r->unit->marks; mark; mark = mark->next) {
+    if (mark->kind == EK_MARK_IMPORT_) mention(r, lex_at_mark(r, mark->values, mark), 0, INT_MAX);
+    if (mark->kind == EK_MARK_INCLUDE_ && mark->text) mention(r, header_of(r, mark)->tokens.at, 0, INT_MAX);
+    if (mark->kind == EK_MARK_BEGIN_ && file_of(r, mark)) begin = mark;
+    if (mark->kind == EK_MARK_END_ && begin)
+      mention(r, first_on_line(file_of(r, begin), begin->line), begin->line, mark->line);
+  }
+}
+
+static bool is_mentioned(const void *context, const char *word, size_t length, bool is_prefix) {
+  const reader *const r = context;
+  for (size_t i = 0; i < r->mentioned.count; i++) {
+    const ek_symbol *const symbol = r->mentioned.at[i];
+    if (symbol->text[0] == word[0] && (is_prefix ? symbol->length >= length : symbol->length == length) &&
+        memcmp(symbol->text, word, length) == 0)
+      return true;
+  }
+  return false;
+}
+
+static void predefine(reader *r, const ek_mark_ *last_text) {
+  static const ek_file file = {"predefined", true};
+  static const char *const special[] = {"", "__FILE__", "__LINE__", "__COUNTER__", "_Pragma"};
+  ek_unit *const unit = r->unit;
+  for (unsigned kind = EK_MACRO_FILE; kind <= EK_MACRO_PRAGMA; kind++) {
+    ek_define_as(&r->pp, ek_name(unit, special[kind]), NULL, NULL);
+    ek_name(unit, special[kind])->macro->kind = kind;
+  }
+  const bool has_xsi = !last_text || !last_text->host_macros || host_macro(last_text, "M_SQRT1_2");
+  const char *const text = ek_arena_printf(&unit->arena,
+                                           "%s\n#define EK_ON_DEVICE 1\n#define EK_HOST_XSI_ %d\n#define "
+                                           "EK_WCHAR_IS_SHORT_ %d\n#define EK_CHAR_IS_UNSIGNED_ %d\n%s%s%s",
+                                           unit->macros, has_xsi, unit->host.short_wchar, unit->host.unsigned_char,
+                                           unit->checked ? "#define EK_CHECK 1\n" : "",
+                                           unit->as_cplusplus ? "#define __cplusplus 202002L\n" : "",
+                                           host_macro(last_text, "EK_VECTOR") ? "#define EK_VECTOR 1\n" : "");
+  ek_token_list tokens = {0};
+  ek_lex(unit, &tokens, text, &file);
+  expand(r, tokens.at, tokens.at + tokens.count - 1);
+  /* The host had none of the device compiler's own. */
+  for (const ek_token *line = tokens.at; !ek_spelled(line + 2, "EK_ON_DEVICE"); line = ek_next_line(line))
+    line[2].symbol->macro->device_only = true;
+}
+
+static void read_library(reader *r) {
+  ek_unit *const unit = r->unit;
+  expand_header(r, "ek_prelude.h");
+  for (const ek_embedded_file *header = unit->dialect->headers; header->name; header++) {
+    if (!ek_header_is_wanted(header, "Device: included for ", is_mentioned, r)) continue;
+    ek_push(&unit->arena, unit->headers, header->name);
+    expand_header(r, header->name);
+  }
+}
+
+/* Regions and admitted headers. */
+
+static _Noreturn void refuse_no_text(reader *r, const ek_mark_ *mark) {
+  refuse_mark(r, mark, "this file was built without its text, by -DEK_NO_EMBED or for a platform with no GPU support.");
+}
+
+/* Closes the reading of a region or header that began with `depth` conditionals open. */
+static void finish(reader *r, int depth, ek_extent extent) {
+  ek_preprocessor *const pp = &r->pp;
+  if (pp->open_count > depth)
+    ek_abandon(r->unit,
+               ek_refusal_for(r->unit, pp->open[depth].opening,
+                              "this conditional does not end in its region. Put all of it inside or outside."));
+  ek_push(&r->unit->arena, r->unit->extents, extent);
+  if (!depth) pp->pending = NULL;
+}
+
+/* The name that guards a whole header against a second inclusion, or NULL. A default, as in "#ifndef N", "#define N 8",
+ * "#endif", is no guard: -D may have overridden it. */
+static ek_symbol *guard_of(const ek_token *token) {
+  if (ek_starts_directive(token) && ek_spelled(token + 1, "pragma")) token = ek_next_line(token);
+  if (!ek_starts_directive(token) || !ek_among(token[1].symbol->text, "ifndef if")) return NULL;
+  const ek_token *const define = ek_next_line(token);
+  if (!ek_starts_directive(define) || !ek_spelled(define + 1, "define") || !ek_is_word(define + 2)) return NULL;
+  for (const ek_token *part = token + 2; part < define; part++)
+    if (part->symbol != define[2].symbol && !ek_among(part->symbol->text, "! defined ( )")) return NULL;
+
+  const ek_token *const inside = ek_next_line(define);
+  if (inside != define + 3 && !(inside == define + 4 && ek_spelled(define + 3, "1"))) return NULL;
+  int depth = 1;
+  for (token = inside; depth && ek_code_of(token) != EK_END; token = ek_next_line(token)) {
+    if (!ek_starts_directive(token)) continue;
+    depth += ek_among(token[1].symbol->text, "if ifdef ifndef") - ek_spelled(token + 1, "endif");
+    if (!depth && token == inside) return NULL;
+  }
+  return ek_code_of(token) == EK_END ? define[2].symbol : NULL;
+}
+
+static void admit(reader *r, const ek_mark_ *mark) {
+  if (!mark->text) refuse_no_text(r, mark);
+  source *const header = header_of(r, mark);
+  if (header->admitted) return;
+  header->admitted = true;
+  enter_text(r, mark);
+  ek_symbol *const guard = guard_of(header->tokens.at);
+  if (guard && !guard->doubt) guard->settled = true;
+  const int depth = r->pp.open_count;
+  const size_t before = r->unit->tokens.count;
+  expand(r, header->tokens.at, header->tokens.at + header->tokens.count - 1);
+  for (size_t i = before; i < r->unit->tokens.count; i++)
+    if (ek_spelled(&r->unit->tokens.at[i], "EK_KERNELS_BEGIN"))
+      refuse_mark(r, mark, "\"%s\" has regions of its own, so its #include is enough. Remove this marker.", mark->name);
+  finish(r, depth, (ek_extent){header->file.name, 1, INT_MAX});
+}
+
+/* Acts on a mark other than the two that bound a region. The host saw it, whatever doubt there is about its branch. */
+static void apply(reader *r, const ek_mark_ *mark) {
+  const ek_conditional branch = *ek_branch(&r->pp);
+  if (mark->kind == EK_MARK_GLOBAL_ && !branch.live && !branch.doubt)
+    refuse_mark(r, mark, "EK_GLOBAL '%s' is hidden from the device by an #if.", mark->name);
+  if (!branch.live) return;
+  if (mark->kind == EK_MARK_IMPORT_) import_list(r, mark, mark->name);
+  if (mark->kind == EK_MARK_INCLUDE_) admit(r, mark);
+}
+
+static const ek_token *find_marker(reader *r, const source *s, const ek_mark_ *mark, const ek_token *after,
+                                   const char *marker) {
+  const ek_token *const first = first_on_line(s, mark->line);
+  for (const ek_token *token = after && after > first ? after : first;
+       ek_code_of(token) != EK_END && token->line == mark->line; token++)
+    if (ek_spelled(token, marker)) return token;
+  refuse_mark(
+      r, mark,
+      "%s is not on this line of the embedded text. Write it out in full, not through a macro or after a #line, "
+      "and rebuild if the file changed during the build.",
+      marker);
+}
+
+/* The mark that closes the region which `begin` opens. */
+static const ek_mark_ *closing_mark(reader *r, const ek_mark_ *begin) {
+  const ek_mark_ *mark = begin->next;
+  while (mark && mark->kind != EK_MARK_END_ && mark->kind != EK_MARK_BEGIN_ && strcmp(mark->file, begin->file) == 0)
+    mark = mark->next;
+  if (mark && strcmp(mark->file, begin->file) != 0)
+    refuse_mark(r, begin,
+                "this region is still open at the marker on line %d of %s. Regions do not nest: end it with "
+                "EK_KERNELS_END before any #include of a file with markers.",
+                mark->line, mark->file);
+  if (!mark || mark->kind != EK_MARK_END_) refuse_mark(r, begin, "this EK_KERNELS_BEGIN has no EK_KERNELS_END.");
+  return mark;
+}
+
+/* A mark takes effect at the end of its line, or of the macro's arguments that start there. */
+static const ek_token *end_of_mark(const ek_token *token, const ek_token *last, int line) {
+  while (token < last && token->line <= line)
+    token = ek_starts_directive(token) ? ek_next_line(token) : token->line == line ? ek_skip_group(token) : token + 1;
+  return token < last ? token : last;
+}
+
+/* Returns the last mark that it used. */
+static const ek_mark_ *read_region(reader *r, source *s, const ek_mark_ *begin) {
+  const ek_mark_ *const end = closing_mark(r, begin);
+  const ek_token *token = find_marker(r, s, begin, s->cursor, "EK_KERNELS_BEGIN") + 1;
+  const ek_token *const last = find_marker(r, s, end, token, "EK_KERNELS_END");
+  enter_text(r, begin);
+  for (const ek_mark_ *mark = begin->next; mark != end; mark = mark->next) {
+    const ek_token *const stop = end_of_mark(token, last, mark->line);
+    expand(r, token, stop);
+    token = stop;
+    apply(r, mark);
+  }
+  expand(r, token, last);
+  finish(r, 0, (ek_extent){s->file.name, begin->line, end->line});
+  s->cursor = last + 1;
+  s->line = end->line;
+  s->order = end->order;
+  return end;
+}
+
+/* Moves on to a mark's line, noting what the host alone saw on the way. */
+static void pass_outside(reader *r, source *s, const ek_mark_ *mark) {
+  const ek_token *const first = first_on_line(s, mark->line);
+  bool is_ahead = mark->line > s->line;
+  for (const ek_token *token = s->cursor; !is_ahead && ek_code_of(token) != EK_END && token->line == mark->line;
+       token++)
+    is_ahead = ek_spelled(token, "EK_KERNELS_BEGIN") || mark->kind != EK_MARK_BEGIN_;
+  if (!is_ahead) s->cursor = s->tokens.at; /* the file is being included again */
+  if (first > s->cursor) {
+    ek_note_outside(&r->pp, s->cursor, first, s->order);
+    s->cursor = first;
+  }
+  s->line = mark->line;
+  s->order = mark->order;
+}
+
+static const ek_mark_ *read_mark(reader *r, const ek_mark_ *mark) {
+  source *const s = file_of(r, mark);
+  if (s) pass_outside(r, s, mark);
+  switch (mark->kind) {
+  case EK_MARK_BEGIN_:
+    if (!s) refuse_no_text(r, mark);
+    return read_region(r, s, mark);
+  case EK_MARK_END_: refuse_mark(r, mark, "this EK_KERNELS_END ends no region.");
+  case EK_MARK_GLOBAL_: refuse_mark(r, mark, "EK_GLOBAL '%s' is outside any region. Move it into one.", mark->name);
+  default: apply(r, mark); return mark;
+  }
+}
+
+void ek_preprocess(ek_unit *unit) {
+  static const ek_file nowhere = {"", false};
+  reader *const r = ek_new(&unit->arena, reader);
+  const ek_mark_ *last_text = NULL;
+  for (const ek_mark_ *mark = unit->marks; mark; mark = mark->next)
+    if (mark->kind == EK_MARK_BEGIN_ || mark->kind == EK_MARK_INCLUDE_) last_text = mark;
+  learn_host(&unit->host, last_text);
+  ek_intern_language(unit);
+  r->unit = r->pp.unit = unit;
+  r->pp.end = (ek_token){.symbol = ek_intern(unit, "", 0, EK_END), .file = &nowhere, .starts_line = true};
+
+  /* Two ENDs stand on each side, so that any token has neighbours to look at. */
+  for (int i = 0; i < 2; i++) ek_push(&unit->arena, unit->tokens, r->pp.end);
+  find_mentions(r);
+  predefine(r, last_text);
+  read_library(r);
+  for (const ek_mark_ *mark = unit->marks; mark; mark = mark->next) mark = read_mark(r, mark);
+  ek_token end = unit->tokens.at[unit->tokens.count - 1];
+  end.symbol = r->pp.end.symbol;
+  for (int i = 0; i < 3; i++) ek_push(&unit->arena, unit->tokens, end);
+  ek_arena_free(&unit->scratch);
+}
