@@ -42,7 +42,7 @@ LISTED_UNDER = {
 TOPICS = {
     "Starting, queues and errors": "init exec graph error status api",
     "Views": "view slice view_types types any_view dual",
-    "Kernels": "regions define params range reducers team report",
+    "Kernels": "regions define params range reducers team team_types report",
     "Memory": "memory",
     "Containers": "map map_types scatter bitset growable tokens",
     "Algorithms": "algorithm sort random split",

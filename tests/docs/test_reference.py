@@ -21,7 +21,7 @@ class Reference(unittest.TestCase):
         command = [os.environ["CC"], "-E", "-dD", "-P", f"-I{SOURCE}/include", SOURCE / "include/einkorn/einkorn.h"]
         text = subprocess.run(command, capture_output=True, text=True, check=True).stdout
         text = re.sub(r"^#define (\w+).*", r"\1", text, flags=re.MULTILINE)
-        text = re.sub(r'"[^"\n]*"|\bek_(const_)?view_\w+_\d\b|struct ek_(loc|bounds)_\w+', "", text)
+        text = re.sub(r'"[^"\n]*"|\bek_(const_)?view_\w+_\d\b|struct ek_(loc|bounds|view_types_of)_\w+', "", text)
         names = set(filter(reference.is_public, re.findall(r"\w+", text)))
         self.assertIn("ek_policy3", names)
         self.assertEqual(names - set(re.findall(r"\w+", reference.PAGE.read_text(encoding="utf-8"))), set())

@@ -22,7 +22,7 @@ EK_INLINE_ float ek_fmax_float_(float x, float y) { return x > y || y != y ? x :
 EK_INLINE_ double ek_power_double_(double x, double y) { return y == 2 ? x * x : ek_pow_double_(x, y); }
 EK_INLINE_ float ek_power_float_(float x, float y) { return y == 2 ? x * x : ek_pow_float_(x, y); }
 
-#ifndef exp
+#if !defined(exp) && !defined(EK_HOST_TGMATH_) /* the first on the host, and the second on a device */
 #define exp(...) ek_exp_double_(__VA_ARGS__)
 #define exp2(...) ek_exp2_double_(__VA_ARGS__)
 #define expm1(...) ek_expm1_double_(__VA_ARGS__)

@@ -216,13 +216,15 @@ static void predefine(reader *r, const ek_mark_ *last_text) {
     ek_name(unit, special[kind])->macro->kind = kind;
   }
   const bool has_xsi = !last_text || !last_text->host_macros || host_macro(last_text, "M_SQRT1_2");
+  const bool has_tgmath = host_macro(last_text, "_TGMATH_H") || host_macro(last_text, "__CLANG_TGMATH_H");
   const char *const text = ek_arena_printf(&unit->arena,
                                            "%s\n#define EK_ON_DEVICE 1\n#define EK_HOST_XSI_ %d\n#define "
-                                           "EK_WCHAR_IS_SHORT_ %d\n#define EK_CHAR_IS_UNSIGNED_ %d\n%s%s%s",
+                                           "EK_WCHAR_IS_SHORT_ %d\n#define EK_CHAR_IS_UNSIGNED_ %d\n%s%s%s%s",
                                            unit->macros, has_xsi, unit->host.short_wchar, unit->host.unsigned_char,
                                            unit->checked ? "#define EK_CHECK 1\n" : "",
                                            unit->as_cplusplus ? "#define __cplusplus 202002L\n" : "",
-                                           host_macro(last_text, "EK_VECTOR") ? "#define EK_VECTOR 1\n" : "");
+                                           host_macro(last_text, "EK_VECTOR") ? "#define EK_VECTOR 1\n" : "",
+                                           has_tgmath ? "#define EK_HOST_TGMATH_ 1\n" : "");
   ek_token_list tokens = {0};
   ek_lex(unit, &tokens, text, &file);
   expand(r, tokens.at, tokens.at + tokens.count - 1);
