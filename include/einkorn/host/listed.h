@@ -38,7 +38,7 @@ enum { EK_UNLISTED_ = -1, EK_MOST_COMBINATIONS_ = 16 };
   static EK_TYPE_NAME_(kernel, name) const kernel##_ek_list_##name[] = {__VA_ARGS__};
 #define EK_TIMES_LENGTH_(c, ...) * EK_COUNT_(__VA_ARGS__)
 #define EK_FIND_IN_LIST_(kernel, name, ...)                                                                            \
-  for (ek_k = 0; __builtin_memcmp(&ek_args->name, &kernel##_ek_list_##name[ek_k], sizeof ek_args->name);)              \
+  for (ek_k = 0; __builtin_memcmp(&ek_args->name, &kernel##_ek_list_##name[ek_k], sizeof ek_args->name) != 0;)         \
     if (++ek_k == EK_COUNT_(~, __VA_ARGS__)) return EK_UNLISTED_;                                                      \
   ek_number += ek_k * ek_weight, ek_weight *= EK_COUNT_(~, __VA_ARGS__);
 
