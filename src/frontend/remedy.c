@@ -14,6 +14,8 @@ static const struct {
     {"exit abort _Exit errno", NO_SERVICE "Report a failure with ek_report_error, or stop with assert."},
     {"malloc calloc realloc free aligned_alloc alloca __builtin_alloca",
      "A kernel cannot allocate. Use a local array, an ek_scratch view, or a row of a view with ek_token_acquire."},
+    {"I complex CMPLX creal cimag conj cabs carg cexp csqrt",
+     "Include <complex.h> before the region, in C. In C++, use ek_complex_double with ek_real and ek_imag."},
     {"qsort", NO_SERVICE "Sort with ek_sort, or in a team with ek_team_sort."},
     {"omp_*", "The device has no OpenMP. Choose a worker's own memory with ek_token_acquire."},
     {"__atomic_* __ATOMIC_* __sync_* atomic_*", "Use the ek_atomic_ functions, on a plain type."},

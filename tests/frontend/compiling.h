@@ -1,6 +1,6 @@
-/* Compiling for a GPU in a test, which is skipped where there is no NVRTC. A plain function stands for the kernel. */
-#ifndef EK_TESTS_JIT_COMPILING_H
-#define EK_TESTS_JIT_COMPILING_H
+/* Compiling for a GPU in a test, which is skipped where there is no NVRTC. */
+#ifndef EK_TESTS_FRONTEND_COMPILING_H
+#define EK_TESTS_FRONTEND_COMPILING_H
 
 #include "backends/cuda/compiler.h"
 #include "backends/cuda/nvrtc.h"
@@ -10,8 +10,11 @@
 
 #include <stdlib.h>
 
-/* The entry for a site that defines `double f(int)`. */
-#define ENTRY "extern \"C\" __global__ void entry(double *out, int i) { *out = ek_user::f(i); }"
+/* The entry for an EK_FOR named k, with one index. */
+#define ENTRY                                                                                    \
+  "extern \"C\" __global__ void entry(ek_user::k_ek_args args, ek_user::k_ek_acc *out, int i) {" \
+  "  ek_user::k_ek_item(&args, out, nullptr, i, false, nullptr);"                                \
+  "}"
 
 static inline void require_nvrtc(void) {
   const ek_nvrtc *nvrtc;

@@ -1,16 +1,18 @@
 /* A translation unit made from a string, with the marks that a host compiler would have left, so that a test can hold
- * text which no compiler would take. The kernel is whatever stands on the line with the comment "here". An EK_IMPORT
- * has one name, and finds it absent. */
-#ifndef EK_TESTS_JIT_SAMPLE_H
-#define EK_TESTS_JIT_SAMPLE_H
+ * text which no compiler would take. The kernel is named k, and stands on the line with the comment "here". An
+ * EK_IMPORT has one name, and finds it absent. */
+#ifndef EK_TESTS_FRONTEND_SAMPLE_H
+#define EK_TESTS_FRONTEND_SAMPLE_H
 
 #include "backends/cuda/compiler.h"
-#include "frontend/unit.h"
+#include "frontend/frontend.h"
 
 #include <stdio.h>
 #include <string.h>
 
 #define REGION(text) "EK_KERNELS_BEGIN\n" text "\nEK_KERNELS_END\n"
+#define KERNEL(body) "/* here */ EK_FOR(k, (i), ek_out(double, 1, v)) { " body " }"
+#define FUNCTION(body) "static double f(int i) { " body " } " KERNEL("ek_at(v, i) = f((int)i);")
 
 enum { SAMPLE_MARKS = 16, SAMPLE_NAME = 64 };
 
@@ -49,6 +51,17 @@ static inline const ek_kernel_site *sample_of(sample *s, const char *text) {
     if (sample_starts(at, "EK_GLOBAL(double, ")) sample_add(s, EK_MARK_GLOBAL_, line, NULL, strchr(at, ' ') + 1);
   }
   return &s->site;
+}
+
+/* Makes it a file that the host compiled as C++. */
+static inline const ek_kernel_site *sample_as_cplusplus(sample *s) {
+  for (int n = 0; n < s->count; n++)
+    if (s->marks[n].text) s->marks[n].values = "201703L, NDEBUG, EK_CHECK";
+  return &s->site;
+}
+
+static inline const ek_translation *translation_of(const ek_kernel_site *site) {
+  return ek_translate(site, &ek_cuda_dialect, "#define __CUDA_ARCH__ 900");
 }
 
 #endif

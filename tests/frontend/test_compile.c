@@ -1,16 +1,15 @@
 /* NVRTC on translated regions: C keeps its meaning, errors are retold, and the disk cache is keyed by all that counts.
  */
+#include "accepted.h"
 #include "compiling.h"
-#include "frontend/headers.h"
 #include "sample.h"
 
+#include <einkorn/einkorn.h>
 #include <float.h>
 #include <glob.h>
 #include <limits.h>
 #include <math.h>
 #include <pthread.h>
-
-#define FUNCTION(body) "/* here */ static double f(int i) { " body " }"
 
 static ek_status compile(const char *text) {
   sample s;
@@ -32,7 +31,6 @@ static const double edges[] = {-INFINITY, M_PI, HUGE_VAL, NAN};
 static inline double rsqrt(double x) { return 1 / sqrt(x); }
 static inline float3 scaled(const float3 *restrict v, float by) { return (float3){.x = v->x * by, .z = v->z * by}; }
 
-enum { PORTABLE_LINE = __LINE__ + 1 };
 static double f(int i) {
   // NOLINTNEXTLINE(performance-type-promotion-in-math-fn)
   _Static_assert(sizeof sqrt(1.0F) == sizeof(double) && sizeof pow(1.0F, 2) == sizeof(double), "C has no overloads");
@@ -48,12 +46,14 @@ static double f(int i) {
   return sqrt(2) + rsqrt(4) + min + y1 + new + !same_type + (fpclassify(edges[i & 3]) == FP_NAN) + fmax(i, 1.0F);
 }
 
+EK_FOR(k, (i), ek_out(double, 1, v)) { ek_at(v, i) = f((int)i); }
+
 EK_KERNELS_END
 
 static void portable_c_compiles_for_both(void **state) {
   (void)state;
   assert_true(fabs(f(1) - (sqrt(2) + 9.5)) < 1e-12);
-  assert_ok(compile_site(&(ek_kernel_site){ek_unit_, "f", __FILE__, PORTABLE_LINE}));
+  assert_ok(compile_site(&(ek_kernel_site){.unit = ek_unit_, .name = "k", .file = __FILE__}));
 }
 
 static void constants_and_types_are_the_hosts(void **state) {
@@ -98,7 +98,7 @@ static void constants_and_types_are_the_hosts(void **state) {
   ek_text text = {0};
   ek_text_printf(&text, "EK_KERNELS_BEGIN\n");
   for (size_t i = 0; i < sizeof rows / sizeof *rows; i++) {
-    ek_text_printf(&text, "_Static_assert(EK_SAME_TYPE_(decltype(%s), %s) && %s == ", rows[i].name, rows[i].type,
+    ek_text_printf(&text, "_Static_assert(_Generic(%s, %s: 1, default: 0) && %s == ", rows[i].name, rows[i].type,
                    rows[i].name);
     if (rows[i].real > 0)
       ek_text_printf(&text, "%a, \"\");\n", rows[i].real);
@@ -111,25 +111,26 @@ static void constants_and_types_are_the_hosts(void **state) {
   ek_text_free(&text);
 }
 
-static void errors_name_the_line_and_a_remedy(void **state) {
+/* Only C++, and the device compiler's own names, get as far as NVRTC with an error in them. */
+static void nvrtcs_errors_name_the_line_and_a_remedy(void **state) {
   (void)state;
+#define AS_CPLUSPLUS(body) \
+  REGION("#if EK_ON_DEVICE\ntemplate <int N> int n() { return N; }\n#endif\n" FUNCTION("n<1>(); " body))
   static const char *const rows[][3] = {
-      {REGION(FUNCTION("return SCALE * i;")), "user.c:2: 'SCALE' is not defined in any region", "EK_IMPORT(SCALE)"},
-      {REGION(FUNCTION("return rand();")), "user.c:2: 'rand' is not defined", "ek_random"},
-      {REGION(FUNCTION("exit(1); return 0;")), "user.c:2: 'exit' is not defined", "Stop with assert"},
-      {REGION(FUNCTION("return creal(i);")), "user.c:2: 'creal' is not defined", "ek_real"},
-      {REGION(FUNCTION("return min(i, 1);")), "user.c:2: 'min' is not defined", "Move its definition"},
-      {REGION(FUNCTION("float3 new; return 0;")), "user.c:2: 'float3' is not defined", "float3 new;"},
-      {REGION(FUNCTION("void *p = &i;\nint *q = p; return *q;")), "user.c:3:", "Cast the void pointer"},
-      {REGION(FUNCTION("double a[i]; return a[0];")), "user.c:2:", "variable-length array"},
-      {REGION("struct s { int a, b; };\n" FUNCTION("struct s x = {.b = 1, .a = 2}; return 0;")),
-       "user.c:3:", "order of the members"},
-      {REGION("enum e { A };\n" FUNCTION("enum e x = i; return x;")), "user.c:3:", "as a cast"},
-      {REGION("double g(int);\n" FUNCTION("return g(i);")), "user.c:3",
-       "'g' is declared in a region but defined in none"},
-      {REGION("#define OVER(n) (LEVEL > n)\n#if OVER(1)\n#endif\n" FUNCTION("return 0;")), "user.c:3:", "EK_IMPORT"},
-      {REGION("#error not for a GPU\n" FUNCTION("return 0;")), "user.c:2:", "not for a GPU"},
-      {REGION(FUNCTION("a;\nb;\nc;\nd;\ne;")), "user.c:4: 'c'", "And 2 more"},
+      {AS_CPLUSPLUS("return SCALE * i;"), "user.c:5: 'SCALE' is not defined in any region", "EK_IMPORT(SCALE)"},
+      {AS_CPLUSPLUS("return rand();"), "user.c:5: 'rand' is not defined", "ek_random"},
+      {AS_CPLUSPLUS("exit(1); return 0;"), "user.c:5: 'exit' is not defined", "stop with assert"},
+      {AS_CPLUSPLUS("return creal(i);"), "user.c:5: 'creal' is not defined", "ek_real"},
+      {AS_CPLUSPLUS("return min(i, 1);"), "user.c:5: 'min' is not defined", "Move its definition"},
+      {AS_CPLUSPLUS("float3 new; return 0;"), "user.c:5: 'float3' is not defined", "float3 new;"},
+      {AS_CPLUSPLUS("void *p = &i;\nint *q = p; return *q;"), "user.c:6:", "as a cast"},
+      {AS_CPLUSPLUS("double a[i]; return a[0];"), "user.c:5:", "variable-length array"},
+      {AS_CPLUSPLUS("struct s { int a, b; } x = {.b = 1, .a = 2}; return 0;"), "user.c:5:", "order of the members"},
+      {AS_CPLUSPLUS("enum e { A } x = i; return x;"), "user.c:5:", "as a cast"},
+      {AS_CPLUSPLUS("double g(int); return g(i);"), "user.c:5", "'g' is declared in a region but defined in none"},
+      {AS_CPLUSPLUS("a;\nb;\nc;\nd;\ne;"), "user.c:7: 'c'", "And 2 more"},
+      {REGION(FUNCTION("\n#if EK_ON_DEVICE\nreturn (int)::__no_such(i);\n#endif\n")), "user.c:4:", "__no_such"},
+      {REGION(FUNCTION("return rand();")), "kernel 'k' cannot be compiled for a GPU", "user.c:2: 'rand'"},
   };
   for (size_t i = 0; i < sizeof rows / sizeof *rows; i++) {
     assert_fails(compile(rows[i][0]), EK_ERROR_COMPILE, rows[i][1]);
@@ -139,30 +140,45 @@ static void errors_name_the_line_and_a_remedy(void **state) {
   }
 }
 
+static void what_the_front_end_accepts_nvrtc_compiles(void **state) {
+  (void)state;
+  for (size_t i = 0; i < sizeof accepted / sizeof *accepted; i++)
+    if (compile(accepted[i])) fail_msg("%s\n%s", accepted[i], ek_last_error());
+}
+
+static void a_c_file_may_have_device_code_in_cplusplus(void **state) {
+  (void)state;
+  sample s;
+  const ek_kernel_site *site = sample_of(
+      &s,
+      REGION("typedef struct { int class, b; } pair;\n"
+             "#if EK_ON_DEVICE\ntemplate <int N> int times(int x) { return N * x + threadIdx.x; }\n#endif\n" FUNCTION(
+                 "int new = (pair){1, 2}.class;\n#if EK_ON_DEVICE\nnew = times<2>(i);\n#endif\nreturn new;")));
+  assert_true(translation_of(site)->as_cplusplus);
+  assert_ok(compile_site(site));
+}
+
+static void a_cplusplus_host_has_scoped_enums_and_std_maths(void **state) {
+  (void)state;
+  sample s;
+  sample_of(&s, REGION("enum class side : char { left, right };\nenum struct other { left };\n" FUNCTION(
+                    "const side s = i ? side::left : side::right; return s == side::left ? std::sqrt(2.0 * i) : "
+                    "std::fabs(std::pow(i, 2)) + std::max(i, 1) + int(other::left);")));
+  assert_ok(compile_site(sample_as_cplusplus(&s)));
+}
+
 static void a_cplusplus_host_keeps_its_overloads_and_keywords(void **state) {
   (void)state;
   sample s;
-  const ek_kernel_site *site =
-      sample_of(&s, REGION("static_assert(sizeof sqrt(1.0F) == 4 && sizeof sqrt(1) == 8 && sizeof abs(1.5) == 8);\n"
-                           "template <class T> T twice(T x) { return 2 * x; }\n"
-                           "extern \"C\" {\n#ifdef __cplusplus\n" FUNCTION("return twice(pow(i, 2));") "\n#endif\n}"));
-  s.marks[0].values = "201703L, NDEBUG, EK_CHECK";
-  assert_ok(compile_site(site));
+  sample_of(&s, REGION("static_assert(sizeof sqrt(1.0F) == 4 && sizeof sqrt(1) == 8 && sizeof abs(1.5) == 8);\n"
+                       "template <class T> T twice(T x) { return 2 * x; }\n"
+                       "extern \"C\" {\n#ifdef __cplusplus\n" FUNCTION("return twice(pow(i, 2));") "\n#endif\n}"));
+  assert_ok(compile_site(sample_as_cplusplus(&s)));
 }
 
 static void a_users_macro_does_not_reach_the_entry(void **state) {
   (void)state;
   assert_ok(compile(REGION("#define out 1\n#define entry 2\n" FUNCTION("return out + entry + i;"))));
-}
-
-static void a_topic_header_is_included_when_it_is_asked_for(void **state) {
-  (void)state;
-  ek_text source = {0};
-  ek_headers_include(&source, ek_cuda_dialect.headers, "my_ek_slice ek_slices");
-  assert_int_equal(source.length, 0);
-  ek_headers_include(&source, ek_cuda_dialect.headers, "{ek_slice(");
-  assert_contains(source.data, "#include <einkorn/kernel/slice.h>\n");
-  ek_text_free(&source);
 }
 
 static bool was_cached(const char *text, const char *defines, const char *arch) {
@@ -182,7 +198,7 @@ static void whatever_changes_the_code_changes_the_key(void **state) {
   const char *text = WITH_HELPER(1, "");
   assert_false(was_cached(text, "", "sm_90"));
   assert_true(was_cached(text, "", "sm_90"));
-  assert_true(was_cached(WITH_HELPER(1, "changed;"), "", "sm_90"));
+  assert_true(was_cached(WITH_HELPER(1, "int changed;"), "", "sm_90"));
   assert_false(was_cached(WITH_HELPER(2, ""), "", "sm_90"));
   assert_false(was_cached(text, "#define UNIT_STRIDE 1", "sm_90"));
   assert_false(was_cached(text, "", "sm_80"));
@@ -238,10 +254,12 @@ static void threads_may_compile_at_once(void **state) {
 static const struct CMUnitTest tests[] = {
     cmocka_unit_test(portable_c_compiles_for_both),
     cmocka_unit_test(constants_and_types_are_the_hosts),
-    cmocka_unit_test(errors_name_the_line_and_a_remedy),
+    cmocka_unit_test(nvrtcs_errors_name_the_line_and_a_remedy),
+    cmocka_unit_test(what_the_front_end_accepts_nvrtc_compiles),
+    cmocka_unit_test(a_c_file_may_have_device_code_in_cplusplus),
+    cmocka_unit_test(a_cplusplus_host_has_scoped_enums_and_std_maths),
     cmocka_unit_test(a_cplusplus_host_keeps_its_overloads_and_keywords),
     cmocka_unit_test(a_users_macro_does_not_reach_the_entry),
-    cmocka_unit_test(a_topic_header_is_included_when_it_is_asked_for),
     cmocka_unit_test(whatever_changes_the_code_changes_the_key),
     cmocka_unit_test(an_architecture_may_be_virtual_but_not_unknown),
     cmocka_unit_test(the_source_and_the_result_can_be_dumped),

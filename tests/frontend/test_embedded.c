@@ -11,7 +11,7 @@ static void match_their_files(void **state) {
   const char *source = getenv("EK_SOURCE_DIR");
   assert_non_null(ek_cuda_dialect.headers[0].name);
   for (const ek_embedded_file *embedded = ek_cuda_dialect.headers; embedded->name; embedded++) {
-    static const char *const folders[] = {"include", "src/backends/gpu", "src/backends/cuda"};
+    static const char *const folders[] = {"include", "src/backends/gpu", "src/backends/cuda", "src/frontend/libc"};
     FILE *file = NULL;
     for (size_t k = 0; k < sizeof folders / sizeof *folders && !file; k++) {
       char path[4096];

@@ -74,7 +74,7 @@ static int is_nvrtc(struct dl_phdr_info *library, size_t size, void *context) {
 EK_TEST_CHILD(compiles_one_kernel) {
   sample s;
   ek_image image;
-  const ek_kernel_site *site = sample_of(&s, REGION("/* here */ static double f(int i) { return i; }"));
+  const ek_kernel_site *site = sample_of(&s, REGION(FUNCTION("return i;")));
   if (ek_settings_load(NULL, NULL) || compile_for(&image, site, "", "sm_90")) return 1;
   free(image.data);
   printf("cached %d, loaded %d", image.cached, dl_iterate_phdr(is_nvrtc, NULL));

@@ -1,5 +1,6 @@
 /* The markers as a real compiler leaves them: many files and headers, -D, imports and globals. */
 #include "compiling.h"
+#include "sample.h"
 #include "test_regions/common.h"
 
 #define T int
@@ -25,9 +26,11 @@ _Static_assert(EK_VERSION_MAJOR >= 0 && PLAIN_SCALE == 3, "admitted");
 #if defined(MISSING) || !defined(EMPTY) || WIDTH != 12
 #error "the imports are wrong"
 #endif
-enum { LINE = __LINE__ + 1 };
 static double f(int i) { return EMPTY force(probe) + half_int(table[i]) + half_double(table[i]); }
+EK_FOR(k, (i), ek_out(double, 1, v)) { ek_at(v, i) = f((int)i); }
 EK_KERNELS_END
+
+#define FIRST_SITE (&(ek_kernel_site){.unit = ek_unit_, .name = "k", .file = __FILE__})
 
 static void a_global_is_one_variable_for_the_program(void **state) {
   (void)state;
@@ -48,15 +51,16 @@ static void a_global_is_one_variable_for_the_program(void **state) {
 
 static void each_unit_has_its_own_text(void **state) {
   (void)state;
-  ek_text first = {0}, second = {0};
   const ek_kernel_site other = second_site();
-  assert_ok(ek_unit_translate(&first, &(ek_kernel_site){ek_unit_, "f", __FILE__, LINE}, &ek_cuda_dialect));
-  assert_ok(ek_unit_translate(&second, &other, &ek_cuda_dialect));
-  assert_contains(first.data, "#define PRIMES 2, 3, 5\n");
-  assert_contains(second.data, "{7, 8}");
-  assert_true(!strstr(first.data, "{7, 8}") && !strstr(second.data, "PRIMES") && !strstr(first.data, "journal"));
-  ek_text_free(&first);
-  ek_text_free(&second);
+  const ek_translation *first = translation_of(FIRST_SITE), *second = translation_of(&other);
+  assert_null(first->refusals);
+  assert_null(second->refusals);
+  assert_contains(first->code, "{2, 3, 5, }");
+  assert_contains(second->code, "{7, 8, }");
+  assert_true(!strstr(first->code, "{7, 8, }") && !strstr(second->code, "{2, 3") && !strstr(first->code, "journal"));
+  assert_int_equal(first->global_count, 2);
+  assert_int_equal(second->global_count, 1);
+  assert_ptr_equal(second->globals[0].mark->address, &signgam);
 }
 
 static void both_units_compile(void **state) {
@@ -65,7 +69,7 @@ static void both_units_compile(void **state) {
   if (ek_nvrtc_open(&nvrtc) != EK_OK) skip();
   ek_config.cache_dir = "off";
   const ek_kernel_site other = second_site();
-  assert_ok(compile_site(&(ek_kernel_site){ek_unit_, "f", __FILE__, LINE}));
+  assert_ok(compile_site(FIRST_SITE));
   assert_ok(compile_site(&other));
 }
 
@@ -78,9 +82,10 @@ static void what_cannot_be_carried_is_refused(void **state) {
   for (size_t i = 0; i < sizeof reasons / sizeof *reasons; i++, mark = mark->next) {
     ek_mark_ alone = *mark;
     alone.next = NULL;
-    ek_text source = {0};
-    assert_fails(ek_unit_translate(&source, &(ek_kernel_site){&alone, "k", __FILE__, 1}, &ek_cuda_dialect),
-                 EK_ERROR_COMPILE, reasons[i]);
+    const ek_translation *translation =
+        translation_of(&(ek_kernel_site){.unit = &alone, .name = "k", .file = __FILE__});
+    assert_int_equal(translation->status, EK_ERROR_COMPILE);
+    assert_contains(translation->refusals, reasons[i]);
   }
 }
 

@@ -1,8 +1,7 @@
-/* The input is a source file. It is translated, or refused with its name and no output; and either way the same again
- * from the remembered unit. */
+/* The input is a source file, which is read as C++ if it starts with "//". Its kernel k is translated, or refused with
+ * a reason and no code; and either way the same again from the remembered unit. */
 #include "../frontend/sample.h"
 
-#include <einkorn/error.h>
 #include <stdint.h>
 #include <stdlib.h>
 
@@ -10,18 +9,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   char *text = strndup((const char *)data, size);
   sample s;
   const ek_kernel_site *site = sample_of(&s, text);
-  ek_text first = {0}, second = {0};
+  if (sample_starts(text, "//")) sample_as_cplusplus(&s);
 
-  const ek_status status = ek_unit_translate(&first, site, &ek_cuda_dialect);
-  if (status != EK_OK && (first.length || !strstr(ek_last_error(), site->file))) abort();
-  (void)ek_unit_reaches(site, &ek_cuda_dialect, "ek_*");
-  if (ek_unit_translate(&second, site, &ek_cuda_dialect) != status ||
-      strcmp(ek_text_string(&first), ek_text_string(&second)) != 0)
-    abort();
+  const ek_translation *const first = translation_of(site), *const second = translation_of(site);
+  if (first->status ? first->code || !first->refusals : !first->code) abort();
+  if (second->status != first->status || (first->code && strcmp(first->code, second->code) != 0)) abort();
 
-  ek_units_clear();
-  ek_text_free(&first);
-  ek_text_free(&second);
+  ek_translations_clear();
   free(text);
   return 0;
 }

@@ -1,44 +1,26 @@
-/* An error in the log is "file(line): error: what", then indented lines: more of the message, the source, a caret. A
+/* The front end has judged all C, so an error here is in C++, or in a name of the device compiler's own.
+ *
+ * An error in the log is "file(line): error: what", then indented lines: more of the message, the source, a caret. A
  * log in any other form is passed on as it is, so a new release of NVRTC may lose the remedies but not the errors. */
 #include "backends/cuda/diagnostics.h"
 
+#include "backends/gpu/target.h"
+
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { ERROR_LIMIT = 3, DETAIL_LIMIT = 3, WIDTH_LIMIT = 300, RAW_LIMIT = 1000 };
 
-/* The first whose two phrases are both in an error gives its remedy. */
+/* For C that shares a kernel with C++. The first whose two phrases are both in an error gives its remedy. */
 static const struct {
   const char *phrase, *and_phrase, *remedy;
 } remedies[] = {
-    {"\"void *\" cannot be", "", "Cast the void pointer, as in (double *)p."},
-    {"type \"void *\" is incompatible", "", "Cast the void pointer, as in (double *)p."},
-    {"\"const void *\"", "", "Cast the void pointer, as in (const double *)p."},
-    {"must have a constant value", "",
-     "A variable-length array is outside the portable subset. Use a constant size, an ek_scratch view, or a plain "
-     "pointer."},
-    {"a parameter is not allowed", "", "A variable-length array is outside the portable subset. Pass a plain pointer."},
-    {"out-of-order initializers", "", "Write the designators in the order of the members."},
-    {"mixing designated", "", "Give every member of the initialiser a designator, or none."},
-    {"operation on an enumerated type", "", "Count in an int, and cast it to the enum."},
-    {"a value of type", "cannot be", "Write the conversion as a cast; C++ needs one to an enum and between pointers."},
-    {"argument of type", "is incompatible", "Write the conversion as a cast."},
-    {"requires an initializer", "", "Give the const variable a value."},
-    {"dynamic initialization", "", "Initialise a static const with constants alone, and no call."},
-    {"undefined preprocessing identifier", "", "Write EK_IMPORT for that macro before the region."},
-};
-
-/* What a kernel uses in place of these parts of the C library. Each list begins and ends with a space. */
-static const struct {
-  const char *names, *remedy;
-} substitutes[] = {
-    {" rand drand48 lrand48 rand_r erand48 RAND_MAX ", "Draw from the counter-based generator, ek_random."},
-    {" fprintf fputs fflush puts putchar stderr stdout ", "A kernel prints with printf alone."},
-    {" exit abort ", "Stop with assert, or report to the host through a reducer."},
-    {" I complex CMPLX creal cimag conj cabs carg cexp csqrt ",
-     "Use ek_complex_double, with ek_complex(re, im), ek_real, ek_imag, ek_conj and ek_cexp."},
-    {" qsort ", "Sort with ek_sort, or in a team with ek_team_sort."},
-    {" omp_get_thread_num omp_get_num_threads ", "Choose a worker's own memory with ek_token_acquire."},
+    {"must have a constant value", "", "has no variable-length array. Use a constant size, or an ek_scratch view."},
+    {"a parameter is not allowed", "", "has no variable-length array. Pass a plain pointer."},
+    {"out-of-order initializers", "", "needs the designators in the order of the members."},
+    {"a value of type", "cannot be", "needs this conversion written as a cast."},
+    {"argument of type", "is incompatible", "needs this conversion written as a cast."},
 };
 
 /* A part of the log. */
@@ -80,19 +62,13 @@ static span unknown_name(span what) {
   return start ? (span){start + 1, (int)strcspn(start + 1, "\"")} : (span){0};
 }
 
-static const char *substitute_for(span name) {
-  for (size_t i = 0; name.length && i < sizeof substitutes / sizeof *substitutes; i++)
-    for (const char *space = substitutes[i].names; space[1]; space = strchr(space + 1, ' '))
-      if (strncmp(space + 1, name.text, (size_t)name.length) == 0 && space[name.length + 1] == ' ')
-        return substitutes[i].remedy;
-  return NULL;
-}
-
 static void append_remedy(ek_text *message, span what) {
   const span name = unknown_name(what);
-  const char *const substitute = substitute_for(name);
+  char word[WIDTH_LIMIT];
+  (void)snprintf(word, sizeof word, "%.*s", name.length, name.text ? name.text : "");
+  const char *const substitute = ek_remedy_for(word);
   if (substitute) {
-    ek_text_printf(message, "\n  The device has only a part of the C library. %s", substitute);
+    ek_text_printf(message, "\n  %s", substitute);
     return;
   }
   if (name.text) {
@@ -104,7 +80,7 @@ static void append_remedy(ek_text *message, span what) {
   }
   for (size_t i = 0; i < sizeof remedies / sizeof *remedies; i++) {
     if (!find(what, remedies[i].phrase) || !find(what, remedies[i].and_phrase)) continue;
-    ek_text_printf(message, "\n  %s", remedies[i].remedy);
+    ek_text_printf(message, "\n  This kernel is compiled as C++, which %s", remedies[i].remedy);
     return;
   }
 }

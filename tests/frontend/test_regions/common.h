@@ -2,8 +2,10 @@
 #ifndef COMMON_H
 #define COMMON_H
 
-#include "frontend/unit.h"
+#include "frontend/frontend.h"
 #include "plain.h"
+
+#include <einkorn/einkorn.h>
 
 EK_KERNELS_INCLUDE("plain.h")
 
