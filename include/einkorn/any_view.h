@@ -15,7 +15,8 @@ typedef enum ek_space {
   EK_HOST,
   EK_DEVICE,
   EK_PINNED, /* host memory that a GPU can reach, and copies at full speed */
-  EK_SHARED  /* memory that migrates to whichever side touches it */
+  EK_SHARED, /* memory that migrates to whichever side touches it */
+  EK_SPACE_WIDTH_ = EK_AS_WIDE_AS_INT_
 } ek_space;
 
 /* The order of the dimensions in memory, or of the indices in a loop. */
@@ -23,7 +24,8 @@ typedef enum ek_layout {
   EK_DEFAULT_LAYOUT = 0, /* EK_RIGHT for a view; for a loop order, that of the first view written */
   EK_RIGHT,              /* C's: the last index is contiguous */
   EK_LEFT,               /* Fortran's: the first is */
-  EK_NATIVE              /* left on a GPU, right on a CPU */
+  EK_NATIVE,             /* left on a GPU, right on a CPU */
+  EK_LAYOUT_WIDTH_ = EK_AS_WIDE_AS_INT_
 } ek_layout;
 
 /* As in a typed view, `data` is the first element and strides count elements. ek_release takes one. */

@@ -16,7 +16,8 @@
 typedef enum ek_schedule {
   EK_BALANCED = 0, /* each CPU thread takes one contiguous part, and then steals from those that are behind */
   EK_STATIC,       /* each keeps to its own part */
-  EK_DYNAMIC       /* each takes the next chunk when it is free */
+  EK_DYNAMIC,      /* each takes the next chunk when it is free */
+  EK_SCHEDULE_WIDTH_ = EK_AS_WIDE_AS_INT_
 } ek_schedule;
 
 /* Zero is the default for each, and a processor ignores those that mean nothing to it. */

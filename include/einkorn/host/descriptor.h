@@ -16,7 +16,7 @@ EK_C_BEGIN_
 
 #define EK_KERNEL_VERSION_ 2
 
-typedef enum ek_pattern_ { EK_FLAT_, EK_SCAN_, EK_TEAM_ } ek_pattern_;
+typedef enum ek_pattern_ { EK_FLAT_, EK_SCAN_, EK_TEAM_, EK_PATTERN_WIDTH_ = EK_AS_WIDE_AS_INT_ } ek_pattern_;
 
 typedef enum ek_param_kind_ {
   EK_PARAM_VIEW_,
@@ -27,7 +27,8 @@ typedef enum ek_param_kind_ {
   EK_PARAM_SCRATCH_,
   EK_PARAM_RESULT_,       /* an ek_result_ */
   EK_PARAM_ARRAY_RESULT_, /* the same, for an array reducer */
-  EK_PARAM_SCATTER_
+  EK_PARAM_SCATTER_,
+  EK_PARAM_KIND_WIDTH_ = EK_AS_WIDE_AS_INT_
 } ek_param_kind_;
 
 /* A table of these ends with a NULL name. */
@@ -48,7 +49,12 @@ typedef struct ek_param_ {
 
 /* Which dimension has unit stride in every view, and so which copy of the loop to run. To an EK_FOR, any value but
  * EK_NO_UNIT_ also says that no other thread updates its scatter views. */
-typedef enum ek_unit_stride_ { EK_NO_UNIT_, EK_LAST_UNIT_, EK_FIRST_UNIT_ } ek_unit_stride_;
+typedef enum ek_unit_stride_ {
+  EK_NO_UNIT_,
+  EK_LAST_UNIT_,
+  EK_FIRST_UNIT_,
+  EK_UNIT_STRIDE_WIDTH_ = EK_AS_WIDE_AS_INT_
+} ek_unit_stride_;
 
 /* A box of items for one thread. */
 typedef struct ek_task_ {

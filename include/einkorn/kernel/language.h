@@ -33,6 +33,11 @@
 #define EK_INLINE_ static inline __attribute__((always_inline, __unused__))
 #endif
 
+/* The last value of each enum that the library keeps in a struct. Under -fshort-enums it keeps the enum's size, and
+ * otherwise it repeats the value 0, so that no switch misses it. */
+enum ek_least_enum_ { EK_LEAST_ENUM_ };
+#define EK_AS_WIDE_AS_INT_ (sizeof(enum ek_least_enum_) == sizeof(int) ? 0 : 0x7FFFFFFF)
+
 /* A name that no enclosing macro uses: EK_WITH_NAME_(m, x) is m(fresh_name, x). */
 #define EK_WITH_NAME_(macro, ...) EK_WITH_NAME_NOW_(macro, EK_PASTE_(ek_local_, __COUNTER__), __VA_ARGS__)
 #define EK_WITH_NAME_NOW_(macro, ...) macro(__VA_ARGS__)

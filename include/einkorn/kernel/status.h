@@ -2,6 +2,8 @@
 #ifndef EK_KERNEL_STATUS_H
 #define EK_KERNEL_STATUS_H
 
+#include <einkorn/kernel/language.h>
+
 typedef enum ek_status {
   EK_STATUS_IS_SIGNED_ = -1, /* never returned; it lets main return a status with no cast */
   EK_OK = 0,
@@ -17,7 +19,8 @@ typedef enum ek_status {
   EK_ERROR_FORMAT = 10,     /* a file whose contents are wrong */
   EK_ERROR_BOUNDS = 11,     /* an index or a slice outside its view */
   EK_ERROR_CONFLICT = 12,   /* two versions of the same data, neither of which may be dropped */
-  EK_ERROR_KERNEL = 13      /* an item called ek_report_error */
+  EK_ERROR_KERNEL = 13,     /* an item called ek_report_error */
+  EK_STATUS_WIDTH_ = EK_AS_WIDE_AS_INT_
 } ek_status;
 
 #endif

@@ -38,7 +38,8 @@ typedef enum ek_type {
   EK_TYPE_FLOAT,
   EK_TYPE_DOUBLE,
   EK_TYPE_COMPLEX_FLOAT,
-  EK_TYPE_COMPLEX_DOUBLE
+  EK_TYPE_COMPLEX_DOUBLE,
+  EK_TYPE_WIDTH_ = EK_AS_WIDE_AS_INT_
 } ek_type;
 
 /* Classes of ek_type, as constant expressions. A code that these headers do not know is in no class. Integers include

@@ -23,6 +23,7 @@ typedef struct reader {
   ek_unit *unit;
   source *sources;
   EK_LIST(const ek_symbol *) mentioned;
+  bool pastes_names;
 } reader;
 
 #define refuse_mark(r, mark, ...) \
@@ -169,6 +170,8 @@ static void mention(reader *r, const ek_token *token, int first_line, int last_l
   for (; ek_code_of(token) != EK_END && token->line <= last_line; token++) {
     if (token->line < first_line || !ek_is_word(token) || token->symbol->mentioned) continue;
     token->symbol->mentioned = true;
+    /* As in ek_##name, which could become any of the library's names. */
+    r->pastes_names |= ek_code_of(token + 1) == EK_PASTE && strncasecmp(token->symbol->text, "ek_", 3) == 0;
     ek_push(&r->unit->arena, r->mentioned, token->symbol);
   }
 }
@@ -204,7 +207,7 @@ static bool is_mentioned(const void *context, const char *word, size_t length, b
         memcmp(symbol->text, word, length) == 0)
       return true;
   }
-  return false;
+  return r->pastes_names && strncasecmp(word, "ek_", 3) == 0;
 }
 
 static void predefine(reader *r, const ek_mark_ *last_text) {
