@@ -29,10 +29,39 @@ typedef struct reader {
 #define refuse_mark(r, mark, ...) \
   ek_abandon((r)->unit, ek_refusal_at(&(r)->unit->arena, (mark)->file, (mark)->line, __VA_ARGS__))
 
+/* The number that a token spells, or that the latest of `defines` with its name gives it. Otherwise 0. */
+static long line_number(const ek_token *token, const ek_token *const *defines, size_t count) {
+  while (ek_is_word(token) && count--)
+    if (defines[count][2].symbol == token->symbol && ek_next_line(defines[count]) == defines[count] + 4)
+      token = defines[count] + 3;
+  char *end;
+  const long number = strtol(token->symbol->text, &end, 10);
+  return *end || number > INT_MAX / 2 ? 0 : number;
+}
+
+/* Numbers the lines as the marks do. Markers are found by line, so this comes before preprocessing, and follows only an
+ * unconditional #line that leads forward in the same file. After any other, find_marker refuses the text. */
+static void follow_line_directives(reader *r, source *s) {
+  EK_LIST(const ek_token *) defines = {0};
+  int shift = 0, depth = 0;
+  for (const ek_token *token = s->tokens.at, *next; ek_code_of(token) != EK_END; token = next) {
+    next = ek_next_line(token);
+    for (const ek_token *moved = token; moved < next; moved++) s->tokens.at[moved - s->tokens.at].line += shift;
+    if (!ek_starts_directive(token) || next - token < 2) continue;
+    depth += ek_among(token[1].symbol->text, "if ifdef ifndef") - ek_spelled(token + 1, "endif");
+    if (next - token > 2 && ek_spelled(token + 1, "define")) ek_push(&r->unit->scratch, defines, token);
+    if (depth || next - token != 3 || !ek_spelled(token + 1, "line")) continue;
+    const long number = line_number(token + 2, defines.at, defines.count);
+    if (number > token[2].line) shift += (int)number - token[2].line - 1;
+  }
+  s->tokens.at[s->tokens.count - 1].line += shift;
+}
+
 static source *new_source(reader *r, const char *name, const char *text) {
   source *const s = ek_new(&r->unit->arena, source);
   *s = (source){.next = r->sources, .file.name = ek_arena_printf(&r->unit->arena, "%s", name), .text = text};
   ek_lex(r->unit, &s->tokens, text, &s->file);
+  follow_line_directives(r, s);
   s->cursor = s->tokens.at;
   return r->sources = s;
 }
