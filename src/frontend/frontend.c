@@ -141,9 +141,8 @@ void ek_write_line_mark(ek_text *text, const char *file, int line) {
 
 static void translate_c(ek_program *program, ek_text *code) {
   ek_reach(program);
-  if (program->refusals) return;
-  ek_check_arguments(program);
-  ek_analyse_calls(program);
+  if (!program->refusals) ek_check_arguments(program);
+  if (program->roots[EK_ROOT_ITEM]) ek_analyse_calls(program);
   if (program->refusals) return;
   for (size_t i = 0; i < program->definitions.count; i++) {
     ek_object *const function = program->definitions.at[i];

@@ -32,6 +32,7 @@ static inline void sample_add(sample *s, int kind, int line, const char *text, c
   (void)snprintf(s->calls[n], sizeof s->calls[n], "%.*s()", length, name);
   s->marks[n] = (ek_mark_){.kind = kind, .order = n, .line = line, .file = s->site.file, .name = s->names[n]};
   s->marks[n].text = text;
+  s->marks[n].size = kind == EK_MARK_GLOBAL_ ? sizeof(double) : 0;
   s->marks[n].values = text ? "__cplusplus, NDEBUG, EK_CHECK" : s->names[n];
   s->marks[n].calls = s->calls[n];
   if (n) s->marks[n - 1].next = &s->marks[n];

@@ -59,8 +59,8 @@ static void what_only_resembles_a_hazard_is_accepted(void **state) {
 static void c_beside_device_cplusplus_is_rewritten_as_cplusplus(void **state) {
   (void)state;
   const ek_translation *const translation =
-      accept_text(REGION(PAIR "#if EK_ON_DEVICE\ntemplate <int N> int n() { return threadIdx.x; }\n#endif\n" FUNCTION(
-          "int new = n<1>(), \xCE\xB1 = (pair){1, 2}.a; return sizeof \"this\";")));
+      accept_text(REGION(PAIR "#if EK_ON_DEVICE\ntemplate <class T> T n(T) { return threadIdx.x; }\n#endif\n" FUNCTION(
+          "int new = n(1), \xCE\xB1 = (pair){1, 2}.a; return sizeof \"this\";")));
   assert_true(translation->as_cplusplus);
   assert_false(translation->facts.footprint.known);
   static const char *const words[] = {"ek_c_new", "_uCE_uB1", "ek_type_<", "\"this\"", " threadIdx"};
@@ -76,7 +76,7 @@ static void check_condition(const char *condition, bool truth) {
   char text[512];
   (void)snprintf(text, sizeof text,
                  REGION("#define SUM 1 + 2\n#define TWO(x) 2 * x\n" FUNCTION(
-                     "\n#if 0\nreturn 7000;\n#elif %s\nreturn 7001;\n#else\nreturn 7002;\n#endif\n")),
+                     "\n#if 0\ni = 7000;\n#elif %s\ni = 7001;\n#else\ni = 7002;\n#endif\nreturn i;")),
                  condition);
   const char *const code = accept_text(text)->code;
   assert_contains(code, truth ? "7001" : "7002");

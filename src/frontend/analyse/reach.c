@@ -28,6 +28,12 @@ static ek_object *find_definition(search *s, ek_object *object, const ek_token *
       object->storage == EK_STORAGE_EXTERN && !name->overridden ? ek_link_object(s->program, object) : NULL;
   if (!found && object->defined && !name->overridden) found = object;
   if (!found && !name->overridden) found = ek_find_object(object->unit, name->text, true);
+  if (found && found->is_weak && found->defined)
+    ek_add_refusals(&s->program->arena, &s->program->warnings,
+                    ek_refusal_at(&s->program->arena, found->at->file->name, found->at->line,
+                                  "the device takes this weak definition of '%s'. One that overrides it must be in a "
+                                  "region too.",
+                                  name->text));
   if (found && (found->type->kind == EK_T_FUNCTION) == (object->type->kind == EK_T_FUNCTION)) return found;
 
   const char *const remedy = ek_remedy_for(name->text);

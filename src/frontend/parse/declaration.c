@@ -201,11 +201,11 @@ static void spread_refusals(ek_parser *p, const ek_token *begin) {
   for (size_t i = 0; i < p->bindings.count; i++) {
     ek_binding *const binding = p->bindings.at[i];
     ek_object *const object = binding->object;
+    const bool is_own = object && object->at >= begin;
+    if (is_own && object->defined) ek_add_refusals(p->arena, &object->refusals, p->refusals);
     if (binding->constant)
       binding->constant = ek_refused(p, p->refusals, begin);
-    else if (object && object->at >= begin && object->defined)
-      ek_add_refusals(p->arena, &object->refusals, p->refusals);
-    else if (object && object->at >= begin)
+    else if (is_own && !object->body_tokens) /* sizeof may ask for its type, and never reach it */
       object->type = refused;
     else if (!object && !(binding->is_tag && binding->type->kind == EK_T_RECORD))
       binding->type = refused;
