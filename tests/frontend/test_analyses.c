@@ -80,9 +80,10 @@ typedef struct stencil {
 } stencil;
 
 #define EXACT(X) X(macros) X(locals) X(helpers) X(counted) X(strided) X(atomic)
-#define COVERING(X) \
-  X(guarded) X(changed) X(changed_through) X(changed_index) X(skipping) X(afterwards) X(nested_twice) X(jumping) \
-  X(wrapping) X(swapped) X(neighbour) X(copied) X(sliced) X(recursive)
+#define COVERING(X)                                                                                               \
+  X(guarded)                                                                                                      \
+  X(changed) X(changed_through) X(changed_index) X(skipping) X(afterwards) X(nested_twice) X(jumping) X(wrapping) \
+      X(swapped) X(neighbour) X(copied) X(sliced) X(recursive)
 #define LAUNCHER(name) \
   static ek_status launch_##name(ek_policy2 range, int r) { return name(range, a, b, r); }
 #define ROW(name) {&name##_ek_listing, launch_##name},
@@ -163,7 +164,8 @@ static void check(const stencil *s, bool exact) {
       for (int d = 0; known && d < 2; d++) {
         const ek_index below = seen[k].first[d] - box.first[d], above = box.last[d] - seen[k].last[d];
         if (box.empty || below < 0 || above < 0 || (exact && below + above))
-          fail_msg("%s: view %d, dimension %d has margins %ld and %ld", s->listing->kernel.name, k, d, (long)below, (long)above);
+          fail_msg("%s: view %d, dimension %d has margins %ld and %ld", s->listing->kernel.name, k, d, (long)below,
+                   (long)above);
       }
     }
     if (exact) assert_true(predict(&box, s->listing, "a", EK_WRITE, lo, hi, r) && box.empty);

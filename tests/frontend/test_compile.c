@@ -114,8 +114,7 @@ static void constants_and_types_are_the_hosts(void **state) {
 /* Only C++, and the device compiler's own names, get as far as NVRTC with an error in them. */
 static void nvrtcs_errors_name_the_line_and_a_remedy(void **state) {
   (void)state;
-#define AS_CPLUSPLUS(body) \
-  REGION("#if EK_ON_DEVICE\ntemplate <class T> void n(T) {}\n#endif\n" FUNCTION("n(1); " body))
+#define AS_CPLUSPLUS(body) REGION("#if EK_ON_DEVICE\ntemplate <class T> void n(T) {}\n#endif\n" FUNCTION("n(1); " body))
   static const char *const rows[][3] = {
       {AS_CPLUSPLUS("return SCALE * i;"), "user.c:5: 'SCALE' is not defined in any region", "EK_IMPORT(SCALE)"},
       {AS_CPLUSPLUS("return rand();"), "user.c:5: 'rand' is not defined", "ek_random"},

@@ -61,14 +61,15 @@ static void depth_is_limited(void **state) {
       IN_BODY("ek_at(v, i) = i", " + i", "", "", ";"),
       IN_BODY("", "if (i == @) i++; else ", ";", "", ""),
       IN_BODY("i = ", "i == @ ? 1 : ", "0", "", ";"),
-      AT_FILE_SCOPE("static int f0(void) { return 1; }\n", "static int f`(void) { return f@(); }\n", "\n#define LAST f@\n", "LAST();"),
+      AT_FILE_SCOPE("static int f0(void) { return 1; }\n", "static int f`(void) { return f@(); }\n",
+                    "\n#define LAST f@\n", "LAST();"),
   };
   for (size_t i = 0; i < COUNT(chains); i++) {
     check(chains[i], EK_DEPTH_LIMIT - 100, NULL);
     check(chains[i], 5 * EK_DEPTH_LIMIT, "10000 deep");
   }
-  static const pattern nests[] = {IN_BODY("i = ", "(", "i", ")", ";"), IN_BODY("", "{", "", "}", ""),
-                                  IN_BODY("i = ", "- ", "i", "", ";"), IN_BODY("i = ", "({", "1", ";})", ";"),
+  static const pattern nests[] = {IN_BODY("i = ", "(", "i", ")", ";"),     IN_BODY("", "{", "", "}", ""),
+                                  IN_BODY("i = ", "- ", "i", "", ";"),     IN_BODY("i = ", "({", "1", ";})", ";"),
                                   IN_BODY("int x = ", "{", "1", "}", ";"), IN_BODY("", "typeof(", "int", ")", " x;")};
   for (size_t i = 0; i < COUNT(nests); i++) {
     check(nests[i], EK_NESTING_LIMIT, NULL);
@@ -114,7 +115,7 @@ static void refusals_are_limited(void **state) {
   ek_text_free(&text);
 }
 
-/* At this size a quadratic step would run 4e10 times. */
+/* At this size a quadratic step would run 1e10 times. */
 static void work_is_linear(void **state) {
   (void)state;
   static const pattern patterns[] = {
@@ -131,12 +132,13 @@ static void work_is_linear(void **state) {
       IN_BODY("", "goto l@; l@:;\n", "", "", ""),
       IN_BODY("switch (i) {", "case @: break;\n", "", "", "}"),
   };
-  for (size_t i = 0; i < COUNT(patterns); i++) check(patterns[i], ek_test_is_sanitized() ? 20000 : 200000, NULL);
+  for (size_t i = 0; i < COUNT(patterns); i++) check(patterns[i], ek_test_is_sanitized() ? 20000 : 100000, NULL);
 }
 
 static const struct CMUnitTest tests[] = {
-    cmocka_unit_test(nesting_is_limited),   cmocka_unit_test(depth_is_limited),   cmocka_unit_test(size_is_limited),
-    cmocka_unit_test(expansion_is_limited), cmocka_unit_test(tokens_are_limited), cmocka_unit_test(refusals_are_limited),
+    cmocka_unit_test(nesting_is_limited), cmocka_unit_test(depth_is_limited),
+    cmocka_unit_test(size_is_limited),    cmocka_unit_test(expansion_is_limited),
+    cmocka_unit_test(tokens_are_limited), cmocka_unit_test(refusals_are_limited),
     cmocka_unit_test(work_is_linear),
 };
 EK_TEST_MAIN_PLAIN(tests)

@@ -81,7 +81,8 @@ static void what_the_device_lacks(void **state) {
        "Move it"},
       {REGION("typedef double (*fn)(double);\nEK_FOR(k, (i), ek_value(fn, g)) {\ng(1); }"),
        "user.c:4:", "Pass a number"},
-      {REGION("typedef struct { void (*g[2])(void); } ops; EK_VIEW_TYPES(ops)\nEK_FOR(k, (i), ek_in(ops, 1, o)) {\nek_at(o, i).g[1](); }"),
+      {REGION("typedef struct { void (*g[2])(void); } ops; EK_VIEW_TYPES(ops)\nEK_FOR(k, (i), ek_in(ops, 1, o)) "
+              "{\nek_at(o, i).g[1](); }"),
        "user.c:4:", "Pass a number"},
       {REGION("static int g(int n) { char a[300000]; return a[n]; }\n" FUNCTION("char b[290000]; return b[g(i)];")),
        "user.c:2: the local arrays", "ek_scratch"},

@@ -33,7 +33,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   if (strstr(text, "C++")) sample_as_cplusplus(&s);
   if (dialect == &bare) s.site.kernel = &kernel, s.site.fields = fields, s.site.field_count = 2;
 
-  const ek_translation *const first = ek_translate(&s.site, dialect, ""), *const second = ek_translate(&s.site, dialect, "");
+  const ek_translation *const first = ek_translate(&s.site, dialect, ""), *const second =
+                                                                              ek_translate(&s.site, dialect, "");
   if (first->status ? first->code || !first->refusals : !first->code) abort();
   if (second->status != first->status || (first->code && strcmp(first->code, second->code) != 0)) abort();
 

@@ -441,6 +441,7 @@ static value evaluate_within_limits(analysis *a, const ek_node *node) {
   case EK_N_BINARY: return combine(a, node);
   case EK_N_CALL: return call(a, node);
   case EK_N_LOOP: run_loop(a, node); return v;
+  case EK_N_JUMP: a->facts->user_loops |= node->label->repeats; return v;
   case EK_N_ASSIGN:
   case EK_N_UPDATE:
   case EK_N_POSTFIX:
@@ -487,11 +488,12 @@ static bool passes_pointer(const ek_kernel_site *site, const ek_ctype *type, siz
   for (int k = 0; type->kind != EK_T_RECORD && k < site->field_count; k++) {
     const ek_param_ *const field = &site->fields[k];
     if (field->offset != offset) continue;
-    if (field->kind == EK_PARAM_RESULT_ || field->kind == EK_PARAM_ARRAY_RESULT_) return false;
     if (is_view(field)) return field->type == EK_TYPE_OTHER && type->kind == EK_T_POINTER && holds_pointer(type->base);
   }
   if (type->kind != EK_T_RECORD) return holds_pointer(type);
   const ek_record *const record = type->record;
+  /* A kernel without reducers has a result too, which is not among its fields. */
+  if (record->tag && strcmp(record->tag->text, "ek_result_") == 0) return false;
   /* The other members of a view's unions only carry types. */
   const bool is_view_head = record->is_union && record->members.count && (record->transparent || !record->tag) &&
                             record->members.at[0].type->kind != EK_T_ARRAY;

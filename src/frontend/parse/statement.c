@@ -246,6 +246,7 @@ static ek_node *parse_jump(ek_parser *p) {
     ek_syntax_error(p, at, "the device has no computed goto. Use a switch.");
   if (ek_code_of(at) == EK_KW_GOTO) label = label_named(p, ek_expect(p, EK_NAME, "a label"));
   if (!label) ek_syntax_error(p, at, "this jump is in no loop.");
+  label->repeats |= ek_code_of(at) == EK_KW_GOTO && label->placed;
   ek_expect(p, ';', "';'");
   return ek_label_node(p->arena, EK_N_JUMP, label, at);
 }

@@ -57,6 +57,7 @@ typedef struct ek_label {
   const ek_token *first_use;
   bool placed;
   ek_stamp stamp;
+  bool repeats; /* a goto leads back to it */
 } ek_label;
 
 typedef struct ek_loop {
@@ -132,7 +133,7 @@ struct ek_object {
   bool only_inline; /* every declaration is `inline` and none `extern`, so this definition is not the external one */
   const ek_token *body_tokens;
   ek_node *body;
-  ek_object *rest; /* points to a variadic function's further arguments */
+  ek_object *rest;  /* points to a variadic function's further arguments */
   ek_node *lowered; /* the body as it is emitted */
   const ek_refusal *warnings;
 

@@ -28,7 +28,7 @@ static value malformed(evaluation *e) {
 
 static bool accept(evaluation *e, int code) {
   const bool found = e->next < e->end && ek_code_of(e->next) == code;
-  e->next += found;
+  if (found) e->next++;
   return found;
 }
 
