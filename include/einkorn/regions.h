@@ -1,6 +1,6 @@
 /* Kernel regions: the parts of a source file that a GPU compiles too, at run time. Each marker stands at file scope,
  * with or without a semicolon, and leaves a mark in a list that is private to its translation unit.
- * docs/portable-subset.md has the rules. */
+ * docs/regions.md has the rules. */
 #ifndef EK_REGIONS_H
 #define EK_REGIONS_H
 

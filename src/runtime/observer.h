@@ -13,6 +13,6 @@ typedef struct ek_observer {
   void (*memory)(bool allocated, ek_space space, const char *label, const void *data, size_t size);
 } ek_observer;
 
-extern ek_observer ek_observing __attribute__((visibility("hidden")));
+extern ek_observer ek_observing;
 
 #endif
