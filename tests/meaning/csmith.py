@@ -5,6 +5,8 @@ A kernel may have no mutable statics, so each program's globals become the membe
 take by pointer. A seed is passed over if its program is trivial, or does not end quickly as plain C.
 """
 
+from __future__ import annotations
+
 import argparse
 import os
 import re
