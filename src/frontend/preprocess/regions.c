@@ -60,7 +60,9 @@ static void follow_line_directives(reader *r, source *s) {
 static source *new_source(reader *r, const char *name, const char *text) {
   source *const s = ek_new(&r->unit->arena, source);
   *s = (source){.next = r->sources, .file.name = ek_arena_printf(&r->unit->arena, "%s", name), .text = text};
-  ek_lex(r->unit, &s->tokens, text, &s->file);
+  ek_token_list tokens = {0};
+  ek_lex(r->unit, &tokens, text, &s->file);
+  s->tokens = tokens;
   follow_line_directives(r, s);
   s->cursor = s->tokens.at;
   return r->sources = s;
