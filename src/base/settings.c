@@ -21,7 +21,7 @@
   {                                                                                                                 \
     .backend = "auto", .bind = true, .simd = "auto", .fma = true, .arch = "sm_90", .precompile = "", .kernels = "", \
     .record = "", .nvrtc = "", .cache_dir = "", .cache_size = GIB, .block_cache = GIB, .dump_dir = "", .trace = "", \
-    .mpi_cuda = -1, .mpi_check = true                                                                               \
+    .stack_size = 16 << 10, .mpi_cuda = -1, .mpi_check = true                                                       \
   }
 
 enum { MAX_COUNT = 4096, NAME_SIZE = 64 };
@@ -59,6 +59,7 @@ static const setting table[] = {
     {"cache-dir", TEXT, FIELD(cache_dir), "compiled kernels; empty is the user's cache folder, off is none"},
     {"cache-size", SIZE, FIELD(cache_size), "the cap on that folder"},
     {"block-cache", SIZE, FIELD(block_cache), "the cap on released blocks kept for reuse, in each space"},
+    {"stack-size", SIZE, FIELD(stack_size), "a GPU thread's stack for recursion and variable-length arrays"},
     {"dump-dir", TEXT, FIELD(dump_dir), "a folder for each generated device source"},
     {"profile", SWITCH, FIELD(profile), "print where the time and memory went, at the end"},
     {"trace", TEXT, FIELD(trace), "a file for a timeline that Perfetto opens; %p is the process id"},

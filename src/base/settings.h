@@ -28,6 +28,7 @@ typedef struct ek_settings {
   const char *cache_dir;  /* compiled kernels; "" is the user's cache folder, "off" is none */
   int64_t cache_size;     /* cap on that folder, in bytes; default 1 GiB */
   int64_t block_cache;    /* cap on released blocks kept for reuse, in bytes for each space; default 1 GiB */
+  int64_t stack_size;     /* bytes of a GPU thread's stack for recursion and variable-length arrays */
   const char *dump_dir;   /* where to write each generated device source; "" is nowhere */
   bool profile;           /* print where the time and memory went */
   const char *trace;      /* a file for the timeline; "" is none */

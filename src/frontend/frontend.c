@@ -4,6 +4,7 @@
 #include "frontend/preprocess/preprocessor.h"
 #include "frontend/program.h"
 
+#include <ctype.h>
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -109,7 +110,7 @@ void ek_note_words(ek_facts *facts, const ek_token *begin, const ek_token *end) 
     facts->uses_threads |=
         token->library ? ek_among(word, "EK_THREAD_LOOP_ EK_SPREAD_LOOP_") : strcmp(word, "team_rank") == 0;
     facts->reports |= strcmp(word, "ek_report_error_") == 0;
-    facts->prints |= strcmp(word, "printf") == 0;
+    facts->prints |= word[0] == 'p' && ek_among(word, "printf puts putchar");
   }
 }
 
@@ -174,8 +175,10 @@ static void translate_in(ek_program *program, bool as_cplusplus) {
 static bool is_in_text(const void *text, const char *word, size_t length, bool is_prefix) {
   const ek_text *const code = text;
   const char *const end = code->data + code->length;
-  for (const char *at = code->data; (at = memmem(at, (size_t)(end - at), word, length)); at += length)
-    if (is_prefix || at[length] == '(' || at[length] == '<') return true;
+  for (const char *at = code->data; (at = memmem(at, (size_t)(end - at), word, length)); at += length) {
+    const bool begins_word = at == code->data || !(isalnum((unsigned char)at[-1]) || at[-1] == '_');
+    if (begins_word && (is_prefix || at[length] == '(' || at[length] == '<')) return true;
+  }
   return false;
 }
 

@@ -10,7 +10,7 @@ static const struct {
     {"rand srand random drand48 lrand48 rand_r erand48 RAND_MAX",
      NO_SERVICE "Draw from the counter-based generator, ek_random."},
     {"fprintf fputs fputc fflush fopen fwrite stderr stdout sprintf snprintf perror",
-     NO_SERVICE "A kernel prints with printf alone."},
+     NO_SERVICE "A kernel prints with printf, puts or putchar."},
     {"exit abort _Exit errno", NO_SERVICE "Report a failure with ek_report_error, or stop with assert."},
     {"malloc calloc realloc free aligned_alloc alloca __builtin_alloca",
      "A kernel cannot allocate. Use a local array, an ek_scratch view, or a row of a view with ek_token_acquire."},

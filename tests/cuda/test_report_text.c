@@ -48,7 +48,7 @@ static void a_bad_format_stays_text(void **state) {
   add_integer(8), add_integer(9);
   assert_text("%n then %d", "%n then 9");
   add_integer(1);
-  assert_text("%1$d %5", "%1$d %5");
+  assert_text("%1$d %5", "1 %5");
 }
 
 static const struct CMUnitTest tests[] = {

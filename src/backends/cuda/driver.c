@@ -5,6 +5,8 @@
 #include "backends/cuda/libcuda.h"
 #include "base/error.h"
 
+#include <pthread.h>
+
 enum { PER_THREAD_STREAM = 2 }; /* CU_STREAM_PER_THREAD */
 
 static ek_driver_error classify(ek_driver_result result) {
@@ -145,6 +147,21 @@ static ek_driver_result load(ek_driver_kernel *kernel, ek_driver_context *contex
 
 static void unload(const ek_driver_kernel *kernel) { ek_cu.cuModuleUnload((ek_cu_module)kernel->module); }
 
+/* The limit belongs to the context, which other kernels and other libraries share, so it is only ever raised. */
+static ek_driver_result reserve_stack(const ek_driver_kernel *kernel, size_t bytes) {
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  int frame = 0;
+  size_t limit = 0;
+  pthread_mutex_lock(&lock);
+  ek_cu_result result =
+      ek_cu.cuFuncGetAttribute(&frame, EK_CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, (ek_cu_function)kernel->function);
+  if (!result) result = ek_cu.cuCtxGetLimit(&limit, EK_CU_LIMIT_STACK_SIZE);
+  if (!result && limit < bytes + (size_t)frame)
+    result = ek_cu.cuCtxSetLimit(EK_CU_LIMIT_STACK_SIZE, bytes + (size_t)frame);
+  pthread_mutex_unlock(&lock);
+  return result;
+}
+
 static ek_driver_result launch(ek_driver_stream *stream, const ek_driver_kernel *kernel, const ek_driver_launch *grid) {
   return ek_cu.cuLaunchKernel((ek_cu_function)kernel->function, grid->blocks[0], grid->blocks[1], grid->blocks[2],
                               grid->threads[0], grid->threads[1], grid->threads[2],
@@ -194,6 +211,7 @@ const ek_driver ek_cuda_driver = {
     .elapsed_seconds = elapsed_seconds,
     .load = load,
     .unload = unload,
+    .reserve_stack = reserve_stack,
     .launch = launch,
     .begin_capture = begin_capture,
     .end_capture = end_capture,

@@ -36,7 +36,9 @@ enum { EK_CU_VERSION = 12000 };
   X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)          \
   X(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 97) \
   X(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1)                    \
+  X(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, 3)                     \
   X(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)        \
+  X(CU_LIMIT_STACK_SIZE, 0)                                    \
   X(CU_POINTER_ATTRIBUTE_MEMORY_TYPE, 2)                       \
   X(CU_POINTER_ATTRIBUTE_IS_MANAGED, 8)                        \
   X(CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, 9)                    \
@@ -68,6 +70,8 @@ enum { EK_CU_CONSTANTS(EK_CU_ENUMERATOR) };
   X(cuDevicePrimaryCtxRetain, (ek_cu_context *, int))                                                         \
   X(cuCtxGetCurrent, (ek_cu_context *))                                                                       \
   X(cuCtxSetCurrent, (ek_cu_context))                                                                         \
+  X(cuCtxGetLimit, (size_t *, unsigned))                                                                      \
+  X(cuCtxSetLimit, (unsigned, size_t))                                                                        \
   X(cuMemAlloc, (ek_cu_pointer *, size_t))                                                                    \
   X(cuMemAllocManaged, (ek_cu_pointer *, size_t, unsigned))                                                   \
   X(cuMemFree, (ek_cu_pointer))                                                                               \

@@ -66,6 +66,9 @@ ek_status ek_stream_copy(ek_stream *stream, const ek_command *command) {
       (upload || download) && command->size >= LEAST_STAGED_BYTES && open_staging_buffers(stream)
           ? copy_staged(stream, command, upload)
           : stream->driver->copy(stream->handle, command->to.data, command->from.data, command->size);
-  if (result) return ek_gpu_fail(stream->gpu, result, "copying");
+  if (result) {
+    ek_printer_flush(stream->printer, result);
+    return ek_gpu_fail(stream->gpu, result, "copying");
+  }
   return to == EK_HOST || from == EK_HOST ? ek_stream_wait(stream) : EK_OK;
 }

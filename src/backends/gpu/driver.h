@@ -77,6 +77,8 @@ typedef struct ek_driver {
   ek_driver_result (*load)(ek_driver_kernel *kernel, ek_driver_context *context, const ek_target *target,
                            const ek_image *image, const char *name, int threads);
   void (*unload)(const ek_driver_kernel *kernel);
+  /* Gives every thread at least this much stack beyond the kernel's own frame, from now on. It may wait for the GPU. */
+  ek_driver_result (*reserve_stack)(const ek_driver_kernel *kernel, size_t bytes);
   ek_driver_result (*launch)(ek_driver_stream *stream, const ek_driver_kernel *kernel, const ek_driver_launch *launch);
 
   /* Optional, all or none: graphs, made by capturing a stream. With a NULL `graph`, end_capture discards the work. */

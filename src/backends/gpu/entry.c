@@ -74,10 +74,13 @@ static void put_specialisations(ek_text *text, const ek_entry *entry) {
 /* Globals live in shared memory, so that launches on several queues each keep their own values. */
 static void put_shared_setup(ek_text *text, const ek_entry *entry) {
   const ek_plan *const plan = entry->plan;
-  if (!entry->facts.uses_globals && !entry->facts.reports && !plan->kernel->checked) return;
+  const ek_kernel_facts *const facts = &entry->facts;
+  if (!facts->uses_globals && !facts->reports && !facts->prints && !facts->deep_stack && !plan->kernel->checked) return;
   ek_text_printf(text, "  if (!ek_thread_()) {\n");
   if (plan->kernel->checked) ek_text_printf(text, "    ek_fault_box_ = launch.fault;\n");
-  if (entry->facts.reports) ek_text_printf(text, "    ek_report_to_ = launch.report;\n");
+  if (facts->reports) ek_text_printf(text, "    ek_report_to_ = launch.report;\n");
+  if (facts->prints) ek_text_printf(text, "    ek_print_to_ = launch.print;\n");
+  if (facts->deep_stack) ek_text_printf(text, "    ek_stack_begin_(launch, EK_KERNEL_NAME_);\n");
   const ek_translation *const source = ek_source_translation(&plan->site, entry->target);
   size_t offset = 0;
   for (const ek_mark_ *mark = plan->site.unit; mark; mark = mark->next) {
@@ -96,6 +99,8 @@ void ek_entry_function(ek_text *text, const ek_entry *entry) {
   const ek_kernel_ *const kernel = entry->plan->kernel;
   ek_text_printf(text, "#include <device/%s.cuh>\n", loops[kernel->pattern]);
   if (kernel->checked) ek_text_printf(text, "#include <device/check.cuh>\n");
+  if (entry->facts.prints) ek_text_printf(text, "#include <device/print.cuh>\n");
+  if (entry->facts.deep_stack) ek_text_printf(text, "#include <device/stack.cuh>\n");
   ek_text_printf(text, "static_assert(EK_WARP_ == %d, \"the target has another warp\");\n", entry->target->warp);
   put_signature(text, entry);
   put_specialisations(text, entry);

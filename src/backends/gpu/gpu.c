@@ -3,6 +3,7 @@
 
 #include "backends/gpu/variant.h"
 #include "base/error.h"
+#include "base/settings.h"
 #include "memory/check.h"
 
 #include <stdlib.h>
@@ -74,6 +75,11 @@ ek_status ek_gpu_fail(const ek_gpu *gpu, ek_driver_result result, const char *do
   if (fault->happened)
     return ek_report_bad_index(&(ek_bad_index){fault->kernel, fault->file, fault->line, fault->rank, fault->handle,
                                                fault->index, fault->begin, fault->extent});
+  if (fault->overflowed)
+    return ek_error_set(EK_ERROR_DEVICE,
+                        "kernel '%s' overflowed its stack on %s: its recursion and variable-length arrays take more "
+                        "than %lld bytes. Raise EINKORN_STACK_SIZE. The device is unusable until the program restarts.",
+                        fault->kernel, gpu->device->name, (long long)ek_config.stack_size);
   const char *const kernel = gpu->last_kernel;
   if (!kernel || error != EK_DRIVER_KERNEL_FAULT)
     return ek_error_set(error == EK_DRIVER_OUT_OF_MEMORY ? EK_ERROR_MEMORY : EK_ERROR_DEVICE, "%s failed while %s: %s.",

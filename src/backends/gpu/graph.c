@@ -37,7 +37,8 @@ ek_status ek_gpu_build_graph(void **out, ek_exec *exec, const ek_command *comman
   if (!self) return ek_error_set(EK_ERROR_MEMORY, "there is no host memory for a graph.");
   ek_driver_context *const previous = ek_gpu_enter(gpu);
   ek_status status = ek_stream_open(&self->stream, exec->device, EK_STREAM_NON_BLOCKING, NULL);
-  if (!status) self->stream->report = ((const ek_stream *)exec->queue)->report;
+  const ek_stream *const queue = exec->queue;
+  if (!status) self->stream->report = queue->report, self->stream->printer = queue->printer;
   if (!status) status = prepare(self->stream, commands, count);
   if (!status) status = capture(self, commands, count);
   if (status && self->stream) ek_stream_close(self->stream);

@@ -4,6 +4,7 @@
 
 #include "base/aligned.h"
 #include "base/error.h"
+#include "base/settings.h"
 
 #include <alloca.h>
 #include <limits.h>
@@ -34,6 +35,8 @@ static ek_launch_ describe(const ek_stream *stream, const ek_job *job, const ek_
     launch.lo[d] = job->lo[d], launch.extent[d] = job->hi[d] - job->lo[d];
     if (d < job->rank - 2) launch.rest *= launch.extent[d];
   }
+  if (grid->variant->facts.prints) launch.print = stream->printer->reader.log;
+  if (grid->variant->facts.deep_stack) launch.stack_bytes = (size_t)ek_config.stack_size;
   if (job->returns) launch.mailbox = stream->mailbox;
   if (grid->spilled_bytes) launch.scratch = stream->workspace + EK_WORKSPACE_HEADER_ + grid->workspace_bytes;
   return launch;
@@ -91,13 +94,16 @@ static ek_status read_mailbox(const ek_stream *stream, uint32_t *total, size_t s
         return ek_error_set(EK_ERROR_DEVICE, "a kernel on %s ended without its result.", stream->device->name);
       if (spins % SPINS_BETWEEN_QUERIES) continue;
       const ek_driver_result result = stream->driver->query_stream(stream->handle);
-      if (result && stream->driver->classify(result) != EK_DRIVER_NOT_READY)
+      if (result && stream->driver->classify(result) != EK_DRIVER_NOT_READY) {
+        ek_printer_flush(stream->printer, result);
         return ek_gpu_fail(stream->gpu, result, "waiting for a result");
+      }
       stopped = !result;
     }
     total[k] = (uint32_t)word;
   }
   memset(stream->mailbox, 0, EK_POSTED_WORDS_(size) * sizeof *stream->mailbox);
+  ek_printer_flush(stream->printer, 0);
   return EK_OK;
 }
 

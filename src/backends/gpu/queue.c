@@ -55,6 +55,7 @@ bool ek_gpu_idle(ek_exec *exec) {
   ek_driver_context *const previous = ek_gpu_enter(stream->gpu);
   const ek_driver_result result = stream->driver->query_stream(stream->handle);
   ek_gpu_leave(stream->gpu, previous);
+  ek_printer_flush(stream->printer, result);
   return !ek_driver_reports(stream->driver, result, EK_DRIVER_NOT_READY);
 }
 

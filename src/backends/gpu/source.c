@@ -22,7 +22,9 @@ ek_kernel_facts ek_source_facts(const ek_plan *plan, const ek_target *target) {
   ek_kernel_facts facts = {.uneven = translation->facts.user_loops,
                            .loops = translation->facts.user_loops || translation->facts.library_loops,
                            .uses_globals = translation->global_count > 0,
-                           .reports = translation->facts.reports};
+                           .reports = translation->facts.reports,
+                           .prints = translation->facts.prints,
+                           .deep_stack = translation->facts.deep_stack};
   facts.writes = facts.uses_globals || writes_arguments(plan);
   facts.partials_in_memory = kernel->pattern != EK_SCAN_ &&
                              (ek_plan_has(plan, EK_PARAM_ARRAY_RESULT_) || kernel->acc_size > EK_REGISTER_PARTIAL_);

@@ -11,7 +11,9 @@ typedef struct ek_kernel_facts {
   bool loops;  /* the body has a loop, so an item may be long */
   bool uneven; /* the user wrote that loop, so items may also differ widely in length */
   bool uses_globals;
-  bool reports;            /* it may call ek_report_error */
+  bool reports; /* it may call ek_report_error */
+  bool prints;
+  bool deep_stack;         /* it has recursion or a variable-length array */
   bool writes;             /* it may write memory other than its results */
   bool partials_in_memory; /* they are too large for registers, or hold arrays, so they are in the workspace */
 } ek_kernel_facts;

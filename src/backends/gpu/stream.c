@@ -33,7 +33,11 @@ ek_status ek_stream_open(ek_stream **out, ek_device *device, ek_stream_kind kind
   ek_gpu *const gpu = device->state;
   *stream =
       (ek_stream){.device = device, .gpu = gpu, .driver = gpu->driver, .kind = kind, .lock = PTHREAD_MUTEX_INITIALIZER};
+  stream->own_printer =
+      (ek_printer){.device = device, .lock = PTHREAD_MUTEX_INITIALIZER, .wake = PTHREAD_COND_INITIALIZER};
+  stream->printer = &stream->own_printer;
   const ek_status status = attach(stream, native);
+  if (kind != EK_STREAM_FOREIGN) stream->printer->stream = stream->handle;
   if (status)
     ek_stream_close(stream);
   else
@@ -46,6 +50,7 @@ static void free_buffer(const ek_stream *stream, ek_space space, void *data) {
 }
 
 void ek_stream_close(ek_stream *stream) {
+  ek_printer_close(&stream->own_printer);
   if (stream->timings) ek_timings_close(stream);
   if (stream->handle && stream->kind != EK_STREAM_FOREIGN) stream->driver->destroy_stream(stream->handle);
   free_buffer(stream, EK_DEVICE, stream->workspace);
@@ -60,6 +65,7 @@ void ek_stream_close(ek_stream *stream) {
 ek_status ek_stream_wait(const ek_stream *stream) {
   const ek_driver_result result = stream->driver->synchronize_stream(stream->handle);
   if (ek_driver_reports(stream->driver, result, EK_DRIVER_SHUT_DOWN)) return EK_OK;
+  ek_printer_flush(stream->printer, result);
   return ek_gpu_check(stream->gpu, result, "waiting for a queue");
 }
 
@@ -77,7 +83,7 @@ ek_status ek_stream_submit(ek_stream *stream, const ek_command *command) {
   return ek_gpu_check(stream->gpu, result, "setting memory");
 }
 
-ek_status ek_stream_reserve(ek_stream *stream, const ek_grid *grid, const ek_job *job) {
+static ek_status reserve_workspace(ek_stream *stream, const ek_grid *grid, const ek_job *job) {
   const size_t bytes = grid->workspace_bytes + grid->spilled_bytes;
   if (!bytes || EK_WORKSPACE_HEADER_ + bytes <= stream->workspace_size) return EK_OK;
   const ek_status status = ek_stream_wait(stream);
@@ -95,6 +101,11 @@ ek_status ek_stream_reserve(ek_stream *stream, const ek_grid *grid, const ek_job
                         job->plan->site.name, size, stream->device->name);
   return ek_gpu_check(stream->gpu, stream->driver->set(stream->handle, stream->workspace, 0, EK_WORKSPACE_HEADER_),
                       "clearing a workspace");
+}
+
+ek_status ek_stream_reserve(ek_stream *stream, const ek_grid *grid, const ek_job *job) {
+  const ek_status status = grid->variant->facts.prints ? ek_printer_open(stream->printer) : EK_OK;
+  return status ? status : reserve_workspace(stream, grid, job);
 }
 
 ek_status ek_stream_prepare(ek_stream *stream, const ek_command *command) {

@@ -4,6 +4,7 @@
 #define EK_BACKENDS_GPU_STREAM_H
 
 #include "backends/gpu/grid.h"
+#include "backends/gpu/printer.h"
 #include "backends/gpu/report.h"
 
 #include <pthread.h>
@@ -34,6 +35,8 @@ typedef struct ek_stream {
   char *staging;          /* the pinned staging buffers, end to end; NULL until a large copy of pageable memory */
   ek_driver_event *staged[EK_STAGING_BUFFERS]; /* the GPU has finished with that buffer */
 
+  ek_printer own_printer, *printer; /* a graph's stream uses that of the graph's queue */
+
   ek_timings *_Atomic timings;   /* NULL until a command is timed */
   ek_driver_event *after_kernel; /* if not NULL, a launch records it before waiting for any result */
 } ek_stream;
@@ -44,7 +47,7 @@ void ek_stream_close(ek_stream *stream);
 ek_status ek_stream_wait(const ek_stream *stream);
 ek_status ek_stream_submit(ek_stream *stream, const ek_command *command);
 
-/* Makes the workspace large enough for the launch. Growing it waits for the stream. */
+/* Makes the workspace large enough for the launch, which may wait for the stream, and opens a log if it prints. */
 ek_status ek_stream_reserve(ek_stream *stream, const ek_grid *grid, const ek_job *job);
 
 /* Does now whatever submitting the command would wait for: compiling, and growing the workspace. */

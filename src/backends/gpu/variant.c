@@ -19,6 +19,25 @@ static ek_status run_out_of_memory(const ek_plan *plan) {
   return ek_error_set(EK_ERROR_MEMORY, "there is no host memory to compile kernel '%s'.", plan->site.name);
 }
 
+/* A function checks the stack only once it has made its frame, and may then call others that never check. The margin is
+ * for those frames: their arrays, twice over in case of inlining, and the registers that they save. */
+static ek_status reserve_stack(const ek_variant *variant, const ek_plan *plan) {
+  enum { SAVED_REGISTER_BYTES = 2048 };
+  const ek_gpu *const gpu = variant->gpu;
+  const size_t margin = 2 * ek_source_translation(&plan->site, &gpu->target)->facts.stack_bytes + SAVED_REGISTER_BYTES;
+  const size_t bytes = (size_t)ek_config.stack_size + margin;
+  const ek_driver_result result = gpu->driver->reserve_stack(&variant->kernel, bytes);
+  if (!result) return EK_OK;
+  gpu->driver->unload(&variant->kernel);
+  if (ek_driver_reports(gpu->driver, result, EK_DRIVER_KERNEL_FAULT))
+    return ek_gpu_fail(gpu, result, "loading a kernel");
+  return ek_error_set(EK_ERROR_MEMORY,
+                      "kernel '%s' has recursion or a variable-length array, and %s cannot give each of its %d threads "
+                      "a stack of %zu bytes: %s. Lower EINKORN_STACK_SIZE, which is %lld.",
+                      plan->site.name, gpu->device->name, gpu->device->concurrency, bytes, gpu->driver->explain(result),
+                      (long long)ek_config.stack_size);
+}
+
 static ek_status load(ek_variant *variant, const ek_image *image, const char *name) {
   const ek_gpu *const gpu = variant->gpu;
   const int threads = variant->traits->threads;
@@ -50,6 +69,7 @@ static ek_status compile_and_load(ek_variant *variant, ek_plan *plan, const ek_t
   ek_status status = name.failed || defines.failed || function.failed ? run_out_of_memory(plan) : EK_OK;
   if (!status) status = ek_gpu_compile(&image, target, &plan->site, defines.data, function.data);
   if (!status && variant->gpu) status = load(variant, &image, name.data);
+  if (!status && variant->gpu && variant->facts.deep_stack) status = reserve_stack(variant, plan);
   if (!status) ek_tools_compiled(plan->site.name, origin_of(&image, variant->traits), began);
   if (!status && target->shipped_arch && !image.shipped) ek_shipped_warn_if_stale(plan, variant->traits);
   free(image.data);

@@ -233,6 +233,8 @@ static void judge_definition(search *s, ek_object *object) {
     if (!object->body && parameter->kind == EK_T_POINTER && !(ek_qualifiers_of(parameter->base) & EK_CONST))
       object->reached->writes = true;
   }
+  if (ek_is_intrinsic(object) && object->name && ek_among(object->name->text, "printf puts putchar"))
+    s->program->translation->facts.prints = true; /* it may be reached by another name */
   if (object->body_tokens)
     ek_note_words(&s->program->translation->facts, object->body_tokens, ek_skip_group(object->body_tokens));
   judge(s, object->body, DISCARDED);

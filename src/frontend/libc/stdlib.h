@@ -7,5 +7,7 @@ long labs(long x);
 long long llabs(long long x);
 
 int printf(const char *format, ...);
+int puts(const char *text);
+int putchar(int character);
 
 #endif

@@ -52,4 +52,7 @@ template <class Bits> EK_INLINE_ void ek_store_release_(volatile void *p, Bits v
   if constexpr (sizeof(Bits) == 1) asm volatile("st.release.gpu.u8 [%0], %1;" : : "l"(p), "r"(bits) : "memory");
 }
 
+/* For a thread that waits for the host, so that it leaves the bus to others. */
+EK_INLINE_ void ek_sleep_() { asm volatile("nanosleep.u32 1000000;" : : : "memory"); }
+
 #endif

@@ -16,9 +16,9 @@ enum {
 #define EK_POSTED_ ((uint64_t)1 << 32)
 #define EK_POSTED_WORDS_(size) (((size) + 3) / 4)
 
-/* The first bad index that a checked kernel met. */
+/* Why a kernel stopped itself: the first bad index that it met, or else that its stack `overflowed`. */
 typedef struct ek_fault_ {
-  int happened, line, rank;
+  int happened, overflowed, line, rank;
   uint64_t handle;
   ek_index index[EK_MAX_RANK], begin[EK_MAX_RANK], extent[EK_MAX_RANK];
   char kernel[128], file[512];
@@ -33,6 +33,18 @@ typedef struct ek_report_box_ {
   char kernel[128], file[512], format[512];
 } ek_report_box_;
 
+/* A queue's printf calls, as a ring of records. Positions count words and only grow. A record is a header, which holds
+ * its length and is written last; the number of values; the values; the format; and the string of each %s. A string is
+ * a count of words and then those words, or a count of 0 for NULL. The host zeroes the words that it has read. */
+enum { EK_PRINT_WORDS_ = 1 << 20 };
+#define EK_PRINT_HEADER_ ((uint64_t)0xFFF5E1C0 << 32)
+typedef struct ek_print_log_ {
+  uint64_t reserved, apart_[15];      /* the device's, on a cache line of its own */
+  uint64_t consumed, also_apart_[15]; /* the host's */
+  uint64_t too_long;                  /* a record was left out, because it is larger than the ring */
+  uint64_t words[EK_PRINT_WORDS_];
+} ek_print_log_;
+
 /* The kernel parameter that follows the user's arguments. */
 typedef struct ek_launch_ {
   ek_index lo[6], extent[6]; /* outermost first */
@@ -44,6 +56,8 @@ typedef struct ek_launch_ {
   uint64_t *mailbox;      /* pinned; where to post the final result, or NULL */
   ek_fault_ *fault;       /* pinned */
   ek_report_box_ *report; /* pinned; the queue's */
+  ek_print_log_ *print;   /* pinned; the queue's, if the kernel prints */
+  size_t stack_bytes;     /* for recursion and variable-length arrays */
   size_t partial_size;
   char *scratch; /* for each block in turn, when it does not fit in shared memory */
   size_t team_scratch, thread_scratch;

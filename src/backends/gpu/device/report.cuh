@@ -4,6 +4,7 @@
 #ifndef EK_DEVICE_REPORT_CUH
 #define EK_DEVICE_REPORT_CUH
 
+#include <device/pack.cuh>
 #include <device/protocol.cuh>
 #include <device/text.cuh>
 
@@ -14,11 +15,9 @@ struct ek_report_value_ {
   uint64_t bits;
   const char *string;
 };
-template <class T> EK_INLINE_ ek_report_value_ ek_report_pack_(T value) { return {(uint64_t)value, nullptr}; }
+template <class T> EK_INLINE_ ek_report_value_ ek_report_pack_(T value) { return {ek_pack_(value), nullptr}; }
 EK_INLINE_ ek_report_value_ ek_report_pack_(const char *string) { return {(uint64_t)string, string}; }
 EK_INLINE_ ek_report_value_ ek_report_pack_(char *string) { return {(uint64_t)string, string}; }
-EK_INLINE_ ek_report_value_ ek_report_pack_(double value) { return {(uint64_t)__double_as_longlong(value), nullptr}; }
-EK_INLINE_ ek_report_value_ ek_report_pack_(float value) { return ek_report_pack_((double)value); }
 
 static __noinline__ void ek_report_write_(const char *file, int line, const char *format, int count,
                                           const ek_report_value_ *values) {
