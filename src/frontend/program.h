@@ -34,7 +34,8 @@ typedef struct ek_program {
 
   ek_object *roots[EK_ROOT_COUNT];
   const ek_ctype *arguments, *accumulator;
-  ek_object_list definitions; /* in the order that they were reached */
+  ek_object_list definitions;     /* in the order that they were reached */
+  ek_object_list reached_globals; /* the EK_GLOBALs among them */
   EK_LIST(ek_used_global) globals;
   const ek_refusal *refusals, *warnings;
 } ek_program;

@@ -18,6 +18,7 @@ enum {
   EK_FILE_LIMIT = 16 << 20,     /* bytes in a file with regions */
   EK_NESTING_LIMIT = 256,       /* of brackets, of conditionals, and of macros */
   EK_DEPTH_LIMIT = 10000,       /* operators in one chain, or branches in one chain of else-ifs */
+  EK_MEMBER_LIMIT = 4096,       /* of one struct or union */
   EK_EXPANSION_LIMIT = 4 << 20, /* tokens made for one use of a macro, counting every step */
   EK_TOKEN_LIMIT = 16 << 20,    /* tokens in a unit after preprocessing */
   EK_REFUSAL_LIMIT = 100        /* reported for one kernel */

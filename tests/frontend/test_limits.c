@@ -84,6 +84,9 @@ static void size_is_limited(void **state) {
   const pattern blank = IN_BODY("", blanks, "", "", "");
   check(blank, (EK_FILE_LIMIT >> 10) - 1, NULL);
   check(blank, EK_FILE_LIMIT >> 10, "16 MiB");
+  const pattern members = AT_FILE_SCOPE("struct s {", "int m@;", "};\n", "struct s *p = 0; ek_at(v, i) = p->m7;");
+  check(members, EK_MEMBER_LIMIT, NULL);
+  check(members, EK_MEMBER_LIMIT + 1, "4096 members");
 }
 
 static void expansion_is_limited(void **state) {
@@ -126,8 +129,9 @@ static void work_is_linear(void **state) {
       AT_FILE_SCOPE("enum {", "E@, ", "};\n", "E7;"),
       AT_FILE_SCOPE("static const int t[] = {", "@, ", "};\n", "ek_at(v, i) = t[i];"),
       AT_FILE_SCOPE("static const char t[] = ", "\"@\" ", ";\n", "ek_at(v, i) = t[i];"),
-      AT_FILE_SCOPE("struct s {", "int m@;", "};\n", "struct s *p = 0; ek_at(v, i) = p->m7;"),
       {"", "#define M@ @\nint f@(void) { return 0; }\n", REGION(KERNEL("")), "", ""},
+      {"EK_KERNELS_BEGIN\ntypedef int fn();\n", "static int f@(fn *g) { return g(); }\n", "static fn *const t[] = {",
+       "f@, ", "};\n" KERNEL("t[i](t[0]);") "\nEK_KERNELS_END"},
       IN_BODY("int n = 0;", "int n@ = n++;\n", "", "", ""),
       IN_BODY("", "goto l@; l@:;\n", "", "", ""),
       IN_BODY("switch (i) {", "case @: break;\n", "", "", "}"),
@@ -135,10 +139,25 @@ static void work_is_linear(void **state) {
   for (size_t i = 0; i < COUNT(patterns); i++) check(patterns[i], ek_test_is_sanitized() ? 20000 : 100000, NULL);
 }
 
+/* Each level uses the one before it twice. */
+static void work_is_not_exponential(void **state) {
+  (void)state;
+  static const pattern patterns[] = {
+      AT_FILE_SCOPE("static int f0(int n) { return n; }\n", "static int f`(int n) { return f@(n) + f@(n + 1); }\n", "",
+                    "f@(1);"),
+      AT_FILE_SCOPE("struct s0 { int n; };\n", "struct s` { struct s@ a, b; };\n", "", "struct s@ *p = 0; *p = p[1];"),
+      AT_FILE_SCOPE("typedef int a0, b0;\n", "typedef a@ (*a`)(a@, a@); typedef b@ (*b`)(b@, b@);\n", "",
+                    "a@ x = 0; i = _Generic(x, b@: 1);"),
+      IN_BODY("i = ", "(", "i", " ?: 1)", ";"),
+      IN_BODY("", "while (({", "i;", "})) {} i;", ""),
+  };
+  for (size_t i = 0; i < COUNT(patterns); i++) check(patterns[i], 48, NULL);
+}
+
 static const struct CMUnitTest tests[] = {
     cmocka_unit_test(nesting_is_limited), cmocka_unit_test(depth_is_limited),
     cmocka_unit_test(size_is_limited),    cmocka_unit_test(expansion_is_limited),
     cmocka_unit_test(tokens_are_limited), cmocka_unit_test(refusals_are_limited),
-    cmocka_unit_test(work_is_linear),
+    cmocka_unit_test(work_is_linear),     cmocka_unit_test(work_is_not_exponential),
 };
 EK_TEST_MAIN_PLAIN(tests)

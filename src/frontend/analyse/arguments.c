@@ -82,8 +82,7 @@ static bool leads_to(ek_program *program, record_list *seen, const ek_ctype *typ
 
 bool ek_receives_function(ek_program *program, const ek_ctype *function) {
   record_list seen = {0};
-  for (size_t i = 0; i < program->definitions.count; i++)
-    if (program->definitions.at[i]->is_global && leads_to(program, &seen, program->definitions.at[i]->type, function))
-      return true;
+  for (size_t i = 0; i < program->reached_globals.count; i++)
+    if (leads_to(program, &seen, program->reached_globals.at[i]->type, function)) return true;
   return leads_to(program, &seen, program->arguments, function);
 }

@@ -4,7 +4,8 @@
 
 typedef struct search {
   ek_program *program;
-  ek_object_list path, pointed_to;
+  ek_object_list path;
+  ek_object *any; /* stands for what a pointer leads to, and calls all that it may be */
   int entered, depth;
 } search;
 
@@ -32,7 +33,7 @@ static void enter(search *s, ek_object *function) {
   ek_push(&s->program->arena, s->path, function);
   s->depth++;
   for (size_t i = 0; i < own->uses.count; i++) follow(s, function, own->uses.at[i]);
-  for (size_t i = 0; own->calls_pointers && i < s->pointed_to.count; i++) follow(s, function, s->pointed_to.at[i]);
+  if (own->calls_pointers) follow(s, function, s->any);
   s->depth--;
   if (own->stack_bytes < SIZE_MAX / 2) own->stack_bytes += own->frame_bytes;
   if (own->lowest != own->entered) return;
@@ -49,12 +50,14 @@ static void enter(search *s, ek_object *function) {
 }
 
 void ek_analyse_calls(ek_program *program) {
-  search s = {.program = program};
   ek_facts *const facts = &program->translation->facts;
   const ek_object *largest = program->roots[EK_ROOT_ITEM];
+  ek_reached pointed_to = {0};
+  ek_object any = {.type = largest->type, .at = largest->at, .reached = &pointed_to};
+  search s = {.program = program, .any = &any};
   for (size_t i = 0; i < program->definitions.count; i++) {
     ek_object *const object = program->definitions.at[i];
-    if (object->reached->address_taken && object->body) ek_push(&program->arena, s.pointed_to, object);
+    if (object->reached->address_taken && object->body) ek_push(&program->arena, pointed_to.uses, object);
     if (object->reached->frame_bytes > largest->reached->frame_bytes) largest = object;
   }
   for (size_t i = 0; i < program->definitions.count; i++) {

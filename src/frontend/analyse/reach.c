@@ -199,9 +199,10 @@ static void judge_initializer(search *s, const ek_initializer *init, const ek_ct
     judge_initializer(s, init->parts.at[i], type->kind == EK_T_ARRAY ? type->base : type->record->members.at[i].type);
 }
 
-static void judge_global(search *s, const ek_object *variable) {
+static void judge_global(search *s, ek_object *variable) {
   ek_program *const program = s->program;
   const ek_mark_ *const mark = ek_global_mark(program, variable->unit, variable->name->text);
+  ek_push(&program->arena, program->reached_globals, variable);
   if (!mark)
     ek_refuse(program, variable->at,
               "a launch carries the globals of its kernel's own file. Declare the EK_GLOBAL '%s' in %s too.",

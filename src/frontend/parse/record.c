@@ -31,6 +31,8 @@ static void add_member(ek_parser *p, ek_record *record, ek_member member, const 
   record->size += ek_size_of(type);
   if (record->depth > EK_NESTING_LIMIT || record->size > SIZE_LIMIT)
     ek_syntax_error(p, at, "this struct is too large, or holds others more than %d deep.", EK_NESTING_LIMIT);
+  if (record->members.count == EK_MEMBER_LIMIT)
+    ek_syntax_error(p, at, "a struct may have %d members at most. Group them, or use an array.", EK_MEMBER_LIMIT);
   ek_push(p->arena, record->members, member);
 }
 

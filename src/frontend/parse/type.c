@@ -18,6 +18,7 @@ const ek_ctype *ek_plain_char(const ek_host *host) {
 ek_ctype *ek_variant_of(ek_arena *arena, const ek_ctype *type) {
   ek_ctype *const copy = ek_new(arena, ek_ctype);
   *copy = *type;
+  copy->matched = NULL;
   return copy;
 }
 
@@ -111,7 +112,7 @@ int ek_precision_of(const ek_ctype *integer) {
 }
 
 static bool compatible_apart_from_qualifiers(const ek_ctype *a, const ek_ctype *b) {
-  if (a == b) return true;
+  if (a == b || a->matched == b) return true;
   if (a->kind != b->kind || a->plain_char != b->plain_char || a->bits != b->bits) return false;
   if (a->record && b->record) return a->record == b->record;
   if (a->kind == EK_T_ARRAY && a->length >= 0 && b->length >= 0 && a->length != b->length) return false;
@@ -120,7 +121,10 @@ static bool compatible_apart_from_qualifiers(const ek_ctype *a, const ek_ctype *
     for (size_t i = 0; i < a->parameters.count; i++)
       if (!compatible_apart_from_qualifiers(a->parameters.at[i]->type, b->parameters.at[i]->type)) return false;
   }
-  return !a->base || ek_compatible(a->base, b->base);
+  if (a->base && !ek_compatible(a->base, b->base)) return false;
+  /* Through typedefs, a type may hold another exponentially often. */
+  if (a->kind == EK_T_FUNCTION) ((ek_ctype *)a)->matched = b;
+  return true;
 }
 
 bool ek_compatible(const ek_ctype *a, const ek_ctype *b) {

@@ -70,7 +70,8 @@ struct ek_ctype {
 
   EK_LIST(ek_object *) parameters;
   bool prototyped, variadic;
-  ek_node *bounds; /* computes the lengths of the parameters' arrays, on entry */
+  const ek_ctype *matched; /* the last function type that was found compatible */
+  ek_node *bounds;         /* computes the lengths of the parameters' arrays, on entry */
 
   ek_record *record;
   const ek_refusal *refusal;
