@@ -37,6 +37,8 @@ EK_FOR(last_words, (i), ek_value(int, z)) {
   printf("about to fail with %d\n", z);
   assert(i == z);
 }
+EK_FOR(spell, (i), ek_inout(char, 1, text)) { ek_at(text, i) = 'a'; }
+EK_FOR(recite, (i), ek_in(char, 1, text)) { printf("%s", &ek_at(text, i)), puts("the end"); }
 
 EK_KERNELS_END
 
@@ -141,11 +143,31 @@ static void a_program_that_printed_may_just_exit(void **state) {
   assert_string_equal(outcome.out, "item 8\n");
 }
 
+EK_TEST_CHILD(prints_a_huge_string) {
+  enum { LENGTH = 9 << 20 };
+  ek_init(NULL, NULL);
+  ek_view(char, 1) text;
+  ek_alloc(&text, "text", ek_default_exec(), LENGTH + 1);
+  spell(ek_range(ek_default_exec(), 0, LENGTH), text);
+  recite(ek_range(ek_default_exec(), 0, 1), text);
+  ek_release(text);
+  return ek_finalize();
+}
+
+static void lost_output_gives_a_warning(void **state) {
+  (void)state;
+  if (!ek_test_backend_is("cuda")) skip();
+  const ek_test_outcome outcome = ek_test_run_child("prints_a_huge_string", NULL);
+  assert_contains(outcome.err, "was lost, because the strings of one printf took over");
+  assert_string_equal(outcome.out, "the end\n");
+}
+
 static const struct CMUnitTest tests[] = {
     cmocka_unit_test(every_conversion_gives_the_hosts_text),
     cmocka_unit_test(long_output_arrives_whole),
     cmocka_unit_test(output_comes_before_a_result_and_from_each_replay),
     cmocka_unit_test(output_outlives_a_failed_assertion),
+    cmocka_unit_test(lost_output_gives_a_warning),
     cmocka_unit_test(a_program_that_printed_may_just_exit),
 };
 EK_TEST_MAIN(tests)
