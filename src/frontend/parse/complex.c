@@ -75,8 +75,10 @@ static ek_node *product_or_quotient(ek_parser *p, int op, parts x, parts y, cons
   bool is_constant = true;
   for (int i = 0; i < 4; i++) is_constant &= four[i]->kind == EK_N_NUMBER;
   if (is_constant) {
-    const long double _Complex a = __builtin_complex(four[0]->real, four[1]->real);
-    const long double _Complex b = __builtin_complex(four[2]->real, four[3]->real), c = op == '*' ? a * b : a / b;
+    long double _Complex a, b;
+    __real__ a = four[0]->real, __imag__ a = four[1]->real;
+    __real__ b = four[2]->real, __imag__ b = four[3]->real;
+    const long double _Complex c = op == '*' ? a * b : a / b;
     return ek_make_complex(p, ek_real_number(p->arena, type, creall(c), at),
                            ek_real_number(p->arena, type, cimagl(c), at));
   }
