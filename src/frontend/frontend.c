@@ -1,5 +1,5 @@
 /* The front end's stages in order, and what it remembers. One lock covers it all: a unit takes a few milliseconds,
- * where a device compiler takes dozens. A unit is known by a digest of its marks, and not by their address, which
+ * where a device compiler takes dozens. A unit is known by a digest of its marks as well as their address, which
  * another library may take after a dlclose. */
 #include "frontend/preprocess/preprocessor.h"
 #include "frontend/program.h"
@@ -26,11 +26,11 @@ static unsigned visits;
 /* Units. */
 
 static ek_digest digest_of(const ek_unit *model, const ek_mark_ *mark) {
-  const uintptr_t options[] = {(uintptr_t)model->dialect, model->checked, model->as_cplusplus, (uintptr_t)mark};
-  ek_digest digest = ek_digest_string(ek_digest_bytes(EK_DIGEST_START, options, sizeof options), model->macros);
+  ek_digest digest = ek_digest_string(EK_DIGEST_START, model->macros);
   for (const char *text = NULL; mark; mark = mark->next) {
-    const int numbers[] = {mark->kind, mark->line, mark->host_flags};
-    digest = ek_digest_bytes(digest, numbers, sizeof numbers);
+    digest = ek_digest_bytes(digest, &mark->kind, sizeof mark->kind);
+    digest = ek_digest_bytes(digest, &mark->line, sizeof mark->line);
+    digest = ek_digest_bytes(digest, &mark->host_flags, sizeof mark->host_flags);
     digest = ek_digest_string(ek_digest_string(digest, mark->file), mark->name);
     digest = ek_digest_string(ek_digest_string(digest, mark->values), mark->calls);
     digest = ek_digest_string(digest, mark->host_macros);
@@ -42,7 +42,9 @@ static ek_digest digest_of(const ek_unit *model, const ek_mark_ *mark) {
 ek_unit *ek_unit_like(const ek_unit *model, const ek_mark_ *marks) {
   const ek_digest digest = digest_of(model, marks);
   for (ek_unit *unit = units; unit; unit = unit->next)
-    if (unit->digest == digest) return unit;
+    if (unit->marks == marks && unit->digest == digest && unit->dialect == model->dialect &&
+        unit->checked == model->checked && unit->as_cplusplus == model->as_cplusplus)
+      return unit;
 
   ek_arena arena = {0};
   ek_unit *const unit = ek_new(&arena, ek_unit);

@@ -35,8 +35,7 @@ static effect effect_on_target(const ek_node *pointer, bool writes);
 
 static effect effect_on(const ek_node *lvalue, bool writes) {
   const ek_member *member = NULL;
-  for (; lvalue != ek_whole_of(lvalue); lvalue = lvalue->child[0])
-    member = lvalue->kind == EK_N_MEMBER ? lvalue->member : NULL;
+  for (; ek_is_part(lvalue); lvalue = lvalue->child[0]) member = lvalue->kind == EK_N_MEMBER ? lvalue->member : NULL;
   effect found = {0};
   if (lvalue->kind == EK_N_OBJECT) found = (effect){.variable = lvalue->object, .writes = writes};
   if (lvalue->kind == EK_N_DEREF) found = effect_on_target(lvalue->child[0], writes);
@@ -88,11 +87,12 @@ static int order_on(const ek_host *host) {
 }
 
 static void settle(ek_object *function, ek_node *node, effects *all) {
+  if (!node) return;
   const ek_object *contested = NULL;
   effects own = {0};
   for (int i = 0; i < node->count; i++) {
     effects more = {0};
-    if (node->child[i]) settle(function, node->child[i], &more);
+    settle(function, node->child[i], &more);
     if (!contested && has_open_order(node)) contested = conflict(&own, &more);
     for (int k = 0; k < more.count; k++) add(&own, more.at[k]);
   }

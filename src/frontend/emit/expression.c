@@ -56,7 +56,7 @@ static void write_integer(ek_writer *w, const ek_node *node) {
 /* Lvalues. */
 
 static bool is_misaligned(const ek_node *lvalue) {
-  for (; lvalue != ek_whole_of(lvalue); lvalue = lvalue->child[0])
+  for (; ek_is_part(lvalue); lvalue = lvalue->child[0])
     if (lvalue->kind == EK_N_MEMBER && lvalue->child[0]->type->record->is_packed) return true;
   return lvalue->kind == EK_N_DEREF && ek_alignment_of(lvalue->type) < ek_natural_alignment(lvalue->type);
 }
@@ -211,9 +211,9 @@ static void write_assignment(ek_writer *w, const ek_node *node) {
 }
 
 static void write_unbracketed(ek_writer *w, const ek_node *node) {
-  const ek_node *const first = node->count ? node->child[0] : NULL;
+  const ek_node *const first = node->count ? node->child[0] : node;
   /* Arithmetic on a pointer needs the size of what it points to. */
-  if (first && node->op && first->type->kind == EK_T_POINTER && (node->op == '+' || node->op == '-'))
+  if (node->count && first->type->kind == EK_T_POINTER && (node->op == '+' || node->op == '-'))
     (void)ek_type_name(w, first->type->base, true);
   switch (node->kind) {
   case EK_N_OBJECT: write_object(w, node); break;
@@ -237,8 +237,8 @@ static void write_unbracketed(ek_writer *w, const ek_node *node) {
     ek_write(w, "%s", node->op ? ".ek_imag_" : ".ek_real_");
     break;
   case EK_N_FOREIGN:
-    if (first) ek_write_expression(w, first, EK_POSTFIX_OPERAND);
-    ek_write(w, "%s%s", first ? "." : "::", node->text);
+    if (node->count) ek_write_expression(w, first, EK_POSTFIX_OPERAND);
+    ek_write(w, "%s%s", node->count ? "." : "::", node->text);
     break;
   case EK_N_COMPLEX:
     ek_write(w, "%s{", type_of(w, node));

@@ -31,7 +31,8 @@ ek_node *ek_size_node(ek_parser *p, const ek_ctype *type, const ek_token *at) {
 
 /* The address of a part of what a constant pointer points to, as in a home-made offsetof. */
 static bool has_constant_address(const ek_node *lvalue, ek_wide *address) {
-  const ek_node *const first = lvalue->count ? lvalue->child[0] : NULL;
+  if (!lvalue->count) return false;
+  const ek_node *const first = lvalue->child[0];
   if (lvalue->kind == EK_N_DEREF && first->kind == EK_N_NUMBER) return *address = first->integer, true;
   if (lvalue->kind == EK_N_MEMBER && has_constant_address(first, address))
     return *address += lvalue->member->offset, true;

@@ -6,7 +6,7 @@ static void take_children(ek_arena *arena, ek_node *node, ek_node *const *child)
   node->child = node->count ? ek_arena_allocate(arena, (size_t)node->count * sizeof *node->child) : NULL;
   node->depth = 1;
   node->has_effects = (kind >= EK_N_ASSIGN && kind <= EK_N_CALL) || kind >= EK_N_STATEMENTS ||
-                      (kind == EK_N_LOAD && child[0]->type->qualifiers & EK_VOLATILE);
+                      (kind == EK_N_LOAD && node->count && child[0]->type->qualifiers & EK_VOLATILE);
   node->has_statements = kind == EK_N_STATEMENTS;
   node->has_labels = kind == EK_N_LABEL || kind == EK_N_CASE;
   for (int i = 0; i < node->count; i++) {
@@ -70,8 +70,7 @@ ek_node *ek_sequence(ek_arena *arena, ek_node *first, ek_node *second) {
 }
 
 const ek_node *ek_whole_of(const ek_node *lvalue) {
-  while (lvalue->kind == EK_N_SUBSCRIPT || lvalue->kind == EK_N_MEMBER || lvalue->kind == EK_N_PART)
-    lvalue = lvalue->child[0];
+  while (ek_is_part(lvalue)) lvalue = lvalue->child[0];
   return lvalue;
 }
 

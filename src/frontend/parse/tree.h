@@ -166,6 +166,7 @@ ek_object *ek_temporary(ek_arena *arena, const ek_ctype *type, const ek_token *a
 ek_node *ek_sequence(ek_arena *arena, ek_node *first, ek_node *second);
 
 static inline bool ek_is_lvalue(const ek_node *node) { return node->kind <= EK_N_PART; }
+static inline bool ek_is_part(const ek_node *node) { return node->kind >= EK_N_SUBSCRIPT && ek_is_lvalue(node); }
 static inline bool ek_is_statement(const ek_node *node) { return node->kind >= EK_N_BLOCK; }
 static inline bool ek_is_bit_field(const ek_node *node) {
   return node->kind == EK_N_MEMBER && node->member->is_bit_field;

@@ -159,7 +159,7 @@ static size_t placed_alignment(const ek_member *member, size_t packing) {
 
 /* The first bit of a bit-field. Unless it is packed, it may not cross a boundary of its own type. */
 static size_t place_bit_field(const ek_member *member, size_t bits, size_t packing) {
-  const size_t storage = 8 * ek_size_of(member->type);
+  const size_t storage = 8 * ek_natural_alignment(member->type); /* which for an integer is its size */
   if (!member->width) return round_up(bits, storage);
   if (member->requested_alignment) bits = round_up(bits, 8 * member->alignment);
   const bool crosses = bits % storage + (size_t)member->width > storage;

@@ -207,11 +207,11 @@ static ek_token_list operand(ek_preprocessor *pp, invocation *use, const ek_toke
   const ek_macro *const macro = use->macro;
   const ek_token *const token = (*at)++;
   const int number = parameter_at(macro, token);
-  if (number >= 0) {
+  if (number >= 0 && use->arguments) {
     raw |= *at < end && ek_code_of(*at) == EK_PASTE;
     return raw ? use->arguments[number].written : *expanded(pp, &use->arguments[number]);
   }
-  if (starts_option(macro, token, end) && pp->isolated < EK_NESTING_LIMIT) {
+  if (use->arguments && starts_option(macro, token, end) && pp->isolated < EK_NESTING_LIMIT) {
     int depth = 0;
     do depth += (ek_code_of(*at) == '(') - (ek_code_of(*at) == ')');
     while (++*at < end && depth);
@@ -264,7 +264,7 @@ static void substitute(ek_preprocessor *pp, invocation *use, const ek_token *beg
 const ek_refusal *ek_doubt_about(ek_preprocessor *pp, const ek_token *name) {
   const ek_doubt *const doubt = name->symbol->doubt;
   const char *const text = name->symbol->text;
-  if (doubt->condition) return doubt->condition;
+  if (!doubt->outside) return doubt->condition;
   if (doubt->takes_arguments)
     return ek_refusal_for(pp->unit, name,
                           "the macro '%s' is defined outside any region, at %s:%d. Move its #define into one.", text,
