@@ -4,6 +4,7 @@
 #include "support.h"
 
 #include <einkorn/einkorn.h>
+#include <math.h>
 #include <stdlib.h>
 
 #define N 20
@@ -62,8 +63,9 @@ EK_FOR(raw, (i, j), GRID, ek_pointer(double, p)) { p[i] = A(0, 0); }
 EK_FOR(steered, (i), ek_out(double, 1, v), ek_value(int, bound), ek_value(long, divisor), ek_value(int, place), ek_value(int, shift)) {
   double local[4] = {1, 2, 3, 4};
   const int twice = 2 * bound;
-  for (int k = 0; k < twice; k++) ek_at(v, i + shift) += local[place] * (double)(i / divisor) * shift;
+  for (int k = 0; k < twice; k++) ek_at(v, i / divisor + shift) += local[place] * shift;
 }
+EK_REDUCE(reducing, (i, j), (ek_sum(double, sum), ek_max(double, most)), GRID) { *sum += A(-1, r); *most = fmax(*most, A(1, 0)); }
 EK_FOR(once, (i), ek_out(double, 1, v)) { do { ek_at(v, i) = 1; } while (0); for (int k = 0; k < 1; k++) ek_at(v, i)++; }
 static double wide(ek_index i) { double t[100] = {1}; return t[i]; }
 EK_FOR(stacked, (i), ek_out(double, 1, v)) { double t[50] = {wide(i)}; ek_at(v, i) = t[i] + wide(i + 1); printf("."); }
@@ -82,8 +84,9 @@ typedef struct stencil {
 #define EXACT(X) X(macros) X(locals) X(helpers) X(counted) X(strided) X(atomic)
 #define COVERING(X)                                                                                               \
   X(guarded)                                                                                                      \
-  X(changed) X(changed_through) X(changed_index) X(skipping) X(afterwards) X(nested_twice) X(jumping) X(wrapping) \
-      X(swapped) X(neighbour) X(copied) X(sliced) X(recursive)
+  X(changed)                                                                                                      \
+  X(changed_through) X(changed_index) X(skipping) X(afterwards) X(nested_twice) X(jumping) X(wrapping) X(swapped) \
+      X(neighbour) X(copied) X(sliced) X(recursive)
 #define LAUNCHER(name) \
   static ek_status launch_##name(ek_policy2 range, int r) { return name(range, a, b, r); }
 #define ROW(name) {&name##_ek_listing, launch_##name},
@@ -201,6 +204,13 @@ static void what_cannot_be_followed_is_unknown(void **state) {
   assert_false(predict(&box, &macros_ek_listing, "a", EK_READ, lo, (ek_index[]){INT64_MAX, 9}, 1));
 }
 
+static void reducers_leave_a_footprint_known(void **state) {
+  (void)state;
+  ek_subscript_box box;
+  assert_true(predict(&box, &reducing_ek_listing, "a", EK_READ, (ek_index[]){5, 6}, (ek_index[]){9, 8}, 2));
+  assert_true(box.first[0] == 4 && box.last[0] == 9 && box.first[1] == 6 && box.last[1] == 9);
+}
+
 static bool steers(const char *name) {
   const size_t offset = field_of(plan_of(&steered_ek_listing), name)->offset;
   for (const ek_factor *factor = facts_of(&steered_ek_listing)->footprint.arguments; factor; factor = factor->next)
@@ -234,6 +244,7 @@ static const struct CMUnitTest tests[] = {
     cmocka_unit_test_setup(a_stencils_footprint_is_what_it_touches, wrap_views),
     cmocka_unit_test_setup(a_footprint_never_covers_less, wrap_views),
     cmocka_unit_test_setup(what_cannot_be_followed_is_unknown, wrap_views),
+    cmocka_unit_test_setup(reducers_leave_a_footprint_known, wrap_views),
     cmocka_unit_test(an_integer_steers_if_it_bounds_divides_or_indexes_a_local),
     cmocka_unit_test(loops_recursion_and_the_stack_are_found),
 };

@@ -138,6 +138,25 @@ static void only_what_the_kernel_needs_is_kept(void **state) {
   assert_false(strstr(code, "pasted_float") || strstr(code, "shallow"));
 }
 
+static void facts_are_found_through_functions_and_macros_in_both_languages(void **state) {
+  (void)state;
+  for (int cplusplus = 0; cplusplus < 2; cplusplus++) {
+    sample s;
+    sample_of(
+        &s, REGION("#define HELPER(T) static void spread_##T(ek_team t) { EK_THREAD_FOR(t, j, 0, 9) printf(\".\"); }\n"
+                   "HELPER(int)\n"
+                   "static void lanes(ek_team t) { EK_VECTOR_FOR(t, j, 0, 9) ek_report_error(\"no\"); }\n"
+                   "EK_TEAM_FOR(k, t) { spread_int(t); }\nEK_TEAM_FOR(second, t) { lanes(t); }"));
+    if (cplusplus) sample_as_cplusplus(&s);
+    assert_null(strstr(code_of(&s, "k"), "lanes("));
+    const ek_facts *facts = &translation_of(&s.site)->facts;
+    assert_true(facts->uses_threads && facts->prints && !facts->lane_loops && !facts->reports);
+    assert_null(strstr(code_of(&s, "second"), "spread_int"));
+    facts = &translation_of(&s.site)->facts;
+    assert_true(!facts->uses_threads && !facts->prints && facts->lane_loops && facts->reports);
+  }
+}
+
 /* The text is the key of the disk cache, and a program may launch its kernels in any order. */
 static void the_text_is_the_same_whichever_kernel_came_first(void **state) {
   (void)state;
@@ -180,6 +199,7 @@ static const struct CMUnitTest tests[] = {
     cmocka_unit_test(c_beside_device_cplusplus_is_rewritten_as_cplusplus),
     cmocka_unit_test(conditions_are_decided_as_a_compiler_would),
     cmocka_unit_test(only_what_the_kernel_needs_is_kept),
+    cmocka_unit_test(facts_are_found_through_functions_and_macros_in_both_languages),
     cmocka_unit_test(the_text_is_the_same_whichever_kernel_came_first),
     cmocka_unit_test(a_topic_header_is_read_when_it_is_asked_for),
     cmocka_unit_test(a_translation_is_remembered_for_each_target),
