@@ -54,6 +54,8 @@ EK_REDUCE(thirty_two, (i), (ek_sum(int, sum)), EIGHT(a), EIGHT(b), EIGHT(c), EIG
 EK_STRUCT(crowd, VIEWS(a), VIEWS(b), VIEWS(c), VIEWS(d), VIEWS(e), VIEWS(f), VIEWS(g), VIEWS(h))
 EK_FOR(last_of_many, (i), ek_struct(crowd, c)) { ek_at(c.h7, 0, 1, i) = (int)(i + 1 + c.a0.extent[0]); }
 
+EK_FOR(flat_with_scratch, (i), ek_scratch(int, 1, s)) {}
+
 EK_KERNELS_END
 
 static double sum_of(ek_const_view(real, 1) host) {
@@ -190,6 +192,7 @@ static void refuses_views_that_are_missing_or_out_of_reach(void **state) {
   assert_ok(ek_alloc(&host, "weights", ek_host_exec(), 4));
   assert_ok(ek_alloc(&own, "own", exec, 4));
   assert_fails(stamp(ek_range(exec, 0, 1), never, 0), EK_ERROR_ARGUMENT, "never allocated");
+  assert_fails(flat_with_scratch(ek_range(exec, 0, 1), ek_shape(1)), EK_ERROR_ARGUMENT, "team kernel");
   if (ek_exec_is_device(exec)) {
     assert_fails(stamp(ek_range(exec, 0, 1), host, 0), EK_ERROR_SPACE,
                  "its argument v (view \"weights\") is in host memory");

@@ -116,8 +116,6 @@ EK_TEAM_REDUCE(reverse, team, (ek_sum(int64_t, wrong)), ek_scratch(char, 1, odd)
 
 EK_TEAM_REDUCE(widest, team, (ek_max(int, lanes))) { *lanes = team.vector_size; }
 
-EK_FOR(flat_with_scratch, (i), ek_scratch(int, 1, s)) {}
-
 EK_KERNELS_END
 
 static const int shapes[][2] = {{EK_AUTO, EK_AUTO}, {1, 1}, {5, 4}, {96, 1}, {100000, 100}};
@@ -258,7 +256,6 @@ static void refuses_impossible_teams(void **state) {
     assert_fails(reverse(teams, &wrong, ek_shape(3), ek_shape((ek_index)1 << 40), ek_thread_shape(3, 5)),
                  EK_ERROR_MEMORY, "scratch");
   assert_fails(census(ek_teams(teams.exec, 1, -2, 1), NULL, NULL, NULL), EK_ERROR_ARGUMENT, "-2 as its team size");
-  assert_fails(flat_with_scratch(ek_range(teams.exec, 0, 1), ek_shape(1)), EK_ERROR_ARGUMENT, "team kernel");
 }
 
 static const struct CMUnitTest tests[] = {
