@@ -4,11 +4,11 @@
 
 #include <math.h>
 
-#define UNARY(X)                                                                                                 \
-  X(exp)                                                                                                         \
-  X(exp2)                                                                                                        \
-  X(expm1) X(log) X(log2) X(log10) X(log1p) X(cbrt) X(sin) X(cos) X(tan) X(asin) X(acos) X(atan) X(sinh) X(cosh) \
-      X(tanh) X(erf) X(erfc)
+// clang-format off
+#define UNARY(X)                                                                                        \
+  X(exp) X(exp2) X(expm1) X(log) X(log2) X(log10) X(log1p) X(cbrt) X(sin) X(cos) X(tan) X(asin) X(acos) \
+  X(atan) X(sinh) X(cosh) X(tanh) X(erf) X(erfc)
+// clang-format on
 #define BINARY(X) X(pow) X(hypot) X(atan2)
 enum { FUNCTIONS = 22, COUNT = 203 };
 

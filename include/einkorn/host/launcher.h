@@ -31,7 +31,7 @@
 /* clang-format off */
 /* Writes a function that runs a task in the right copy of the walk. One index meets a first unit stride only in an
  * EK_FOR over views of several dimensions. `general` is the statement for a task without unit strides. */
-#define EK_RUN_(attributes, function, general, name, rank, ...)                                                        \
+#define EK_RUN_(attributes, leave, function, general, name, rank, ...)                                                 \
   attributes EK_WHOLE_LOOP_ __attribute__((__noinline__)) static void function(const ek_task_ *ek_task) {              \
     if (ek_task->unit == EK_LAST_UNIT_) {                                                                              \
       EK_BY_LISTS_(EK_WALK_LISTED_, EK_WALK_UNLISTED_, __VA_ARGS__)(name, EK_LAST_UNIT_)                               \
@@ -39,7 +39,10 @@
       EK_BY_LISTS_(EK_WALK_LISTED_, EK_WALK_UNLISTED_, __VA_ARGS__)(name, EK_FIRST_UNIT_)                              \
     } else                                                                                                             \
       general;                                                                                                         \
+    leave;                                                                                                             \
   }
+/* Below -O2, GCC leaves the registers' upper halves in use, which can slow later SSE code a hundredfold. */
+#define EK_LEAVE_AVX_ __builtin_ia32_vzeroupper()
 #define EK_GENERAL_WALK_(name) name##_ek_walk(ek_task, EK_NO_UNIT_, EK_UNLISTED_)
 
 /* The same for each instruction set. The general walk gains from fused multiply-adds, but not from AVX-512. Few CPUs
@@ -51,16 +54,17 @@
     name##_ek_walk(ek_task, name##_ek_forms ? ek_task->unit : EK_NO_UNIT_, EK_UNLISTED_);                              \
   }
 #define EK_RUN_AVX2_(name, ...)                                                                                        \
-  EK_RUN_(EK_FOR_AVX2_, name##_ek_run_avx2, EK_GENERAL_WALK_(name), name, __VA_ARGS__)
+  EK_RUN_(EK_FOR_AVX2_, EK_LEAVE_AVX_, name##_ek_run_avx2, EK_GENERAL_WALK_(name), name, __VA_ARGS__)
 #define EK_AVX2_OR_(name, otherwise) name##_ek_run_avx2
 #else
-#define EK_RUN_BASELINE_(name, ...) EK_RUN_(, name##_ek_run, EK_GENERAL_WALK_(name), name, __VA_ARGS__)
+#define EK_RUN_BASELINE_(name, ...) EK_RUN_(, (void)0, name##_ek_run, EK_GENERAL_WALK_(name), name, __VA_ARGS__)
 #define EK_RUN_AVX2_(...)
 #define EK_AVX2_OR_(name, otherwise) otherwise
 #endif
 #ifdef EK_FOR_AVX512_
 #define EK_RUN_AVX512_(name, ...)                                                                                      \
-  EK_RUN_(EK_FOR_AVX512_, name##_ek_run_avx512, EK_AVX2_OR_(name, name##_ek_run)(ek_task), name, __VA_ARGS__)
+  EK_RUN_(EK_FOR_AVX512_, EK_LEAVE_AVX_, name##_ek_run_avx512, EK_AVX2_OR_(name, name##_ek_run)(ek_task), name,        \
+          __VA_ARGS__)
 #define EK_AVX512_OR_(name, otherwise) name##_ek_run_avx512
 #else
 #define EK_RUN_AVX512_(...)

@@ -345,8 +345,8 @@ static void apply(reader *r, const ek_mark_ *mark) {
 static const ek_token *find_marker(reader *r, const source *s, const ek_mark_ *mark, const ek_token *after,
                                    const char *marker) {
   const ek_token *const first = first_on_line(s, mark->line);
-  for (const ek_token *token = after > first ? after : first;
-       ek_code_of(token) != EK_END && token->line == mark->line; token++)
+  for (const ek_token *token = after > first ? after : first; ek_code_of(token) != EK_END && token->line == mark->line;
+       token++)
     if (ek_spelled(token, marker)) return token;
   refuse_mark(
       r, mark,

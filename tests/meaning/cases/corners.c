@@ -20,10 +20,9 @@ typedef struct {
 enum big { HUGE_ONE = 0x100000000, SMALL_ONE = 1 };
 enum wrapped { TOP = 0xFFFFFFFF };
 
-static int old_style(a, b)
-char a;
-float b;
-{ return a + (int)(b * 2); }
+// clang-format off
+static int old_style(a, b) char a; float b; { return a + (int)(b * 2); }
+// clang-format on
 static int unprototyped();
 static int negate(int x) { return -x; }
 static operation choose(int n) { return n ? negate : 0; }
@@ -53,8 +52,8 @@ static double pointers(int n) {
   void *bytes = a;
   const char *text = "abc";
   bytes += sizeof(int);
-  return n[a[0]] + 10 * (*second_row(a))[2] + 100 * *(int *)bytes + (double)(&a[1][1] - p) + (**whole)[1] + (p < &a[1][0]) +
-         (text && !!p) + 2["xyz"] + first_of(a[1]) + (int)(size_t)(char *)(long)n;
+  return n[a[0]] + 10 * (*second_row(a))[2] + 100 * *(int *)bytes + (double)(&a[1][1] - p) + (**whole)[1] +
+         (p < &a[1][0]) + (text && !!p) + 2 ["xyz"] + first_of(a[1]) + (int)(size_t)(char *)(long)n;
 }
 
 static double assignments(int n) {
@@ -64,9 +63,7 @@ static double assignments(int n) {
   int i = 7, chain;
   float f = 1;
   volatile int v = 1;
-  volatile struct {
-    int x, y;
-  } pair = {1, 2}, other;
+  volatile struct { int x, y; } pair = {1, 2}, other;
   c += 100, u++, b--, b--, i *= 1.5, i /= 2U, f += 1e-9, v <<= n, v++;
   other = pair;
   chain = c = 300;
@@ -97,35 +94,42 @@ static double conditions(int n) {
   const void *const either = n ? (void *)0 : (const int *)&n;
   node picked = n > 1 ? first : last;
   n ? nothing() : (void)n;
-  return (text ? text[0] : 0) + !either + picked.value + sizeof(n ? 1 : 1.0F) + (n ? -1 : 1U) % 10 + (0.5 && 2) + (n, 3) + -!n + ~n;
+  return (text ? text[0] : 0) + !either + picked.value + sizeof(n ? 1 : 1.0F) + (n ? -1 : 1U) % 10 + (0.5 && 2) +
+         (n, 3) + -!n + ~n;
 }
 
 static double constants(int n) {
   return sizeof HUGE_ONE + sizeof SMALL_ONE + sizeof(enum big) + (TOP > 0) + sizeof 2147483648 + sizeof 0x80000000 +
-         (-0x80000000 > 0) + (-2147483647 - 1) / 1000 + 0b101 + '\e' + 1e3F / 8 + offsetof(step, weight) +
-         (size_t) & ((node *)0)->value + _Alignof(long double) + __builtin_types_compatible_p(enum wrapped, unsigned) + n;
+             (-0x80000000 > 0) + (-2147483647 - 1) / 1000 + 0b101 + '\e' + 1e3F / 8 + offsetof(step, weight) +
+             (size_t) &
+         ((node *)0)->value + _Alignof(long double) + __builtin_types_compatible_p(enum wrapped, unsigned) + n;
 }
 
 static double local_labels(int n) {
-#define FIND(value)                          \
-  ({                                         \
-    __label__ found;                         \
-    int at = 0;                              \
-    for (; at < 5; at++)                     \
-      if (at * at >= (value)) goto found;    \
-    at = -1;                                 \
-  found:                                     \
-    at;                                      \
+#define FIND(value)                       \
+  ({                                      \
+    __label__ found;                      \
+    int at = 0;                           \
+    for (; at < 5; at++)                  \
+      if (at * at >= (value)) goto found; \
+    at = -1;                              \
+  found:                                  \
+    at;                                   \
   })
+  // clang-format off
   int digraphs<:2:> = <%FIND(n + 3), FIND(100)%>;
+  // clang-format on
   return digraphs[0] * 10 + digraphs[1];
 }
 
 static double texts(int n) {
   char padded[8] = "ab", exact[2] = "cd", rows[][4] = {"ef", {'g'}, "hij"};
-  const unsigned short wide[] = u"\u20AC" "z";
-  static const char tricky[] = "\0\1" "2\x7F?\"\\";
-  return padded[n + 2] + exact[1] + sizeof rows + rows[n][0] + wide[0] + tricky[n + 1] + sizeof tricky + !memcmp(rows[0], "ef\0", 4);
+  const unsigned short wide[] = u"\u20AC"
+                                "z";
+  static const char tricky[] = "\0\1"
+                               "2\x7F?\"\\";
+  return padded[n + 2] + exact[1] + sizeof rows + rows[n][0] + wide[0] + tricky[n + 1] + sizeof tricky +
+         !memcmp(rows[0], "ef\0", 4);
 }
 
 static double (*const corners[])(int) = {shadows,    pointers,  assignments,  unions, lists,

@@ -25,7 +25,9 @@ static double mixed(const char *kinds, ...) {
   double total = 0;
   va_start(list, kinds);
   for (; *kinds; kinds++)
-    total = 2 * total + (*kinds == 'i' ? va_arg(list, int) : *kinds == 'd' ? va_arg(list, double) : va_arg(list, vector).x[1]);
+    total = 2 * total + (*kinds == 'i'   ? va_arg(list, int)
+                         : *kinds == 'd' ? va_arg(list, double)
+                                         : va_arg(list, vector).x[1]);
   va_end(list);
   return total;
 }

@@ -20,8 +20,10 @@ typedef struct {
 static const double pi = 3.14159;
 static const double two_pi = 2 * pi;
 static const int sparse[] = {[5] = 50, 60, [1] = 10, [8 ... 10] = 7};
-static const thing things[] = {{1, 2, 3, 4, 5, "first"}, [2].p[1].b = 9, [2].high = 2, [1] = {.name = {"ab"}, .p = {[1].a = 6, 7}}};
-static const char *const names[] = {"zero", "one" "two"};
+static const thing things[] = {
+    {1, 2, 3, 4, 5, "first"}, [2].p[1].b = 9, [2].high = 2, [1] = {.name = {"ab"}, .p = {[1].a = 6, 7}}};
+static const char *const names[] = {"zero", "one"
+                                            "two"};
 static const pair *const chosen = &things[1].p[1];
 static const int *const tail = sparse + 5;
 enum { LENGTH = 3 };

@@ -42,7 +42,7 @@ static int hash(const char *text) { return *text ? *text + 31 * hash(text + 1) %
 #define PROBE_COUNT 6
 EK_FOR(probe, (i), ek_out(double, 1, got)) {
   const int GLUED(unique, __COUNTER__) __attribute__((unused)) = 0, LATER = 5;
-  const double all[PROBE_COUNT] = {hash(EXPANDED(LENGTH  +"a\n" 'b',GLUE(1, e3))),
+  const double all[PROBE_COUNT] = {hash(EXPANDED(LENGTH + "a\n" 'b', GLUE(1, e3))),
                                    FIRST(3) + FIRST(3, 4),
                                    self(self(1)),
                                    inner_length + 10 * LENGTH + 100 * DECIDED,

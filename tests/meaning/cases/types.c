@@ -51,7 +51,8 @@ EK_FOR(probe, (i), ek_out(double, 1, got)) {
                                    c.kind + nested.a,
                                    of_bits(n),
                                    of_bits(n + 1),
-                                   _Generic(n ? 1U : 1L, long : 1, default : 2) + _Generic("a", char * : 10, default : 20),
+                                   _Generic(n ? 1U : 1L, long : 1, default : 2) +
+                                       _Generic("a", char * : 10, default : 20),
                                    '\377' + 'ab' + L'\xFF' + sizeof u"\U0001F600" + sizeof "\u00E9"};
   ek_at(got, i) = all[i];
 }

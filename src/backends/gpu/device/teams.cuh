@@ -7,8 +7,7 @@
 
 /* Until now the view's `data` is an offset. A general variant learns from the launch whether scratch has spilled,
  * and from the handle whether the view is a thread's. */
-template <bool per_thread, int R>
-EK_INLINE_ void ek_bind_scratch_(ek_view_<char, R> &view, const ek_launch_ &launch) {
+template <bool per_thread, int R> EK_INLINE_ void ek_bind_scratch_(ek_view_<char, R> &view, const ek_launch_ &launch) {
   extern __shared__ __align__(EK_SCRATCH_ALIGNMENT_) char ek_shared_scratch_[];
   const bool spills = EK_ANY_TEAM_ ? launch.scratch != nullptr : EK_SCRATCH_SPILLS_;
   const bool is_own = EK_ANY_TEAM_ ? view.handle != 0 : per_thread;
