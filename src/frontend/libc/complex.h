@@ -1,21 +1,23 @@
-/* Complex products and quotients, which parse/complex.c calls. */
-#ifndef EK_LIBC_COMPLEX_H
+/* Device: included for complex _Complex* __complex* CMPLX* creal* cimag* conj conjf cproj* cabs* carg* cexp* clog*
+ * cpow* csqrt* csin* ccos* ctan* casin* cacos* catan* __builtin_c* */
+/* <complex.h>. The macros I and complex come from the host, if it has them. */
+#if !defined(EK_LIBC_COMPLEX_H) && !defined(__cplusplus)
 #define EK_LIBC_COMPLEX_H
 
-#define EK_COMPLEX_ARITHMETIC_(T, f)                                            \
-  EK_INLINE_ T _Complex ek_complex_product##f##_(T a, T b, T c, T d) {          \
-    return __builtin_complex(a * c - b * d, a * d + b * c);                     \
-  }                                                                             \
-  EK_INLINE_ T _Complex ek_complex_quotient##f##_(T a, T b, T c, T d) {         \
-    if (c == 0 && d == 0) return __builtin_complex(a / c, b / c);               \
-    if (fabs##f(c) >= fabs##f(d)) {                                             \
-      const T ratio = d / c, size = c + d * ratio;                              \
-      return __builtin_complex((a + b * ratio) / size, (b - a * ratio) / size); \
-    }                                                                           \
-    const T ratio = c / d, size = c * ratio + d;                                \
-    return __builtin_complex((a * ratio + b) / size, (b * ratio - a) / size);   \
-  }
-EK_COMPLEX_ARITHMETIC_(double, )
-EK_COMPLEX_ARITHMETIC_(float, f)
+#define _Complex_I 1.0iF
+#define CMPLX(x, y) __builtin_complex((double)(x), (double)(y))
+#define CMPLXF(x, y) __builtin_complex((float)(x), (float)(y))
+
+#define EK_PART_ double
+#define EK_NAMED_(name) name
+#define EK_CMATH_(name) __builtin_##name
+#define EK_LIMIT_(name) DBL_##name
+#include <complex_functions.h>
+
+#define EK_PART_ float
+#define EK_NAMED_(name) name##f
+#define EK_CMATH_(name) __builtin_##name##f
+#define EK_LIMIT_(name) FLT_##name
+#include <complex_functions.h>
 
 #endif

@@ -17,7 +17,6 @@
 #define EK_KERNELS_INCLUDE_FROM_PATH(path)
 
 #include <float.h>
-#include <inttypes.h>
 #include <limits.h>
 #include <math.h>
 #include <stdint.h>
@@ -34,9 +33,8 @@
 #include <stddef.h>
 
 #include <builtins.h>
-#include <complex.h>
+#include <complex_arithmetic.h>
 #include <stdlib.h>
-#include <string.h>
 
 void ek_assertion_failed_(const char *text, const char *file, int line, const char *function);
 #endif

@@ -4,3 +4,7 @@
 #if defined(and)
 #include <iso646.h>
 #endif
+
+#if (defined(_TGMATH_H) || defined(__CLANG_TGMATH_H)) && !defined(__cplusplus)
+#include <tgmath.h>
+#endif

@@ -1,8 +1,12 @@
-/* <float.h>. This file is C++ as well as C. */
+/* <float.h>, without what describes a long double. This file is C++ as well as C. */
 #ifndef EK_LIBC_FLOAT_H
 #define EK_LIBC_FLOAT_H
 
 #define FLT_RADIX 2
+#define FLT_ROUNDS 1
+#define FLT_EVAL_METHOD 0
+#define FLT_HAS_SUBNORM 1
+#define FLT_DECIMAL_DIG 9
 #define FLT_MANT_DIG 24
 #define FLT_DIG 6
 #define FLT_MIN_EXP (-125)
@@ -13,6 +17,9 @@
 #define FLT_TRUE_MIN 0x1p-149F
 #define FLT_MIN 0x1p-126F
 #define FLT_MAX 0x1.fffffep127F
+#define FLT_NORM_MAX FLT_MAX
+#define DBL_HAS_SUBNORM 1
+#define DBL_DECIMAL_DIG 17
 #define DBL_MANT_DIG 53
 #define DBL_DIG 15
 #define DBL_MIN_EXP (-1021)
@@ -23,5 +30,6 @@
 #define DBL_TRUE_MIN 0x1p-1074
 #define DBL_MIN 0x1p-1022
 #define DBL_MAX 0x1.fffffffffffffp1023
+#define DBL_NORM_MAX DBL_MAX
 
 #endif

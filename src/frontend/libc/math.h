@@ -1,4 +1,4 @@
-/* <math.h>. A function with no body is the device compiler's own. */
+/* <math.h>, but for the rarer names in math_more.h. A function with no body is the device compiler's own. */
 #ifndef EK_LIBC_MATH_H
 #define EK_LIBC_MATH_H
 
@@ -26,6 +26,8 @@
 
 #ifndef __cplusplus
 
+#include <einkorn/kernel/language.h>
+
 #define INFINITY __builtin_inff()
 #define NAN __builtin_nanf("")
 #define HUGE_VAL __builtin_inf()
@@ -39,21 +41,38 @@
   T atan2##f(T, T), hypot##f(T, T), pow##f(T, T), fmod##f(T, T), remainder##f(T, T), fdim##f(T, T), fmin##f(T, T),   \
       fmax##f(T, T), copysign##f(T, T), nextafter##f(T, T);                                                          \
   T fma##f(T, T, T), remquo##f(T, T, int *), ldexp##f(T, int), scalbn##f(T, int), scalbln##f(T, long);               \
-  T frexp##f(T, int *), modf##f(T, T *);                                                                             \
+  T frexp##f(T, int *), modf##f(T, T *), nan##f(const char *);                                                       \
+  void sincos##f(T, T *, T *);                                                                                       \
   int ilogb##f(T);                                                                                                   \
   long lrint##f(T), lround##f(T);                                                                                    \
   long long llrint##f(T), llround##f(T);
 EK_BOTH_PRECISIONS_(double, )
 EK_BOTH_PRECISIONS_(float, f)
 
-#if EK_HOST_XSI_
-double j0(double), j1(double), y0(double), y1(double), jn(int, double), yn(int, double);
-#endif
+/* Each classifies a float as it is, and any other real type as a double. */
+#define EK_CLASSIFY_(name, x) _Generic((x), float : ek_##name##f_, default : ek_##name##_)(x)
+#define fpclassify(x) EK_CLASSIFY_(fpclassify, x)
+#define isfinite(x) EK_CLASSIFY_(isfinite, x)
+#define isinf(x) EK_CLASSIFY_(isinf, x)
+#define isnan(x) EK_CLASSIFY_(isnan, x)
+#define isnormal(x) (fpclassify(x) == FP_NORMAL)
+#define signbit(x) EK_CLASSIFY_(signbit, x)
 
-#define isnan(x) ((int)::isnan(+(x)))
-#define isinf(x) ((int)::isinf(+(x)))
-#define isfinite(x) ((int)::isfinite(+(x)))
-#define signbit(x) ((int)::signbit(+(x)))
+/* As in glibc, isinf gives the sign of the infinity. */
+#define EK_CLASSIFIERS_(T, f, least)                                                \
+  EK_INLINE_ int ek_isnan##f##_(T x) { return x != x; }                             \
+  EK_INLINE_ int ek_isinf##f##_(T x) { return (x == INFINITY) - (x == -INFINITY); } \
+  EK_INLINE_ int ek_isfinite##f##_(T x) { return fabs##f(x) < INFINITY; }           \
+  EK_INLINE_ int ek_signbit##f##_(T x) { return (_Bool)::signbit(x); }              \
+  EK_INLINE_ int ek_fpclassify##f##_(T x) {                                         \
+    return x != x                ? FP_NAN                                           \
+           : isinf(x)            ? FP_INFINITE                                      \
+           : fabs##f(x) >= least ? FP_NORMAL                                        \
+           : x != 0              ? FP_SUBNORMAL                                     \
+                                 : FP_ZERO;                                                      \
+  }
+EK_CLASSIFIERS_(double, , DBL_MIN)
+EK_CLASSIFIERS_(float, f, FLT_MIN)
 
 #endif
 

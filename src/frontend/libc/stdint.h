@@ -5,11 +5,11 @@
 typedef signed char int8_t, int_least8_t, int_fast8_t;
 typedef short int16_t, int_least16_t;
 typedef int int32_t, int_least32_t;
-typedef long int64_t, int_least64_t, int_fast64_t, intptr_t, intmax_t;
+typedef long int64_t, int_least64_t, int_fast16_t, int_fast32_t, int_fast64_t, intptr_t, intmax_t;
 typedef unsigned char uint8_t, uint_least8_t, uint_fast8_t;
 typedef unsigned short uint16_t, uint_least16_t;
 typedef unsigned uint32_t, uint_least32_t;
-typedef unsigned long uint64_t, uint_least64_t, uint_fast64_t, uintptr_t, uintmax_t;
+typedef unsigned long uint64_t, uint_least64_t, uint_fast16_t, uint_fast32_t, uint_fast64_t, uintptr_t, uintmax_t;
 
 #define INT8_C(n) n
 #define INT16_C(n) n
@@ -19,6 +19,8 @@ typedef unsigned long uint64_t, uint_least64_t, uint_fast64_t, uintptr_t, uintma
 #define UINT16_C(n) n
 #define UINT32_C(n) n##U
 #define UINT64_C(n) n##UL
+#define INTMAX_C(n) n##L
+#define UINTMAX_C(n) n##UL
 
 #define INT8_MIN (-128)
 #define INT8_MAX 127

@@ -46,14 +46,14 @@ template <class T> struct ek_unreferenced_<T &> : ek_unreferenced_<T> {};
 #define __builtin_ctz(x) (__ffs(x) - 1)
 #define __builtin_ctzl(x) (__ffsll(x) - 1)
 #define __builtin_ctzll(x) (__ffsll(x) - 1)
-
-/* <string.h> */
-inline int memcmp(const void *left, const void *right, size_t count) {
-  const unsigned char *a = (const unsigned char *)left, *b = (const unsigned char *)right;
-  for (size_t i = 0; i < count; i++)
-    if (a[i] != b[i]) return a[i] - b[i];
-  return 0;
-}
+#define __builtin_ffs(x) __ffs(x)
+#define __builtin_ffsl(x) __ffsll(x)
+#define __builtin_ffsll(x) __ffsll(x)
+#define __builtin_parity(x) (__popc(x) & 1)
+#define __builtin_parityl(x) (__popcll(x) & 1)
+#define __builtin_parityll(x) (__popcll(x) & 1)
+#define __builtin_prefetch(address, ...) ((void)(address))
+#define __builtin_trap() __trap()
 
 #include <einkorn/kernel/kernel.h>
 

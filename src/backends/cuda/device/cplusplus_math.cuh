@@ -22,12 +22,17 @@ namespace ek_c {
 #define EK_BINARY_(name, A, B) \
   using ::name;                \
   template <class S, class T> double name(S a, T b) { return ::name((A)a, (B)b); }
+/* CUDA's pow of a float and an int is a float, as it was before C++11. */
+inline float pow(float x, float y) { return ::powf(x, y); }
+template <class S, class T> double pow(S x, T y) { return ::pow((double)x, (double)y); }
+template <class S> double pow(S x, int n) { return ::pow((double)x, n); }
 #else
 /* One declaration here hides all the overloads outside. The forms that end in f have none. */
 #define EK_UNARY_(R, name) \
   inline R name(double x) { return ::name(x); }
 #define EK_BINARY_(name, A, B) \
   inline double name(A a, B b) { return ::name(a, b); }
+inline double pow(double x, double y) { return ::pow(x, y); }
 inline double fma(double x, double y, double z) { return ::fma(x, y, z); }
 inline double remquo(double x, double y, int *quotient) { return ::remquo(x, y, quotient); }
 inline int abs(int x) { return ::abs(x); }
@@ -48,21 +53,22 @@ EK_UNARY_(double, ceil)   EK_UNARY_(double, floor)     EK_UNARY_(double, trunc) 
 EK_UNARY_(double, rint)   EK_UNARY_(double, nearbyint)
 EK_UNARY_(long, lrint)    EK_UNARY_(long long, llrint) EK_UNARY_(long, lround)   EK_UNARY_(long long, llround)
 
-EK_BINARY_(atan2, double, double)    EK_BINARY_(hypot, double, double)     EK_BINARY_(pow, double, double)
+EK_BINARY_(atan2, double, double)    EK_BINARY_(hypot, double, double)
 EK_BINARY_(fmod, double, double)     EK_BINARY_(remainder, double, double) EK_BINARY_(fdim, double, double)
 EK_BINARY_(fmin, double, double)     EK_BINARY_(fmax, double, double)
 EK_BINARY_(copysign, double, double) EK_BINARY_(nextafter, double, double)
 EK_BINARY_(ldexp, double, int)       EK_BINARY_(scalbn, double, int)       EK_BINARY_(scalbln, double, long)
 EK_BINARY_(frexp, double, int *)     EK_BINARY_(modf, double, double *)
-EK_BINARY_(jn, int, double)          EK_BINARY_(yn, int, double)
 
 #undef EK_UNARY_
 #undef EK_BINARY_
 
-    // clang-format on
+/* CUDA's own give a NaN for a negative order, where the sign just alternates. */
+inline double jn(int n, double x) { return (n < 0 && n % 2 ? -1 : 1) * ::jn(::abs(n), x); }
+inline double yn(int n, double x) { return (n < 0 && n % 2 ? -1 : 1) * ::yn(::abs(n), x); }
+// clang-format on
 
-    template <class T>
-    int fpclassify(T x) {
+template <class T> int fpclassify(T x) {
   if (isnan(x)) return FP_NAN;
   if (isinf(x)) return FP_INFINITE;
   if (x == 0) return FP_ZERO;
