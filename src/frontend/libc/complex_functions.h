@@ -93,7 +93,8 @@ static inline EK_Z_ EK_NAMED_(ctanh)(EK_Z_ z) {
   const EK_PART_ x = __real__ z, y = __imag__ z;
   if (isnan(x)) return EK_CMPLX_(x, y == 0 ? y : x);
   if (!isfinite(y))
-    return isinf(x) ? EK_CMPLX_(EK_CMATH_(copysign)(1, x), EK_CMATH_(copysign)(0, y)) : EK_CMPLX_(x == 0 ? x : NAN, NAN);
+    return isinf(x) ? EK_CMPLX_(EK_CMATH_(copysign)(1, x), EK_CMATH_(copysign)(0, y))
+                    : EK_CMPLX_(x == 0 ? x : NAN, NAN);
   const EK_PART_ tangent = EK_CMATH_(tan)(y), secant2 = 1 + tangent * tangent;
   if (EK_ONE_SIDED_(x))
     return EK_CMPLX_(EK_CMATH_(copysign)(1, x), 4 * tangent / secant2 * EK_CMATH_(exp)(-2 * EK_CMATH_(fabs)(x)));
@@ -115,22 +116,23 @@ static inline EK_Z_ EK_NAMED_(ctan)(EK_Z_ z) {
 static inline EK_Z_ EK_NAMED_(casin)(EK_Z_ z) {
   const EK_PART_ x = __real__ z, y = __imag__ z;
   if (EK_FAR_OUT_(x, y))
-    return EK_CMPLX_(EK_CMATH_(atan2)(x, EK_CMATH_(fabs)(y)), EK_CMATH_(copysign)(EK_NAMED_(ek_log_size_)(z) + EK_LN2_, y));
+    return EK_CMPLX_(EK_CMATH_(atan2)(x, EK_CMATH_(fabs)(y)),
+                     EK_CMATH_(copysign)(EK_NAMED_(ek_log_size_)(z) + EK_LN2_, y));
   if (x == 0) return EK_CMPLX_(x, EK_CMATH_(asinh)(y));
   const EK_Z_ a = EK_NAMED_(csqrt)(EK_CMPLX_(1 - x, -y)), b = EK_NAMED_(csqrt)(EK_CMPLX_(1 + x, y));
   return EK_CMPLX_(EK_CMATH_(atan2)(x, __real__ a * __real__ b - __imag__ a * __imag__ b),
-                  EK_CMATH_(asinh)(__real__ a * __imag__ b - __imag__ a * __real__ b));
+                   EK_CMATH_(asinh)(__real__ a * __imag__ b - __imag__ a * __real__ b));
 }
 
 static inline EK_Z_ EK_NAMED_(cacos)(EK_Z_ z) {
   const EK_PART_ x = __real__ z, y = __imag__ z;
   if (EK_FAR_OUT_(x, y))
     return EK_CMPLX_(EK_CMATH_(atan2)(EK_CMATH_(fabs)(y), x),
-                    EK_CMATH_(copysign)(EK_NAMED_(ek_log_size_)(z) + EK_LN2_, -y));
+                     EK_CMATH_(copysign)(EK_NAMED_(ek_log_size_)(z) + EK_LN2_, -y));
   if (x == 0) return EK_CMPLX_(EK_RIGHT_ANGLE_, EK_CMATH_(asinh)(-y));
   const EK_Z_ a = EK_NAMED_(csqrt)(EK_CMPLX_(1 - x, -y)), b = EK_NAMED_(csqrt)(EK_CMPLX_(1 + x, y));
   return EK_CMPLX_(2 * EK_CMATH_(atan2)(__real__ a, __real__ b),
-                  EK_CMATH_(asinh)(__real__ b * __imag__ a - __imag__ b * __real__ a));
+                   EK_CMATH_(asinh)(__real__ b * __imag__ a - __imag__ b * __real__ a));
 }
 
 static inline EK_Z_ EK_NAMED_(catanh)(EK_Z_ z) {

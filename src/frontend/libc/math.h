@@ -63,7 +63,7 @@ EK_BOTH_PRECISIONS_(float, f)
   EK_INLINE_ int ek_isnan##f##_(T x) { return x != x; }                             \
   EK_INLINE_ int ek_isinf##f##_(T x) { return (x == INFINITY) - (x == -INFINITY); } \
   EK_INLINE_ int ek_isfinite##f##_(T x) { return fabs##f(x) < INFINITY; }           \
-  EK_INLINE_ int ek_signbit##f##_(T x) { return (_Bool)::signbit(x); }              \
+  EK_INLINE_ int ek_signbit##f##_(T x) { return copysign##f(1, x) < 0; }            \
   EK_INLINE_ int ek_fpclassify##f##_(T x) {                                         \
     return x != x                ? FP_NAN                                           \
            : isinf(x)            ? FP_INFINITE                                      \
