@@ -39,6 +39,12 @@ static ek_digest digest_of(const ek_unit *model, const ek_mark_ *mark) {
   return digest;
 }
 
+static void read_unit(ek_unit *unit) {
+  if (setjmp(unit->abandon)) return;
+  ek_preprocess(unit);
+  (unit->as_cplusplus ? ek_outline : ek_parse)(unit);
+}
+
 ek_unit *ek_unit_like(const ek_unit *model, const ek_mark_ *marks) {
   const ek_digest digest = digest_of(model, marks);
   for (ek_unit *unit = units; unit; unit = unit->next)
@@ -57,9 +63,7 @@ ek_unit *ek_unit_like(const ek_unit *model, const ek_mark_ *marks) {
                     .next = units};
   units = unit;
   unit->macros = ek_arena_printf(&unit->arena, "%s", model->macros);
-  if (setjmp(unit->abandon)) return units;
-  ek_preprocess(unit);
-  (unit->as_cplusplus ? ek_outline : ek_parse)(unit);
+  read_unit(unit);
   return unit;
 }
 
@@ -73,8 +77,10 @@ static void forget_units(void) {
 }
 
 static bool is_cplusplus(const ek_mark_ *mark) {
+  ek_host host;
   while (mark && mark->kind != EK_MARK_BEGIN_) mark = mark->next;
-  return mark && mark->values && mark->values[0] != '_'; /* only C leaves __cplusplus unexpanded */
+  ek_learn_host(&host, mark);
+  return host.cplusplus;
 }
 
 /* What both routes share. */

@@ -51,6 +51,11 @@ static inline bool ek_is_intrinsic(const ek_object *object) {
   return object->library && !object->defined && object->type->kind == EK_T_FUNCTION;
 }
 
+/* Whether it is laid out as a view. */
+static inline bool ek_is_view_field(const ek_param_ *field) {
+  return field->kind == EK_PARAM_VIEW_ || field->kind == EK_PARAM_SCATTER_ || field->kind == EK_PARAM_SCRATCH_;
+}
+
 /* frontend.c */
 
 /* The unit that these marks make, read as the program's own was. */
@@ -83,6 +88,9 @@ void ek_check_arguments(ek_program *program);
 
 /* Whether the host can pass the kernel a pointer to a function of this type. */
 bool ek_receives_function(ek_program *program, const ek_ctype *function);
+
+/* Whether the host passes the kernel a pointer to data, other than in a view. */
+bool ek_receives_pointer(const ek_program *program);
 
 /* Finds recursion, the depth of the stack, and which functions write through pointers. */
 void ek_analyse_calls(ek_program *program);

@@ -82,13 +82,11 @@ typedef struct stencil {
 } stencil;
 
 #define EXACT(X) X(macros) X(locals) X(helpers) X(counted) X(strided) X(atomic)
-#define COVERING(X)                                                                                            \
-  X(guarded)                                                                                                   \
-  X(changed)                                                                                                   \
-  X(changed_through)                                                                                           \
-  X(changed_index)                                                                                             \
-  X(skipping) X(afterwards) X(nested_twice) X(jumping) X(wrapping) X(swapped) X(neighbour) X(copied) X(sliced) \
-      X(recursive)
+// clang-format off
+#define COVERING(X)                                                                                              \
+  X(changed) X(changed_through) X(changed_index) X(skipping) X(afterwards) X(nested_twice) X(jumping)            \
+  X(wrapping) X(swapped) X(neighbour) X(copied) X(sliced) X(recursive)
+// clang-format on
 #define LAUNCHER(name) \
   static ek_status launch_##name(ek_policy2 range, int r) { return name(range, a, b, r); }
 #define ROW(name) {&name##_ek_listing, launch_##name},

@@ -21,8 +21,7 @@ static bool agrees(const ek_program *program, const ek_param_ *field) {
   size_t offset = 0, data_offset = 0;
   const ek_ctype *const type = member_at(program, program->arguments, field->name, &offset);
   if (!type || offset != field->offset || ek_size_of(type) != field->size) return false;
-  if (field->kind != EK_PARAM_VIEW_ && field->kind != EK_PARAM_SCATTER_ && field->kind != EK_PARAM_SCRATCH_)
-    return true;
+  if (!ek_is_view_field(field)) return true;
   const ek_ctype *const data = member_at(program, type, "data", &data_offset);
   return data && data->base && offset % 8 == 0 &&
          (ek_type_refusal(data->base) || ek_size_of(data->base) == field->element_size);
@@ -85,4 +84,40 @@ bool ek_receives_function(ek_program *program, const ek_ctype *function) {
   for (size_t i = 0; i < program->reached_globals.count; i++)
     if (leads_to(program, &seen, program->reached_globals.at[i]->type, function)) return true;
   return leads_to(program, &seen, program->arguments, function);
+}
+
+static bool holds_pointer(const ek_ctype *type) {
+  while (type->kind == EK_T_ARRAY) type = type->base;
+  for (size_t i = 0; type->kind == EK_T_RECORD && i < type->record->members.count; i++)
+    if (holds_pointer(type->record->members.at[i].type)) return true;
+  return type->kind == EK_T_POINTER && type->base->kind != EK_T_FUNCTION;
+}
+
+/* Whether this part of the arguments holds a pointer other than a view's own or a result's, or a view of pointers. */
+static bool passes_pointer(const ek_kernel_site *site, const ek_ctype *type, size_t offset) {
+  for (int k = 0; type->kind != EK_T_RECORD && k < site->field_count; k++) {
+    const ek_param_ *const field = &site->fields[k];
+    if (field->offset != offset) continue;
+    if (ek_is_view_field(field))
+      return field->type == EK_TYPE_OTHER && type->kind == EK_T_POINTER && holds_pointer(type->base);
+  }
+  if (type->kind != EK_T_RECORD) return holds_pointer(type);
+  const ek_record *const record = type->record;
+  /* A kernel without reducers has a result too, which is not among its fields. */
+  if (record->tag && strcmp(record->tag->text, "ek_result_") == 0) return false;
+  /* The other members of a view's unions only carry types. */
+  const bool is_view_head = record->is_union && record->members.count && (record->transparent || !record->tag) &&
+                            record->members.at[0].type->kind != EK_T_ARRAY;
+  bool is_at_view = false;
+  for (int k = 0; k < site->field_count; k++)
+    is_at_view |= ek_is_view_field(&site->fields[k]) && site->fields[k].offset == offset;
+  for (size_t i = 0; i < (is_view_head && is_at_view ? 1 : record->members.count); i++)
+    if (passes_pointer(site, record->members.at[i].type, offset + record->members.at[i].offset)) return true;
+  return false;
+}
+
+bool ek_receives_pointer(const ek_program *program) {
+  for (size_t i = 0; i < program->definitions.count; i++)
+    if (program->definitions.at[i]->is_global && holds_pointer(program->definitions.at[i]->type)) return true;
+  return passes_pointer(program->site, program->arguments, 0);
 }

@@ -164,9 +164,8 @@ static void write_layout_checks(const ek_program *program, ek_text *text) {
       text, "_ek_args ek_checked_args_; static_assert(sizeof(ek_checked_args_) == %zu, \"an argument " DIFFERS "\");",
       site->kernel->args_size);
   for (const ek_param_ *field = site->fields; field < site->fields + site->field_count; field++) {
-    const bool is_view =
-        field->kind == EK_PARAM_VIEW_ || field->kind == EK_PARAM_SCATTER_ || field->kind == EK_PARAM_SCRATCH_;
-    ek_text_printf(text, " EK_CHECK_%s_(ek_checked_args_, ", is_view ? "VIEW" : "FIELD");
+
+    ek_text_printf(text, " EK_CHECK_%s_(ek_checked_args_, ", ek_is_view_field(field) ? "VIEW" : "FIELD");
     ek_spell_path(text, program->unit->dialect, field->name);
     ek_text_printf(text, ", %zu, %zu, %zu, \"argument %s, or its element, " DIFFERS "\")", field->offset, field->size,
                    field->element_size, field->name);

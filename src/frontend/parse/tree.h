@@ -139,7 +139,7 @@ struct ek_object {
 
   ek_stamp stamp;
   struct ek_reached *reached; /* valid with the stamp */
-  struct ek_value *value;     /* for analyse/accesses.c, and valid with the next */
+  struct ek_symbolic *value;  /* for analyse/accesses.c, and valid with the next */
   unsigned value_visit;
 };
 

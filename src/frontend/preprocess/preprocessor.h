@@ -1,6 +1,7 @@
 /* The preprocessor, which reads a unit's regions as the host's did, but with EK_ON_DEVICE as 1.
  *
  *   regions.c     from the marks to the text: regions, imports and admitted headers, in the host's order
+ *   imports.c     the macros and options that the marks recorded
  *   outside.c     what the host saw and the device does not: text between regions, and branches that may have been
  * taken directives.c  conditionals, #define, #include and pragmas condition.c   the value of an #if macros.c expansion
  *
@@ -70,6 +71,26 @@ typedef struct ek_preprocessor {
 
 /* Fills in unit->tokens, unit->host, unit->extents and unit->headers. */
 void ek_preprocess(ek_unit *unit);
+
+/* imports.c */
+
+#define ek_refuse_mark(unit, mark, ...) \
+  ek_abandon(unit, ek_refusal_at(&(unit)->arena, (mark)->file, (mark)->line, __VA_ARGS__))
+
+/* The tokens of one of a mark's strings, placed on its line. */
+const ek_token *ek_lex_at_mark(ek_preprocessor *pp, const char *text, const ek_mark_ *mark);
+
+/* Gives each of the `names` the value that the mark recorded. */
+void ek_import(ek_preprocessor *pp, const ek_mark_ *mark, const char *names);
+
+/* Takes on the macros and the packing that the host had at the start of a region or an admitted header. */
+void ek_import_host(ek_preprocessor *pp, const ek_mark_ *mark);
+
+/* The value of one of a mark's host macros, or NULL if the host lacked it. */
+const char *ek_host_macro(const ek_mark_ *mark, const char *name);
+
+/* A binary that does not say was built with the platform's defaults. */
+void ek_learn_host(ek_host *host, const ek_mark_ *mark);
 
 /* directives.c */
 

@@ -6,8 +6,6 @@
 #include <limits.h>
 #include <stdlib.h>
 
-enum { IMPORT_LIMIT = 16 }; /* what EK_QUOTE_CALLS_ takes */
-
 typedef struct source {
   struct source *next;
   ek_file file;
@@ -25,9 +23,6 @@ typedef struct reader {
   EK_LIST(const ek_symbol *) mentioned;
   bool pastes_names;
 } reader;
-
-#define refuse_mark(r, mark, ...) \
-  ek_abandon((r)->unit, ek_refusal_at(&(r)->unit->arena, (mark)->file, (mark)->line, __VA_ARGS__))
 
 /* The number that a token spells, or that the latest of `defines` with its name gives it. Otherwise 0. */
 static long line_number(const ek_token *token, const ek_token *const *defines, size_t count) {
@@ -82,15 +77,6 @@ static source *header_of(reader *r, const ek_mark_ *mark) {
   return r->sources;
 }
 
-static const ek_token *lex_at_mark(reader *r, const char *text, const ek_mark_ *mark) {
-  ek_file *const file = ek_new(&r->unit->arena, ek_file);
-  ek_token_list tokens = {0};
-  file->name = ek_arena_printf(&r->unit->arena, "%s", mark->file);
-  ek_lex(r->unit, &tokens, text ? text : "", file);
-  for (size_t i = 0; i < tokens.count; i++) tokens.at[i].line = mark->line;
-  return tokens.at;
-}
-
 static void expand(reader *r, const ek_token *begin, const ek_token *end) {
   ek_open_text(&r->pp, begin, end);
   ek_expand_text(&r->pp);
@@ -100,98 +86,9 @@ static void expand_header(reader *r, const char *name) {
   if (ek_open_header(&r->pp, name)) ek_expand_text(&r->pp);
 }
 
-/* Imports. */
-
-/* The ',' or END after one entry of a list. */
-static const ek_token *entry_end(const ek_token *token) {
-  while (ek_code_of(token) != EK_END && ek_code_of(token) != ',') token = ek_skip_group(token);
-  return token;
-}
-
-static const ek_token *next_entry(const ek_token *token) {
-  token = entry_end(token);
-  return token + (ek_code_of(token) != EK_END);
-}
-
-static int count_entries(const ek_token *token) {
-  int count = 1;
-  for (; ek_code_of(token = entry_end(token)) != EK_END; token++) count++;
-  return count;
-}
-
-/* Gives a name the host's value. One that expands to itself is no macro. */
-static void import_one(reader *r, const ek_mark_ *mark, ek_symbol *name, const ek_token *value, const ek_token *end) {
-  if (end == value + 1 && value->symbol == name)
-    ek_undefine(name);
-  else
-    ek_define_as(&r->pp, name, value, end);
-  name->imported = mark->order + 1;
-}
-
-/* Whether `call`, the host's expansion of "name()", is other than that of "name" and two brackets. */
-static bool takes_arguments(const ek_token *call, const ek_token *value, const ek_token *end) {
-  for (; value < end; value++, call++)
-    if (call->symbol != value->symbol) return true;
-  return ek_code_of(call) != '(' || ek_code_of(call + 1) != ')';
-}
-
-static void import_list(reader *r, const ek_mark_ *mark, const char *names) {
-  const ek_token *name = lex_at_mark(r, names, mark), *value = lex_at_mark(r, mark->values, mark);
-  const int count = count_entries(name);
-  const bool has_calls = mark->kind == EK_MARK_IMPORT_ && count_entries(value) == count;
-  const ek_token *call = has_calls ? lex_at_mark(r, mark->calls, mark) : NULL;
-  if (count > IMPORT_LIMIT) refuse_mark(r, mark, "EK_IMPORT takes %d names at most. Write two.", IMPORT_LIMIT);
-  if (count > 1 && count_entries(value) != count)
-    refuse_mark(r, mark, "the value of one of these macros holds a comma. Give that one an EK_IMPORT of its own.");
-  for (int i = 0; i < count; i++, name = next_entry(name), value = next_entry(value)) {
-    const ek_token *end = entry_end(value);
-    while (count == 1 && ek_code_of(end) != EK_END) end++;
-    if (!ek_is_word(name) || entry_end(name) != name + 1)
-      refuse_mark(r, mark, "EK_IMPORT takes the names of macros, with commas between.");
-    if (call && takes_arguments(call, value, end))
-      refuse_mark(r, mark, "EK_IMPORT cannot carry '%s', which takes arguments. Move its #define into a region.",
-                  name->symbol->text);
-    import_one(r, mark, name->symbol, value, end);
-    if (call) call = next_entry(call);
-  }
-}
-
-/* The host's facts. */
-
-/* The value of one of a mark's host macros, or NULL if the host lacked it. */
-static const char *host_macro(const ek_mark_ *mark, const char *name) {
-  const size_t length = strlen(name);
-  for (const char *line = mark ? mark->host_macros : NULL; line && *line; line = strchrnul(line, '\n'), line += !!*line)
-    if (strncmp(line, name, length) == 0 && line[length] == ' ')
-      return strncmp(line + length + 1, name, length) == 0 ? NULL : line + length + 1;
-  return NULL;
-}
-
-/* A binary that does not say was built with the platform's defaults. */
-static void learn_host(ek_host *host, const ek_mark_ *mark) {
-  *host = (ek_host){.unsigned_char = CHAR_MIN == 0, .gcc = true};
-  host->cplusplus = mark && mark->values && mark->values[0] != '_'; /* only C leaves __cplusplus unexpanded */
-  if (!mark || !mark->host_macros) return;
-  const char *const standard = host_macro(mark, "__STDC_VERSION__");
-  host->standard = standard ? strtol(standard, NULL, 10) : host->cplusplus ? 0 : 199000;
-  host->strict = host_macro(mark, "__STRICT_ANSI__") && !host->cplusplus;
-  host->gcc = !host_macro(mark, "__clang__");
-  host->unsigned_char = mark->host_flags & EK_HOST_UNSIGNED_CHAR_;
-  host->short_enums = mark->host_flags & EK_HOST_SHORT_ENUMS_;
-  host->short_wchar = mark->host_flags & EK_HOST_SHORT_WCHAR_;
-  host->single_constants = mark->host_flags & EK_HOST_SINGLE_CONSTANTS_;
-}
-
 /* What holds at the start of each region or admitted header. */
 static void enter_text(reader *r, const ek_mark_ *mark) {
-  import_list(r, mark, "__cplusplus, NDEBUG, EK_CHECK");
-  if (mark->host_macros) {
-    for (const ek_token *name = lex_at_mark(r, mark->host_macros, mark); ek_code_of(name) != EK_END;
-         name = ek_next_line(name))
-      if (ek_is_word(name)) import_one(r, mark, name->symbol, name + 1, ek_next_line(name));
-    r->pp.packing = (uint8_t)(mark->host_flags / EK_HOST_PACKING_ % 16);
-    r->pp.packing_doubt = NULL;
-  }
+  ek_import_host(&r->pp, mark);
   expand_header(r, "ek_region.h");
 }
 
@@ -222,7 +119,7 @@ static const ek_token *first_on_line(const source *s, int line) {
 static void find_mentions(reader *r) {
   const ek_mark_ *begin = NULL;
   for (const ek_mark_ *mark = r->unit->marks; mark; mark = mark->next) {
-    if (mark->kind == EK_MARK_IMPORT_) mention(r, lex_at_mark(r, mark->values, mark), 0, INT_MAX);
+    if (mark->kind == EK_MARK_IMPORT_) mention(r, ek_lex_at_mark(&r->pp, mark->values, mark), 0, INT_MAX);
     if (mark->kind == EK_MARK_INCLUDE_ && mark->text) mention(r, header_of(r, mark)->tokens.at, 0, INT_MAX);
     if (mark->kind == EK_MARK_BEGIN_ && file_of(r, mark)) begin = mark;
     if (mark->kind == EK_MARK_END_ && begin)
@@ -249,15 +146,15 @@ static void predefine(reader *r, const ek_mark_ *last_text) {
     ek_define_as(&r->pp, ek_name(unit, special[kind]), NULL, NULL);
     ek_name(unit, special[kind])->macro->kind = kind;
   }
-  const bool has_xsi = !last_text || !last_text->host_macros || host_macro(last_text, "M_SQRT1_2");
-  const bool has_tgmath = host_macro(last_text, "_TGMATH_H") || host_macro(last_text, "__CLANG_TGMATH_H");
+  const bool has_xsi = !last_text || !last_text->host_macros || ek_host_macro(last_text, "M_SQRT1_2");
+  const bool has_tgmath = ek_host_macro(last_text, "_TGMATH_H") || ek_host_macro(last_text, "__CLANG_TGMATH_H");
   const char *const text = ek_arena_printf(&unit->arena,
                                            "%s\n#define EK_ON_DEVICE 1\n#define EK_HOST_XSI_ %d\n#define "
                                            "EK_WCHAR_IS_SHORT_ %d\n#define EK_CHAR_IS_UNSIGNED_ %d\n%s%s%s%s",
                                            unit->macros, has_xsi, unit->host.short_wchar, unit->host.unsigned_char,
                                            unit->checked ? "#define EK_CHECK 1\n" : "",
                                            unit->as_cplusplus ? "#define __cplusplus 202002L\n" : "",
-                                           host_macro(last_text, "EK_VECTOR") ? "#define EK_VECTOR 1\n" : "",
+                                           ek_host_macro(last_text, "EK_VECTOR") ? "#define EK_VECTOR 1\n" : "",
                                            has_tgmath ? "#define EK_HOST_TGMATH_ 1\n" : "");
   ek_token_list tokens = {0};
   ek_lex(unit, &tokens, text, &file);
@@ -280,7 +177,8 @@ static void read_library(reader *r) {
 /* Regions and admitted headers. */
 
 static _Noreturn void refuse_no_text(reader *r, const ek_mark_ *mark) {
-  refuse_mark(r, mark, "this file was built without its text, by -DEK_NO_EMBED or for a platform with no GPU support.");
+  ek_refuse_mark(r->unit, mark,
+                 "this file was built without its text, by -DEK_NO_EMBED or for a platform with no GPU support.");
 }
 
 /* Closes the reading of a region or header that began with `depth` conditionals open. */
@@ -328,7 +226,8 @@ static void admit(reader *r, const ek_mark_ *mark) {
   expand(r, header->tokens.at, header->tokens.at + header->tokens.count - 1);
   for (size_t i = before; i < r->unit->tokens.count; i++)
     if (ek_spelled(&r->unit->tokens.at[i], "EK_KERNELS_BEGIN"))
-      refuse_mark(r, mark, "\"%s\" has regions of its own, so its #include is enough. Remove this marker.", mark->name);
+      ek_refuse_mark(r->unit, mark, "\"%s\" has regions of its own, so its #include is enough. Remove this marker.",
+                     mark->name);
   finish(r, depth, (ek_extent){header->file.name, 1, INT_MAX});
 }
 
@@ -336,9 +235,9 @@ static void admit(reader *r, const ek_mark_ *mark) {
 static void apply(reader *r, const ek_mark_ *mark) {
   const ek_conditional branch = *ek_branch(&r->pp);
   if (mark->kind == EK_MARK_GLOBAL_ && !branch.live && !branch.doubt)
-    refuse_mark(r, mark, "EK_GLOBAL '%s' is hidden from the device by an #if.", mark->name);
+    ek_refuse_mark(r->unit, mark, "EK_GLOBAL '%s' is hidden from the device by an #if.", mark->name);
   if (!branch.live) return;
-  if (mark->kind == EK_MARK_IMPORT_) import_list(r, mark, mark->name);
+  if (mark->kind == EK_MARK_IMPORT_) ek_import(&r->pp, mark, mark->name);
   if (mark->kind == EK_MARK_INCLUDE_) admit(r, mark);
 }
 
@@ -348,8 +247,8 @@ static const ek_token *find_marker(reader *r, const source *s, const ek_mark_ *m
   for (const ek_token *token = after > first ? after : first; ek_code_of(token) != EK_END && token->line == mark->line;
        token++)
     if (ek_spelled(token, marker)) return token;
-  refuse_mark(
-      r, mark,
+  ek_refuse_mark(
+      r->unit, mark,
       "%s is not on this line of the embedded text. Write it out in full, not through a macro or after a #line, "
       "and rebuild if the file changed during the build.",
       marker);
@@ -361,11 +260,12 @@ static const ek_mark_ *closing_mark(reader *r, const ek_mark_ *begin) {
   while (mark && mark->kind != EK_MARK_END_ && mark->kind != EK_MARK_BEGIN_ && strcmp(mark->file, begin->file) == 0)
     mark = mark->next;
   if (mark && strcmp(mark->file, begin->file) != 0)
-    refuse_mark(r, begin,
-                "this region is still open at the marker on line %d of %s. Regions do not nest: end it with "
-                "EK_KERNELS_END before any #include of a file with markers.",
-                mark->line, mark->file);
-  if (!mark || mark->kind != EK_MARK_END_) refuse_mark(r, begin, "this EK_KERNELS_BEGIN has no EK_KERNELS_END.");
+    ek_refuse_mark(r->unit, begin,
+                   "this region is still open at the marker on line %d of %s. Regions do not nest: end it with "
+                   "EK_KERNELS_END before any #include of a file with markers.",
+                   mark->line, mark->file);
+  if (!mark || mark->kind != EK_MARK_END_)
+    ek_refuse_mark(r->unit, begin, "this EK_KERNELS_BEGIN has no EK_KERNELS_END.");
   return mark;
 }
 
@@ -419,8 +319,9 @@ static const ek_mark_ *read_mark(reader *r, const ek_mark_ *mark) {
   case EK_MARK_BEGIN_:
     if (!s) refuse_no_text(r, mark);
     return read_region(r, s, mark);
-  case EK_MARK_END_: refuse_mark(r, mark, "this EK_KERNELS_END ends no region.");
-  case EK_MARK_GLOBAL_: refuse_mark(r, mark, "EK_GLOBAL '%s' is outside any region. Move it into one.", mark->name);
+  case EK_MARK_END_: ek_refuse_mark(r->unit, mark, "this EK_KERNELS_END ends no region.");
+  case EK_MARK_GLOBAL_:
+    ek_refuse_mark(r->unit, mark, "EK_GLOBAL '%s' is outside any region. Move it into one.", mark->name);
   default: apply(r, mark); return mark;
   }
 }
@@ -431,7 +332,7 @@ void ek_preprocess(ek_unit *unit) {
   const ek_mark_ *last_text = NULL;
   for (const ek_mark_ *mark = unit->marks; mark; mark = mark->next)
     if (mark->kind == EK_MARK_BEGIN_ || mark->kind == EK_MARK_INCLUDE_) last_text = mark;
-  learn_host(&unit->host, last_text);
+  ek_learn_host(&unit->host, last_text);
   ek_intern_language(unit);
   r->unit = r->pp.unit = unit;
   r->pp.end = (ek_token){.symbol = ek_intern(unit, "", 0, EK_END), .file = &nowhere, .starts_line = true};

@@ -1,0 +1,63 @@
+/* The symbolic values that accesses.c computes with: integers as polynomials, and pointers as what they point into. */
+#ifndef EK_FRONTEND_SYMBOLIC_H
+#define EK_FRONTEND_SYMBOLIC_H
+
+#include "frontend/analyse/polynomial.h"
+#include "frontend/program.h"
+
+/* Where an lvalue is. */
+typedef struct ek_location {
+  enum {
+    EK_IS_ELSEWHERE,
+    EK_IS_VARIABLE,
+    EK_IS_ARGUMENTS,
+    EK_IS_SOMEWHERE_IN_ARGUMENTS,
+    EK_IS_ELEMENT,
+    EK_IS_WITHIN_ELEMENT
+  } kind;
+  ek_object *variable;
+  size_t offset;              /* in the arguments, or in a copy of them that is never changed */
+  int field;                  /* the view that holds the element */
+  const ek_polynomial *index; /* counted from its `data` */
+} ek_location;
+
+typedef struct ek_symbolic {
+  enum { EK_SYMBOLIC_OTHER, EK_SYMBOLIC_INTEGER, EK_SYMBOLIC_POINTER, EK_SYMBOLIC_COPY } kind;
+  const ek_polynomial *polynomial;
+  uint64_t sources;   /* a bit for each argument that it comes from, by its factor's number */
+  ek_location target; /* of a pointer; for the copy of a struct, where it is in the arguments */
+  size_t size;        /* of a copy */
+  bool is_start;      /* it is only the first value of a variable that changes once, which may be a counter */
+} ek_symbolic;
+
+typedef struct ek_analysis {
+  ek_program *program;
+  ek_arena *arena;
+  ek_facts *facts;
+  const ek_object *body; /* the kernel's own */
+  int factors, steps, depth, counters;
+  ek_symbolic returned;
+  int returns;
+} ek_analysis;
+
+ek_factor *ek_new_factor(ek_analysis *a, unsigned kind, ek_arena *arena);
+ek_symbolic ek_integer_value(ek_analysis *a, const ek_polynomial *polynomial, uint64_t sources);
+ek_symbolic ek_unknown_value(ek_analysis *a, const ek_ctype *type, uint64_t sources);
+void ek_steer(ek_analysis *a, uint64_t sources);
+
+/* The value as one of `type`, which it is if it fits. */
+ek_symbolic ek_narrowed(ek_analysis *a, ek_symbolic v, const ek_ctype *type);
+
+const ek_polynomial *ek_scaled(ek_analysis *a, const ek_polynomial *polynomial, int64_t by);
+void ek_escape(ek_analysis *a, ek_symbolic v, const ek_token *at);
+void ek_touch(ek_analysis *a, ek_location at, int access, bool atomic, const ek_token *token);
+const ek_symbolic *ek_known_value(const ek_analysis *a, const ek_object *variable);
+void ek_set_variable(ek_analysis *a, ek_object *variable, ek_symbolic v, const ek_token *at);
+ek_location ek_moved(ek_location from, size_t bytes);
+
+/* `count` objects of `size` bytes further on. */
+ek_location ek_stepped(ek_analysis *a, ek_location from, ek_symbolic count, size_t size);
+
+ek_symbolic ek_load_from(ek_analysis *a, ek_location from, const ek_ctype *type, const ek_token *at);
+
+#endif
