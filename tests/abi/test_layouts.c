@@ -86,8 +86,9 @@ static void what_the_macros_pass_keeps_its_layout(void **state) {
   STRUCT(ek_task_, 224, 8, (args, 0, 8), (lo, 8, 48), (hi, 56, 48), (left, 104, 1), (final, 105, 1), (unit, 108, 4),
          (grain, 112, 8), (records, 120, 8), (record_size, 128, 8), (team, 136, 56), (reserved, 192, 32));
   STRUCT(ek_result_, 40, 8, (to, 0, 8), (handle, 8, 8), (length, 16, 8), (stride, 24, 8), (offset, 32, 8));
-  STRUCT(ek_mark_, 112, 8, (next, 0, 8), (kind, 8, 4), (order, 12, 4), (line, 16, 4), (file, 24, 8), (name, 32, 8),
-         (text, 40, 8), (values, 48, 8), (calls, 56, 8), (address, 64, 8), (size, 72, 8), (read_at_link, 104, 8));
+  STRUCT(ek_mark_, 112, 8, (next, 0, 8), (kind, 8, 4), (order, 12, 4), (line, 16, 4), (host_flags, 20, 4),
+         (file, 24, 8), (name, 32, 8), (text, 40, 8), (values, 48, 8), (calls, 56, 8), (address, 64, 8), (size, 72, 8),
+         (host_macros, 80, 8), (read_at_link, 104, 8));
   STRUCT(ek_slot_shape_, 48, 8, (size, 0, 8), (key_size, 8, 8), (value_size, 16, 8), (tag_offset, 24, 8),
          (value_offset, 32, 8), (packed, 40, 1), (user_hash, 41, 1));
   STRUCT(ek_key_rules_, 16, 8, (hash, 0, 8), (equal, 8, 8));
