@@ -73,7 +73,7 @@ static void unknown_marks_are_refused(void **state) {
   (void)state;
   assert_refused(mark.kind = 99, EK_ERROR_STATE, "unknown kind 99 at later.c:12");
   assert_refused(mark.host_flags = 1 << 30, EK_ERROR_STATE, "unknown options at later.c:12");
-  assert_refused(mark.reserved[2] = &runs, EK_ERROR_STATE, "unknown options at later.c:12");
+  assert_refused(mark.reserved[1] = &runs, EK_ERROR_STATE, "unknown options at later.c:12");
 }
 
 static void unknown_hints_are_refused(void **state) {
