@@ -21,6 +21,7 @@ static void quicksort(int *a, int first, int last) {
 
 /* Each level's array must survive the calls below it. NOLINTNEXTLINE(misc-no-recursion) */
 static long nested(int depth, int length, long seed) {
+  if (length < 1) return 0;
   long own[length];
   for (int k = 0; k < length; k++) own[k] = (seed + k) * (k + depth) % 1009;
   long sum = depth ? nested(depth - 1, length, own[seed % length]) : 0;
