@@ -48,7 +48,7 @@ static void use_text(outcome *out, uint64_t a, uint64_t b, int c) {
   PLACE(strstr(text, part)), PLACE(strpbrk(text, part));
   BITS(strtol(text, &end, 0)), PLACE(end), BITS(strtoull(text, NULL, 36));
   EXACT(atoi(text));                                       /* NOLINT(cert-err34-c) */
-  strncat(strcat(strcpy(other, part), text), text, b % 4); /* NOLINT(clang-analyzer-security.insecureAPI.strcpy) */
+  strncat(strcat(strcpy(other, part), text), part, b % 4); /* NOLINT(clang-analyzer-security.insecureAPI.strcpy) */
   memmove(other + a % 5, other + b % 5, 8);
   BITS(digest(other, sizeof other));
   EXACT(isalpha(c) | isdigit(c) | isalnum(c) | isspace(c) | ispunct(c) | isupper(c) | islower(c) | isxdigit(c));
