@@ -9,13 +9,13 @@
 
 #define EK_PART_ double
 #define EK_NAMED_(name) own_##name
-#define EK_CMATH_(name) __builtin_##name
+#define EK_CMATH_(name) name
 #define EK_LIMIT_(name) DBL_##name
 #include "frontend/libc/complex_functions.h"
 
 #define EK_PART_ float
 #define EK_NAMED_(name) own_##name##f
-#define EK_CMATH_(name) __builtin_##name##f
+#define EK_CMATH_(name) name##f
 #define EK_LIMIT_(name) FLT_##name
 #include "frontend/libc/complex_functions.h"
 

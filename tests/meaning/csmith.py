@@ -2,7 +2,8 @@
 """Writes seeded Csmith programs as one case, in which each item runs a program and gives the hash of its globals.
 
 A kernel may have no mutable statics, so each program's globals become the members of a local struct, which its functions
-take by pointer. A seed is passed over if its program is trivial, or does not end quickly as plain C.
+take by pointer. A seed is passed over if its program is trivial, or as plain C does not end quickly or makes a
+misaligned access. That is undefined, and Csmith does it through pointers to packed members.
 """
 
 from __future__ import annotations
@@ -33,9 +34,10 @@ SUPPORT = """\
 #define transparent_crc(value, name, flag) (hash = (hash ^ hash >> 29 ^ (uint64_t)(value)) * 0x9E3779B97F4A7C15u)
 """
 
-# Prints the place of each program that ends within 20 ms of processor time.
+# Prints the place of each program that ends, with no trap, within 20 ms of processor time.
 TRIAL = """
 #include <stdio.h>
+#include <sys/prctl.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -43,6 +45,7 @@ int main(void) {
   for (size_t k = 0; k < sizeof programs / sizeof *programs; k++) {
     int status = 1;
     if (!fork()) {
+      prctl(PR_SET_DUMPABLE, 0);
       setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_usec = 20000}, NULL);
       programs[k]();
       _exit(0);
@@ -93,7 +96,8 @@ def ending_quickly(programs: dict[int, str], support: str, folder: Path) -> dict
     headers = "".join(f"#include <{name}.h>\n" for name in ("float", "limits", "math", "stdint"))
     table = f"static uint64_t (*const programs[])(void) = {{{', '.join(f'seed_{seed}' for seed in seeds)}}};"
     (folder / "trial.c").write_text(headers + support + "".join(programs.values()) + table + TRIAL)
-    subprocess.run([os.environ.get("CC", "cc"), "-w", "-pipe", "trial.c", "-o", "trial", "-lm"], cwd=folder, check=True)
+    flags = ["-w", "-pipe", "-fsanitize=alignment", "-fsanitize-undefined-trap-on-error"]
+    subprocess.run([os.environ.get("CC", "cc"), *flags, "trial.c", "-o", "trial", "-lm"], cwd=folder, check=True)
     places = subprocess.run([folder / "trial"], stdout=subprocess.PIPE, text=True, check=True).stdout.split()
     return {seeds[int(place)]: programs[seeds[int(place)]] for place in places}
 
