@@ -1,4 +1,5 @@
-/* Evaluating a footprint for one launch, by interval arithmetic. An overflow makes the answer unknown. */
+/* Evaluating a footprint for one launch, as bounds by interval arithmetic, or as linear functions. An overflow makes
+ * the answer unknown. */
 #include "frontend/footprint.h"
 
 #include <string.h>
@@ -90,4 +91,95 @@ bool ek_footprint_bounds(ek_subscript_box *box, const ek_footprint *footprint, i
     box->empty &= l.never_runs;
   }
   return footprint->known;
+}
+
+/* Linear functions. */
+
+typedef struct linearising {
+  launch launch;
+  ek_iterations *box;
+  ek_linear values[EK_AXIS_LIMIT]; /* of each axis's index or counter */
+} linearising;
+
+static bool add_product(int64_t *sum, int64_t a, int64_t b) {
+  int64_t product;
+  return !__builtin_mul_overflow(a, b, &product) && !__builtin_add_overflow(*sum, product, sum);
+}
+
+bool ek_linear_add(ek_linear *sum, const ek_linear *term, int64_t factor) {
+  for (int axis = 0; axis < EK_AXIS_LIMIT; axis++)
+    if (!add_product(&sum->step[axis], term->step[axis], factor)) return false;
+  return add_product(&sum->first, term->first, factor);
+}
+
+/* NULL for a factor that is no axis of the box. */
+static const ek_linear *value_of(const ek_factor *factor, const linearising *l) {
+  if (factor->kind == EK_FACTOR_INDEX) return &l->values[factor->number];
+  for (int axis = 0; axis < l->box->axes; axis++)
+    if (l->box->loop[axis] && l->box->loop[axis]->counter == factor) return &l->values[axis];
+  return NULL;
+}
+
+static bool add_term(ek_linear *sum, const ek_term *term, const linearising *l) {
+  const ek_linear *variable = NULL;
+  int64_t coefficient = term->coefficient;
+  for (int k = 0; k < EK_DEGREE_LIMIT && term->factors[k]; k++) {
+    interval argument;
+    if (term->factors[k]->kind != EK_FACTOR_ARGUMENT) {
+      if (variable || !(variable = value_of(term->factors[k], l))) return false;
+    } else if (!read_argument(&argument, term->factors[k], l->launch.args) ||
+               __builtin_mul_overflow(coefficient, argument.low, &coefficient)) {
+      return false;
+    }
+  }
+  return ek_linear_add(sum, variable ? variable : &(ek_linear){.first = 1}, coefficient);
+}
+
+static bool linearise(ek_linear *sum, const ek_polynomial *polynomial, linearising *l) {
+  interval bounds;
+  *sum = (ek_linear){0};
+  if (!evaluate(&bounds, polynomial, &l->launch)) return false; /* which tests its assumptions */
+  for (int i = 0; i < polynomial->term_count; i++)
+    if (!add_term(sum, &polynomial->terms[i], l)) return false;
+  return true;
+}
+
+/* Where the length of a loop differs from one run to the next, its axis has the greatest. */
+static bool add_axis(linearising *l, const ek_loop_nest *loop) {
+  ek_iterations *const box = l->box;
+  ek_linear first, last;
+  if (!loop->counter || !linearise(&first, loop->counter->first, l) || !linearise(&last, loop->counter->last, l))
+    return false;
+  ek_linear length = last;
+  if (!ek_linear_add(&length, &first, -1)) return false;
+  for (int axis = 0; axis < box->axes; axis++) {
+    box->partial |= length.step[axis] && box->count[axis] > 1;
+    if (length.step[axis] > 0 && !add_product(&length.first, length.step[axis], box->count[axis] - 1)) return false;
+  }
+  if (length.first == INT64_MAX) return false;
+  const int axis = box->axes++;
+  box->count[axis] = length.first < 0 ? 0 : length.first / (loop->step < 0 ? -loop->step : loop->step) + 1;
+  box->loop[axis] = loop;
+  l->values[axis] = loop->step < 0 ? last : first;
+  l->values[axis].step[axis] = loop->step;
+  return true;
+}
+
+static void add_loops(linearising *l, const ek_loop_nest *loop) {
+  if (!loop) return;
+  add_loops(l, loop->outer);
+  l->box->partial |= loop->may_stop;
+  l->box->unbounded |= !add_axis(l, loop);
+}
+
+unsigned ek_footprint_linearise(ek_iterations *box, ek_linear *subscripts, const ek_view_access *access, int rank,
+                                const void *args, int indices, const ek_index *lo, const ek_index *hi) {
+  linearising l = {.launch = {args, lo, hi, false}, .box = box};
+  *box = (ek_iterations){.axes = indices, .partial = access->conditional};
+  for (int d = 0; d < indices; d++) box->count[d] = hi[d] - lo[d], l.values[d].first = lo[d], l.values[d].step[d] = 1;
+  add_loops(&l, access->loop);
+  unsigned linear = 0;
+  for (int d = 0; d < rank && !access->escapes; d++)
+    if (linearise(&subscripts[d], access->subscripts[d], &l)) linear |= 1U << d;
+  return linear;
 }

@@ -5,14 +5,16 @@
 #define EK_FRONTEND_FOOTPRINT_H
 
 #include <einkorn/kernel/params.h>
+#include <einkorn/kernel/team_types.h>
+#include <einkorn/range.h>
 
-enum { EK_TERM_LIMIT = 16, EK_DEGREE_LIMIT = 4, EK_ASSUMPTION_LIMIT = 6 };
+enum { EK_TERM_LIMIT = 16, EK_DEGREE_LIMIT = 4, EK_ASSUMPTION_LIMIT = 6, EK_COUNTER_LIMIT = 8 };
 
 typedef struct ek_polynomial ek_polynomial;
 
 typedef struct ek_factor {
   enum { EK_FACTOR_INDEX, EK_FACTOR_ARGUMENT, EK_FACTOR_COUNTER, EK_FACTOR_UNKNOWN } kind;
-  int number; /* in order of creation; the kernel's indices come first */
+  int number; /* in order of creation; the kernel's indices come first, and a team's league_rank is index 0 */
 
   /* An integer among the arguments, such as a parameter or a view's extent. */
   size_t offset, size;
@@ -40,12 +42,24 @@ struct ek_polynomial {
   const ek_assumption *assumptions[EK_ASSUMPTION_LIMIT];
 };
 
+/* A loop whose body may run more than once, with the loops around it. */
+typedef struct ek_loop_nest {
+  const struct ek_loop_nest *outer;
+  const ek_factor *counter; /* NULL if the number of iterations is unknown */
+  int64_t step;             /* a counter that goes down starts from its `last` */
+  bool may_stop;            /* a jump or a return may cut it short */
+  bool shared;              /* the members of a team divide its iterations among them, at this `level` */
+  ek_level_ level;
+} ek_loop_nest;
+
 typedef struct ek_view_access {
   const struct ek_view_access *next;
   int field;  /* the view's number among the kernel's fields */
   int access; /* EK_READ, EK_WRITE or both */
   bool atomic;
-  bool escapes; /* its address goes where the analysis cannot follow, so any element may be touched */
+  bool escapes;             /* its address goes where the analysis cannot follow, so any element may be touched */
+  bool conditional;         /* some items may pass it by */
+  const ek_loop_nest *loop; /* the innermost that it is in, or NULL */
   const ek_polynomial *subscripts[EK_MAX_RANK]; /* NULL for one that is unknown, such as one read from memory */
   const char *file;
   int line;
@@ -67,5 +81,30 @@ typedef struct ek_subscript_box {
  * is in the order of the kernel's indices, and not empty. False if the bounds are unknown. */
 bool ek_footprint_bounds(ek_subscript_box *box, const ek_footprint *footprint, int field, int rank, int access,
                          const void *args, const ek_index *lo, const ek_index *hi);
+
+enum { EK_AXIS_LIMIT = EK_MAX_INDICES + EK_COUNTER_LIMIT };
+
+/* The runs of one access in one launch, as a box. Its axes are the kernel's indices, and then the loops around the
+ * access that have counters, outermost first. Each counts from 0. */
+typedef struct ek_iterations {
+  int axes;
+  int64_t count[EK_AXIS_LIMIT];
+  const ek_loop_nest *loop[EK_AXIS_LIMIT]; /* NULL for an index */
+  bool unbounded;                          /* it is also in a loop of unknown length */
+  bool partial;                            /* some points of the box may be left out */
+} ek_iterations;
+
+/* A function of a point in that box: `first`, plus each coordinate times its step. */
+typedef struct ek_linear {
+  int64_t first, step[EK_AXIS_LIMIT];
+} ek_linear;
+
+/* Works out an access for a launch with `indices` indices, which is otherwise as above. Returns a bit for each of the
+ * view's `rank` subscripts that is linear, and sets those. */
+unsigned ek_footprint_linearise(ek_iterations *box, ek_linear *subscripts, const ek_view_access *access, int rank,
+                                const void *args, int indices, const ek_index *lo, const ek_index *hi);
+
+/* Adds `factor` times `term` to `sum`. False if that overflows. */
+bool ek_linear_add(ek_linear *sum, const ek_linear *term, int64_t factor);
 
 #endif

@@ -8,7 +8,7 @@
  * of unknown origin can only lead to a local, or to a view that has escaped, unless the host has passed a raw one. */
 #include "frontend/analyse/symbolic.h"
 
-enum { STEP_LIMIT = 300000, SHORT_LOOP = 8, COUNTER_DEPTH_LIMIT = 8 };
+enum { STEP_LIMIT = 300000, SHORT_LOOP = 8 };
 
 static ek_symbolic evaluate(ek_analysis *a, const ek_node *node);
 
@@ -66,7 +66,10 @@ static ek_symbolic convert(ek_analysis *a, const ek_node *node) {
 
 static ek_symbolic combine(ek_analysis *a, const ek_node *node) {
   const ek_symbolic left = evaluate(a, node->child[0]);
+  const bool was_conditional = a->conditional;
+  a->conditional |= ek_is_branch(a, node, 1);
   ek_symbolic right = evaluate(a, node->child[1]);
+  a->conditional = was_conditional;
   const uint64_t sources = left.sources | right.sources;
   int64_t shift;
   if (node->op == '/' || node->op == '%') ek_steer(a, ek_is_integer(node->type) ? right.sources : 0);
@@ -111,10 +114,12 @@ static ek_symbolic store(ek_analysis *a, const ek_node *node) {
 static ek_symbolic opaque(ek_analysis *a, const ek_node *node) {
   const ek_node *const callee = node->kind == EK_N_CALL ? node->child[0] : NULL;
   const bool is_atomic = callee && callee->kind == EK_N_FOREIGN && strncmp(callee->text, "ek_atomic_", 10) == 0;
+  const bool was_conditional = a->conditional;
   uint64_t sources = 0;
   for (int i = 0; i < node->count; i++) {
     const ek_node *const operand = node->child[i];
     if (!operand) continue;
+    a->conditional |= ek_is_branch(a, node, i);
     const bool may_change = ek_is_lvalue(operand) && !(is_atomic && i > 0);
     const ek_location reference = may_change ? locate(a, operand) : (ek_location){0};
     const ek_symbolic v = may_change ? ek_load_from(a, reference, operand->type, node->at) : evaluate(a, operand);
@@ -126,6 +131,7 @@ static ek_symbolic opaque(ek_analysis *a, const ek_node *node) {
       ek_escape(a, v, node->at);
     sources |= v.sources;
   }
+  a->conditional = was_conditional;
   return ek_unknown_value(a, node->type, sources);
 }
 
@@ -147,12 +153,16 @@ static ek_symbolic call(ek_analysis *a, const ek_node *node) {
     index->number = i;
     arguments[i] = ek_integer_value(a, ek_monomial(a->arena, 1, index), 0);
   }
+  if (callee == a->body && kernel->pattern == EK_TEAM_ && count) arguments[0].kind = EK_SYMBOLIC_TEAM;
   for (size_t i = 0; i < count; i++) ek_set_variable(a, callee->type->parameters.at[i], arguments[i], node->at);
 
   const ek_symbolic outer = a->returned;
   const int outer_returns = a->returns;
-  a->returns = 0;
+  ek_loop_nest *const callers_loop = a->callers_loop;
+  const bool had_left = a->has_left;
+  a->returns = 0, a->callers_loop = a->loop;
   evaluate(a, callee->lowered);
+  a->callers_loop = callers_loop, a->has_left = had_left;
   const bool is_known = a->returns == 1 && node->type->kind == callee->type->base->kind;
   const ek_symbolic result = is_known ? a->returned : ek_unknown_value(a, node->type, 0);
   if (a->returns && !is_known) ek_escape(a, a->returned, node->at);
@@ -163,13 +173,14 @@ static ek_symbolic call(ek_analysis *a, const ek_node *node) {
 /* Loops. */
 
 /* The counter of "for (...; k < bound; k += constant)" or its like, with its direction as 1 or -1; or NULL. */
-static ek_object *counter_of(const ek_analysis *a, const ek_node *loop, int *direction) {
+static ek_object *counter_of(ek_analysis *a, const ek_node *loop, int *direction) {
   const ek_node *const test = loop->child[0], *const step = loop->child[1];
   if (!test || !step || loop->loop->tests_last || loop->child[2]->has_labels || test->kind != EK_N_BINARY) return NULL;
   if ((step->kind != EK_N_POSTFIX && step->kind != EK_N_UPDATE) || (step->op != '+' && step->op != '-')) return NULL;
   const ek_node *const by = step->kind == EK_N_UPDATE ? step->child[1] : NULL, *tested = test->child[0];
   if (step->child[0]->kind != EK_N_OBJECT ||
-      (by && (by->kind != EK_N_NUMBER || !ek_is_integer(by->type) || by->integer <= 0)))
+      (by && (by->kind != EK_N_NUMBER || !ek_is_integer(by->type) || by->integer <= 0) &&
+       ek_team_loop_level(a, loop, NULL) < 0))
     return NULL;
   if (tested->kind == EK_N_CAST && ek_is_integer(tested->type) && ek_size_of(tested->type) == 8)
     tested = tested->child[0];
@@ -213,12 +224,14 @@ static void run_loop(ek_analysis *a, const ek_node *loop) {
         ek_polynomial_sum(a->arena, bound.polynomial, ek_monomial(a->arena, is_strict ? -direction : 0, NULL));
     first = direction > 0 ? start.polynomial : end;
     last = direction > 0 ? end : start.polynomial;
+    ek_team_loop_level(a, loop, &first);
   }
   note_loop(a, loop, first, last);
   const bool is_bounded =
-      !ek_polynomial_holds_unknown(first) && !ek_polynomial_holds_unknown(last) && a->counters < COUNTER_DEPTH_LIMIT;
+      !ek_polynomial_holds_unknown(first) && !ek_polynomial_holds_unknown(last) && a->counters < EK_COUNTER_LIMIT;
+  ek_factor *const factor = is_bounded ? ek_new_factor(a, EK_FACTOR_COUNTER, a->program->kept) : NULL;
+  ek_loop_nest *const outer = ek_enter_loop(a, loop, factor, direction);
   if (is_bounded) {
-    ek_factor *const factor = ek_new_factor(a, EK_FACTOR_COUNTER, a->program->kept);
     factor->first = ek_polynomial_copy(a->program->kept, first);
     factor->last = ek_polynomial_copy(a->program->kept, last);
     counter->value->polynomial = ek_monomial(a->arena, 1, factor);
@@ -229,10 +242,13 @@ static void run_loop(ek_analysis *a, const ek_node *loop) {
   a->counters -= is_bounded;
   if (counter) *counter->value = start;
   if (loop->child[1]) evaluate(a, loop->child[1]);
+  ek_leave_loop(a, outer);
 }
 
 static ek_symbolic evaluate_within_limits(ek_analysis *a, const ek_node *node) {
   ek_symbolic v = {0};
+  if (ek_team_value(a, &v, node)) return v;
+  if (node->kind == EK_N_JUMP || node->kind == EK_N_RETURN) ek_note_exit(a);
   switch (node->kind) {
   case EK_N_NUMBER:
     if (!ek_is_integer(node->type) || node->integer != (int64_t)node->integer)

@@ -65,6 +65,8 @@ static ek_view_access *note_access(ek_analysis *a, int field, int access, const 
   one->file = one->next && !strcmp(one->next->file, at->file->name)
                   ? one->next->file
                   : ek_arena_printf(a->program->kept, "%s", at->file->name);
+  one->conditional = a->conditional || a->has_left;
+  one->loop = a->loop;
   a->facts->footprint.accesses = one;
   return one;
 }

@@ -22,7 +22,7 @@ typedef struct ek_location {
 } ek_location;
 
 typedef struct ek_symbolic {
-  enum { EK_SYMBOLIC_OTHER, EK_SYMBOLIC_INTEGER, EK_SYMBOLIC_POINTER, EK_SYMBOLIC_COPY } kind;
+  enum { EK_SYMBOLIC_OTHER, EK_SYMBOLIC_INTEGER, EK_SYMBOLIC_POINTER, EK_SYMBOLIC_COPY, EK_SYMBOLIC_TEAM } kind;
   const ek_polynomial *polynomial;
   uint64_t sources;   /* a bit for each argument that it comes from, by its factor's number */
   ek_location target; /* of a pointer; for the copy of a struct, where it is in the arguments */
@@ -38,6 +38,13 @@ typedef struct ek_analysis {
   int factors, steps, depth, counters;
   ek_symbolic returned;
   int returns;
+
+  /* Where the item is: control.c keeps these. */
+  ek_loop_nest *loop, *callers_loop; /* the innermost loop, and the innermost outside this function */
+  bool conditional, has_left;        /* some items may not get here; some may have jumped or returned */
+
+  const ek_polynomial *league_rank;
+  const ek_polynomial *member_ranks[EK_EVERYONE_ + 1]; /* unknown values, by level, that teams.c knows again */
 } ek_analysis;
 
 ek_factor *ek_new_factor(ek_analysis *a, unsigned kind, ek_arena *arena);
@@ -59,5 +66,25 @@ ek_location ek_moved(ek_location from, size_t bytes);
 ek_location ek_stepped(ek_analysis *a, ek_location from, ek_symbolic count, size_t size);
 
 ek_symbolic ek_load_from(ek_analysis *a, ek_location from, const ek_ctype *type, const ek_token *at);
+
+/* control.c */
+
+/* Call the first before a loop's body, with `counter` NULL if it has none. It returns what the second takes after. */
+ek_loop_nest *ek_enter_loop(ek_analysis *a, const ek_node *loop, const ek_factor *counter, int direction);
+void ek_leave_loop(ek_analysis *a, ek_loop_nest *outer);
+
+/* Whether only some of the items that reach a node evaluate this child of it. */
+bool ek_is_branch(const ek_analysis *a, const ek_node *node, int child);
+
+/* Notes a jump or a return. */
+void ek_note_exit(ek_analysis *a);
+
+/* teams.c */
+
+/* Sets *v if the node is the kernel's own team.league_rank, or the library's rank of a member within its team. */
+bool ek_team_value(ek_analysis *a, ek_symbolic *v, const ek_node *node);
+
+/* The level at which a team shares this loop, as in EK_THREAD_FOR; or -1. With `first`, gives its least counter. */
+int ek_team_loop_level(ek_analysis *a, const ek_node *loop, const ek_polynomial **first);
 
 #endif
