@@ -132,8 +132,10 @@ static ek_status register_block(uint64_t *owner, const char *label, const ek_con
 
 ek_status ek_block_create(ek_bytes *block, const ek_block_request *request) {
   const char *const label = label_or_default(request->label);
-  ek_contents contents = {
-      .place = ek_place_for(request->exec, request->space), .size = request->size, .raw = request->raw};
+  ek_contents contents = {.place = ek_place_for(request->exec, request->space),
+                          .size = request->size,
+                          .raw = request->raw,
+                          .native = request->native};
   uint64_t owner = 0;
 
   ek_status status = acquire_buffer(&contents.buffer, contents.place, request);

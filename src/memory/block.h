@@ -20,6 +20,7 @@ typedef struct ek_block_request {
   bool no_zero, no_cache;
   bool small_pages; /* if it is in pageable memory */
   bool dual;        /* a dual view; the result points at the side of `exec` */
+  bool native;      /* it is laid out as EK_NATIVE */
   bool raw;         /* for ek_free to find by its address */
   bool unscoped;    /* the library's own, which no scope may release */
 

@@ -12,6 +12,7 @@ typedef struct ek_block_info {
   ek_place place;    /* for a dual view, of the side that this handle points into */
   const char *label; /* never NULL; valid while the block lives */
   bool wrapped, dual;
+  bool native; /* it was laid out as EK_NATIVE, so its order follows the processor */
 } ek_block_info;
 
 /* False for a stale handle, for 0, and for EK_SCRATCH_HANDLE_. It takes no lock, as every launch calls it. */

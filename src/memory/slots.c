@@ -170,7 +170,8 @@ bool ek_handle_lookup(ek_block_info *info, uint64_t handle) {
     const bool on_host_side = (handle & EK_HOST_SIDE_BIT) && contents->host_buffer;
     *info = (ek_block_info){.place = on_host_side ? contents->host_buffer->place : contents->place,
                             .label = block->label->text,
-                            .dual = contents->dual != NULL};
+                            .dual = contents->dual != NULL,
+                            .native = contents->native};
     return true;
   }
   if (!ek_handle_is_wrapped(handle)) return false;

@@ -27,6 +27,7 @@ typedef struct ek_contents {
   ek_finalizer finalizer;
   void *context;
   bool raw; /* from ek_malloc */
+  bool native;
 } ek_contents;
 
 typedef struct ek_block {

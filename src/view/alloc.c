@@ -34,6 +34,7 @@ ek_block_request ek_request_in(ek_place place, const char *label) {
 ek_block_request ek_request_like(const ek_block_info *model, const char *label) {
   ek_block_request request = ek_request_in(model->place, label);
   request.dual = model->dual;
+  request.native = model->native;
   if (model->dual) request.space = EK_DEFAULT_SPACE;
   return request;
 }
@@ -82,14 +83,16 @@ static ek_status allocate(ek_any_view *view, const char *label, ek_options optio
   ek_status status = view->rank < 0 || view->rank > EK_MAX_RANK ? ek_check_shape(view, call) : EK_OK;
   if (!status) status = check_options(&options, view->rank, call);
   if (status) return status;
-  if (options.layout == EK_NATIVE) options.layout = ek_exec_is_device(options.exec) ? EK_LEFT : EK_RIGHT;
+  const bool native = options.layout == EK_NATIVE;
+  if (native) options.layout = ek_exec_is_device(options.exec) ? EK_LEFT : EK_RIGHT;
   memcpy(view->begin, options.begin, sizeof view->begin);
   const ek_block_request request = {.label = label,
                                     .exec = options.exec,
                                     .space = options.space,
                                     .no_zero = options.no_zero,
                                     .no_cache = options.no_cache,
-                                    .dual = options.dual};
+                                    .dual = options.dual,
+                                    .native = native};
   return ek_view_create(view, ek_order_for(options.layout, view->rank), options.pad, request, call);
 }
 
@@ -107,7 +110,7 @@ ek_status ek_alloc_like_any(ek_any_view *view, const char *label, ek_exec *exec,
   if (!status && exec) status = ek_require_exec(exec, call);
   if (status) return ek_error_raise(status);
   const ek_block_request request =
-      exec ? (ek_block_request){.label = label, .exec = exec} : ek_request_like(&info, label);
+      exec ? (ek_block_request){.label = label, .exec = exec, .native = info.native} : ek_request_like(&info, label);
   status = ek_view_create(&model, ek_order_of(&model), false, request, call);
   return ek_view_finish(view, &model, status);
 }
