@@ -30,6 +30,10 @@ void ek_text_append(ek_text *text, const char *bytes, size_t count) {
   text->data[text->length] = '\0';
 }
 
+void ek_text_append_printable(ek_text *text, const char *string) {
+  for (; *string; string++) ek_text_append(text, (unsigned char)*string < ' ' || *string == 0x7f ? "?" : string, 1);
+}
+
 void ek_text_printf(ek_text *text, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);

@@ -13,6 +13,10 @@ typedef struct ek_text {
 } ek_text;
 
 void ek_text_append(ek_text *text, const char *bytes, size_t count);
+
+/* Appends a string with '?' for each control character, so that it stays on one line. */
+void ek_text_append_printable(ek_text *text, const char *string);
+
 void ek_text_printf(ek_text *text, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Never NULL. */

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/settings.h"
 #include "launch/arguments.h"
+#include "profile/advice.h"
 #include "runtime/submit.h"
 
 #include <limits.h>
@@ -175,7 +176,9 @@ static ek_status launch(ek_kernel_ *kernel, ek_exec *exec, ek_job *job) {
                         "Pass ek_into(view).",
                         kernel->name);
   choose_order(job, exec);
-  if ((ek_config.verify || *ek_config.record) && (status = verify(job, exec))) return status;
+  if (ek_config.verify || *ek_config.record)
+    status = ek_config.verify ? ek_advice_verify(job, exec, verify) : verify(job, exec);
+  if (status) return status;
   if (!job->count && !ek_job_has_view_result(job)) return job->returns ? deliver_identity(job, exec) : EK_OK;
   if (has_dual && (status = ek_arguments_use_duals(job, exec, !recording))) return status;
   return ek_queue_submit(exec, &(ek_command){.kind = EK_COMMAND_LAUNCH, .job = job});

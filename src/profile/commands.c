@@ -10,21 +10,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Estimates a kernel's memory traffic: every element of every view argument once, or twice if it is read and written.
- */
-static double estimate_bytes(const ek_job *job) {
-  double total = 0;
-  for (int k = 0; k < job->plan->field_count; k++) {
-    const ek_field *const field = &job->plan->fields[k];
-    if (!ek_field_is_view(field)) continue;
-    ek_packed_view *const view = ek_field_in(job->args, field);
-    double bytes = view->data ? (double)field->element_size : 0;
-    for (int d = 0; d < field->rank; d++) bytes *= (double)ek_packed_extents(view)[d];
-    total += field->access == (EK_READ | EK_WRITE) ? 2 * bytes : bytes;
-  }
-  return total;
-}
-
 /* The block that holds one end of a copy. Memory with no live handle gets a placeholder label. */
 static ek_block_info identify(ek_bytes bytes) {
   ek_block_info block;
@@ -64,29 +49,60 @@ static subject describe(const ek_exec *exec, const ek_command *command) {
 typedef struct pending {
   ek_timer timer;
   ek_timing timing;
+  ek_findings findings;
+  double most_bandwidth; /* that the processor could have, in bytes a second */
 } pending;
+
+/* A kernel's bytes are the higher estimate, unless it was too quick to have moved them. */
+static void count_bytes(pending *self, double seconds) {
+  const ek_traffic *const traffic = &self->findings.survey.traffic;
+  self->timing.bytes = traffic->high <= seconds * self->most_bandwidth ? traffic->high : traffic->low;
+  self->timing.rough = !traffic->exact;
+}
 
 static void finish(ek_timer *timer, double begin, double end) {
   pending *const self = (pending *)timer;
   self->timing.begin = begin, self->timing.end = end;
+  if (self->timing.findings) {
+    ek_findings_end(&self->findings, end - begin);
+    count_bytes(self, end - begin);
+  }
   if (end > 0) ek_totals_add(&self->timing);
   free(self);
+}
+
+static void begin_kernel(pending *self, const ek_exec *exec, const ek_job *job) {
+  const double one_core = 200e9; /* bytes a second, from its nearest cache */
+  const ek_backend *const backend = exec->backend;
+  const ek_processor processor = !backend->discrete ? EK_REAL_CPU : backend->dialect ? EK_REAL_GPU : EK_IMAGINED_GPU;
+  ek_findings_begin(&self->findings, job, exec, processor);
+  self->timing.findings = &self->findings;
+  self->timing.peak_bandwidth = self->most_bandwidth = exec->device->peak_bandwidth;
+  if (!self->most_bandwidth)
+    self->most_bandwidth = one_core * (processor == EK_IMAGINED_GPU ? 1 : exec->device->concurrency);
 }
 
 static ek_status submit_timed(ek_exec *exec, const ek_command *command, const subject *what) {
   const ek_backend *const backend = exec->backend;
   pending *const self = malloc(sizeof *self);
   if (!self) return backend->submit(exec, command);
-  *self =
-      (pending){{finish},
-                {.row = ek_totals_row(command->job ? EK_ROW_KERNEL : EK_ROW_TRANSFER, NULL, what->name, what->where),
+  *self = (pending){
+      .timer = {finish},
+      .timing = {.row = ek_totals_row(command->job ? EK_ROW_KERNEL : EK_ROW_TRANSFER, NULL, what->name, what->where),
                  .range = ek_now_running.job ? NULL : ek_profile_innermost_range(),
                  .track = ek_trace_track(backend->submit_timed ? exec : NULL),
-                 .bytes = command->job ? estimate_bytes(command->job) : (double)command->size}};
-  if (backend->submit_timed) return backend->submit_timed(exec, command, &self->timer);
+                 .bytes = (double)command->size}};
+  if (command->job) begin_kernel(self, exec, command->job);
+  if (backend->submit_timed) {
+    const ek_status status = backend->submit_timed(exec, command, &self->timer);
+    ek_findings_stop_listening();
+    return status;
+  }
   const double begin = ek_seconds();
   const ek_status status = backend->submit(exec, command);
-  finish(&self->timer, begin, status ? 0 : ek_seconds());
+  const double end = status ? 0 : ek_seconds();
+  if (command->job && !backend->discrete) ek_findings_after_run(&self->findings, command->job);
+  finish(&self->timer, begin, end);
   return status;
 }
 

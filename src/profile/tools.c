@@ -7,6 +7,7 @@
 #include "profile/nvtx.h"
 #include "profile/ranges.h"
 #include "profile/summary.h"
+#include "profile/survey.h"
 #include "profile/trace.h"
 #include "runtime/observer.h"
 
@@ -68,6 +69,7 @@ void ek_tools_stop(void) {
   write_results();
   if (ek_tools & EK_TOOL_TIMES) ek_totals_clear();
   if (ek_tools & EK_TOOL_KOKKOS) ek_kokkos_stop();
+  ek_surveys_clear();
   set_tools(0);
 }
 

@@ -46,6 +46,18 @@ ek_row *ek_totals_row(ek_row_kind kind, ek_row *parent, const char *name, const 
   return row;
 }
 
+static void add_evidence(ek_row *row, const ek_findings *findings, double seconds) {
+  if (!row->evidence) row->evidence = calloc(EK_FINDING_KINDS, sizeof *row->evidence);
+  for (int kind = 0; kind < EK_FINDING_KINDS && row->evidence; kind++) {
+    ek_evidence *const evidence = &row->evidence[kind];
+    if (!(findings->found >> kind & 1)) continue;
+    evidence->calls++;
+    evidence->seconds += seconds;
+    if (evidence->calls == 1 || seconds > evidence->longest)
+      evidence->longest = seconds, evidence->findings = *findings;
+  }
+}
+
 void ek_totals_add(const ek_timing *timing) {
   ek_row *const row = timing->row;
   if (!row) return;
@@ -54,6 +66,9 @@ void ek_totals_add(const ek_timing *timing) {
   row->calls++;
   row->seconds += seconds;
   row->bytes += timing->bytes;
+  row->rough |= timing->rough;
+  row->peak_bandwidth = timing->peak_bandwidth;
+  if (timing->findings && timing->findings->found) add_evidence(row, timing->findings, seconds);
   for (ek_row *range = timing->range; range; range = range->parent) range->work += seconds;
   pthread_mutex_unlock(&lock);
   ek_trace_write(timing);
@@ -95,6 +110,7 @@ void ek_totals_clear(void) {
   for (int kind = 0; kind < EK_ROW_KINDS; kind++)
     for (ek_row *row = kinds[kind].first, *next; row; row = next) {
       next = row->next;
+      free(row->evidence);
       free(row);
     }
   memset(kinds, 0, sizeof kinds);

@@ -4,6 +4,7 @@
 #define EK_PROFILE_TOTALS_H
 
 #include "base/table.h"
+#include "profile/findings.h"
 
 #include <stdbool.h>
 
@@ -16,6 +17,13 @@ typedef enum ek_row_kind {
   EK_ROW_KINDS
 } ek_row_kind;
 
+/* The launches of one kernel that had one finding. */
+typedef struct ek_evidence {
+  uint64_t calls;
+  double seconds, longest;
+  ek_findings findings; /* of the longest */
+} ek_evidence;
+
 typedef struct ek_row {
   ek_link link;
   ek_row_kind kind;
@@ -23,8 +31,11 @@ typedef struct ek_row {
   struct ek_row *next;   /* the next row of the same kind */
   uint64_t calls;
   double seconds, bytes;
-  double work;       /* for a range, the seconds of all commands queued within it */
-  const char *where; /* a kernel's device, a transfer's direction, or the origin of compiled code */
+  double work;           /* for a range, the seconds of all commands queued within it */
+  bool rough;            /* the bytes of some of a kernel's launches are only an estimate */
+  double peak_bandwidth; /* of a kernel's device, or 0 */
+  ek_evidence *evidence; /* for a kernel, by ek_finding; NULL until it has a finding */
+  const char *where;     /* a kernel's device, a transfer's direction, or the origin of compiled code */
   char name[];
 } ek_row;
 
@@ -34,6 +45,11 @@ typedef struct ek_timing {
   ek_row *range; /* the range that a command was queued in, or NULL */
   int track;     /* from ek_trace_track */
   double begin, end, bytes;
+
+  /* For a kernel. */
+  bool rough;
+  double peak_bandwidth;
+  const ek_findings *findings;
 } ek_timing;
 
 /* Finds or creates a row, or returns NULL if memory has run out. The row lasts until ek_totals_clear. */

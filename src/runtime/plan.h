@@ -32,6 +32,7 @@ typedef struct ek_plan {
   const ek_translation *translations; /* the front end's */
   _Atomic int team_use;               /* cached by ek_job_shape_team */
   _Atomic float item_ticks;           /* what an item last cost on the host; 0 before the first run */
+  _Atomic unsigned advised;           /* a bit for each kind of advice that the setting 'verify' has printed */
   _Atomic(ek_compiled *) compiled;
   _Atomic(unsigned char *) value_mask; /* ek_value_mask's, from malloc */
   struct ek_plan *next;

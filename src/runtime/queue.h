@@ -21,7 +21,8 @@ typedef struct ek_device {
 
   int concurrency, max_team_size, max_vector_size;
   size_t fast_scratch;
-  void *state; /* the back end's */
+  double peak_bandwidth; /* of its memory bus, in bytes a second; 0 if unknown */
+  void *state;           /* the back end's */
 } ek_device;
 
 /* A point in the order of calls, for asking later whether all work queued before it has finished. */

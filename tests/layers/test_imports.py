@@ -13,7 +13,7 @@ MAY_INCLUDE = {
     "frontend": "base",
     "runtime": "base frontend",
     "memory": "base runtime",
-    "profile": "base runtime memory",
+    "profile": "base frontend runtime memory",
     "backends/host": "base runtime memory",
     "backends": "base runtime",
     "backends/serial": "backends/host",

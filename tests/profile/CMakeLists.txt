@@ -18,3 +18,9 @@ if(EINKORN_NVTX_INCLUDE_DIR)
   add_library(nvtx_tool MODULE nvtx_tool.c)
   target_include_directories(nvtx_tool SYSTEM PRIVATE "${EINKORN_NVTX_INCLUDE_DIR}")
 endif()
+
+# The program of test_bytes.py.
+foreach(program touching)
+  add_executable(${program} ${program}.c)
+  target_link_libraries(${program} PRIVATE ${program_library})
+endforeach()

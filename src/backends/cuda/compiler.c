@@ -1,6 +1,7 @@
 /* NVRTC behind the table of gpu/target.h: its dialect, its options, and the limits of what it compiles for. */
 #include "backends/cuda/compiler.h"
 
+#include "backends/cuda/cubin.h"
 #include "backends/cuda/diagnostics.h"
 #include "backends/cuda/nvrtc.h"
 #include "backends/gpu/device/protocol.cuh"
@@ -147,6 +148,7 @@ static const ek_compiler compiler = {
     .source_suffix = ".cu",
     .identify = identify,
     .compile = compile,
+    .spills = ek_cubin_spills,
 };
 
 ek_target ek_cuda_target(const char *arch) {

@@ -127,6 +127,9 @@ static ek_status describe_target(ek_target *target, const ek_device *device, int
   target->max_shared_bytes = (size_t)attribute(handle, EK_CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
   target->multiprocessors = attribute(handle, EK_CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
   target->multiprocessor_threads = attribute(handle, EK_CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR);
+  /* The clock is in kHz and the width in bits, and data moves on both edges of the clock. */
+  target->peak_bandwidth = 2e3 * attribute(handle, EK_CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE) *
+                           attribute(handle, EK_CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH) / 8;
   return EK_OK;
 }
 

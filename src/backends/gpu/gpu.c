@@ -19,6 +19,7 @@ static ek_status attach(ek_gpu *gpu, ek_device *device) {
 
   const ek_target *const target = &gpu->target;
   device->concurrency = target->multiprocessors * target->multiprocessor_threads;
+  device->peak_bandwidth = target->peak_bandwidth;
   device->max_team_size = target->max_block_threads;
   device->max_vector_size = target->warp;
   device->fast_scratch = ek_target_fast_scratch(target);

@@ -6,6 +6,7 @@
 #include "base/digest.h"
 #include "base/text.h"
 #include "frontend/frontend.h"
+#include "profile/spills.h"
 
 #include <einkorn/kernel/view_types.h>
 
@@ -30,6 +31,9 @@ typedef struct ek_compiler {
   /* On failure it appends the compiler's whole log to `log`, and sets an error in terms of the kernel's C. */
   ek_status (*compile)(ek_image *image, ek_text *log, const ek_target *target, const ek_kernel_site *kernel,
                        const char *source);
+
+  /* What an image says of its spilled registers; all zeros if it does not say. */
+  ek_spills (*spills)(const ek_image *image);
 } ek_compiler;
 
 struct ek_target {
@@ -48,6 +52,7 @@ struct ek_target {
   size_t max_static_bytes;   /* the part of those that __shared__ variables may take */
 
   int multiprocessors, multiprocessor_threads; /* both 0 where there is no GPU */
+  double peak_bandwidth;                       /* in bytes a second; likewise */
 
   const char *shipped_arch;     /* which of the kernel file's images it runs, or NULL for none */
   bool no_compiler;             /* so it runs no others */

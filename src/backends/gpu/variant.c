@@ -68,6 +68,7 @@ static ek_status compile_and_load(ek_variant *variant, ek_plan *plan, const ek_t
   }
   ek_status status = name.failed || defines.failed || function.failed ? run_out_of_memory(plan) : EK_OK;
   if (!status) status = ek_gpu_compile(&image, target, &plan->site, defines.data, function.data);
+  if (!status) variant->spills = target->compiler->spills(&image);
   if (!status && variant->gpu) status = load(variant, &image, name.data);
   if (!status && variant->gpu && variant->facts.deep_stack) status = reserve_stack(variant, plan);
   if (!status) ek_tools_compiled(plan->site.name, origin_of(&image, variant->traits), began);
@@ -105,6 +106,7 @@ static ek_status borrow_general(ek_variant *variant, ek_traits *room, ek_plan *p
   variant->facts = general->facts;
   variant->tuning = general->tuning;
   variant->kernel = general->kernel;
+  variant->spills = general->spills;
   variant->resident_threads = general->resident_threads;
   return EK_OK;
 }
@@ -169,6 +171,7 @@ ek_status ek_variant_for(const ek_variant **out, const ek_job *job, const ek_gpu
     ek_variant *variant = NULL;
     if ((status = find_or_build(&variant, job->plan, gpu, target, traits))) return status;
     if (!atomic_load_explicit(&variant->launched, memory_order_relaxed)) variant->launched = true;
+    if (variant->spills.instructions) ek_note_spills(job, variant->spills);
     *out = variant;
     if (traits->spills || ek_scratch_bytes(job, traits) <= variant->kernel.dynamic_shared_bytes) return EK_OK;
   }
@@ -194,7 +197,10 @@ ek_status ek_gpu_verify(const ek_job *job, const ek_target *target) {
   ek_traits_find(traits, job, target);
   if (*ek_config.record) ek_history_note(job->plan, traits, false);
   ek_variant *variant = NULL;
-  return ek_config.verify ? find_or_build(&variant, job->plan, NULL, target, traits) : EK_OK;
+  if (!ek_config.verify) return EK_OK;
+  const ek_status built = find_or_build(&variant, job->plan, NULL, target, traits);
+  if (!built && variant->spills.instructions) ek_note_spills(job, variant->spills);
+  return built;
 }
 
 void ek_variants_unload(const ek_gpu *gpu) {

@@ -17,6 +17,7 @@ typedef struct ek_variant {
   ek_kernel_facts facts;
   ek_tuning tuning;
   ek_driver_kernel kernel;
+  ek_spills spills;
   int resident_threads; /* that the whole GPU can run at once, scratch aside */
 } ek_variant;
 
