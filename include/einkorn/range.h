@@ -27,7 +27,8 @@ typedef struct ek_hints {
   ek_index chunk;                /* items or teams that a CPU thread takes at a time */
   ek_index tile[EK_MAX_INDICES]; /* the box that a CPU thread or a GPU block covers before the next */
   int max_threads, min_blocks;   /* launch bounds: threads in a GPU block, and blocks to fit on a multiprocessor */
-  uint64_t ek_reserved_[3];
+  int fast_math;                 /* if true, a GPU may approximate `float` arithmetic and functions */
+  int ek_reserved_[5];
 } ek_hints;
 
 /* The same range or teams with some hints set: ek_with(range, .schedule = EK_DYNAMIC, .chunk = 100). A hint
@@ -42,7 +43,8 @@ EK_INLINE_ void ek_merge_hints_(ek_hints *to, ek_hints from) {
     if (from.tile[d]) to->tile[d] = from.tile[d];
   if (from.max_threads) to->max_threads = from.max_threads;
   if (from.min_blocks) to->min_blocks = from.min_blocks;
-  for (int k = 0; k < 3; k++) to->ek_reserved_[k] |= from.ek_reserved_[k];
+  if (from.fast_math) to->fast_math = from.fast_math;
+  for (int k = 0; k < 5; k++) to->ek_reserved_[k] |= from.ek_reserved_[k];
 }
 
 #ifdef __cplusplus

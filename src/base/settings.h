@@ -9,6 +9,7 @@
 #include <stdint.h>
 
 enum { EK_VERIFY_ALL = -1 }; /* ek_init checks every kernel and exits */
+enum { EK_TUNE_ALL = -1 };   /* every kernel is tuned from its first launch, whatever that costs */
 
 typedef struct ek_settings {
   const char *backend;    /* "auto", or a name with an optional ":device" */
@@ -20,6 +21,8 @@ typedef struct ek_settings {
   int verify;             /* 1: a CPU launch also compiles the kernel for a GPU; or EK_VERIFY_ALL */
   bool prepare;           /* ek_init calls ek_prepare */
   bool fma;               /* device code may fuse a * b + c */
+  bool fast_math;         /* every launch of a user's kernel has that hint */
+  int tune;               /* 1: hot GPU kernels tune themselves; or EK_TUNE_ALL */
   const char *arch;       /* what to compile for with no GPU, with commas between; default "sm_90" */
   const char *precompile; /* the kernel file that ek_init writes before it exits; "" is none */
   const char *kernels;    /* the kernel file to run from; "" is any beside the program, "off" is none */

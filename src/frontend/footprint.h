@@ -22,6 +22,7 @@ typedef struct ek_factor {
   bool steers; /* it bounds a loop, divides, or indexes a local array, so code is better for knowing it */
 
   const ek_polynomial *first, *last; /* the least and greatest value of a counter */
+  bool uniform;                      /* those are the same for all items */
   const struct ek_factor *next;      /* argument */
 } ek_factor;
 
@@ -57,6 +58,7 @@ typedef struct ek_view_access {
   int field;  /* the view's number among the kernel's fields */
   int access; /* EK_READ, EK_WRITE or both */
   bool atomic;
+  bool adds;                /* it is an atomic addition or subtraction that gives no value */
   bool escapes;             /* its address goes where the analysis cannot follow, so any element may be touched */
   bool conditional;         /* some items may pass it by */
   const ek_loop_nest *loop; /* the innermost that it is in, or NULL */

@@ -33,6 +33,12 @@ typedef struct ek_facts {
   bool deep_stack;    /* recursion or a variable-length array, so no compiler can size the stack */
   size_t stack_bytes; /* of arrays and structs, along the deepest chain of calls, and not counting those two */
   ek_footprint footprint;
+
+  /* What may be changed with no effect on the results. Each implies the first. */
+  bool transparent;   /* the user's code names nothing of the device compiler's, such as a thread's number */
+  bool exact;         /* it calls no function whose value a compiler and a device may round differently */
+  bool independent;   /* no item can see what another has done, so they may run in any order */
+  bool interleavable; /* the code has an <name>_ek_items: see emit/interleave.c */
 } ek_facts;
 
 /* An EK_GLOBAL that the kernel reads. */

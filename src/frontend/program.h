@@ -33,6 +33,7 @@ typedef struct ek_program {
   unsigned visit;
 
   ek_object *roots[EK_ROOT_COUNT];
+  ek_object *body; /* the function that the user's braces make, or NULL */
   const ek_ctype *arguments, *accumulator;
   ek_object_list definitions;     /* in the order that they were reached */
   ek_object_list reached_globals; /* the EK_GLOBALs among them */
@@ -100,6 +101,18 @@ void ek_settle_order(ek_object *function);
 
 /* Finds the footprint, the loops and the integers that steer them. */
 void ek_analyse_accesses(ek_program *program);
+
+/* Whether this function of the device's is an atomic addition or subtraction that gives no value. */
+static inline bool ek_only_adds(const char *name) { return ek_among(name, "ek_atomic_add_ ek_atomic_sub_"); }
+
+/* Finds what may be changed with no effect on the results. It needs the footprint. */
+void ek_analyse_freedom(ek_program *program);
+
+/* Whether all items run this statement of the body as a loop of one length, and none leaves it early. */
+bool ek_is_common_loop(const ek_node *statement);
+
+/* Whether the statement holds a jump to the label. */
+bool ek_jumps_to(const ek_node *statement, const ek_label *label);
 
 /* emit/ */
 

@@ -9,6 +9,7 @@
 
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* What the views say about the best order of the loops. */
 typedef struct survey {
@@ -127,7 +128,8 @@ static ek_status check_hints(const ek_job *job) {
   if (hints->min_blocks < 0) return refuse_hint(job, "min_blocks", hints->min_blocks);
   if (job->team_size < 0) return refuse_hint(job, "team size", job->team_size);
   if (job->vector_size < 0) return refuse_hint(job, "vector size", job->vector_size);
-  if (hints->ek_reserved_[0] | hints->ek_reserved_[1] | hints->ek_reserved_[2])
+  static const ek_hints none;
+  if (memcmp(hints->ek_reserved_, none.ek_reserved_, sizeof none.ek_reserved_) != 0)
     return ek_error_set(EK_ERROR_ARGUMENT,
                         "kernel '%s' was launched with a hint that this version of the library lacks. Upgrade the "
                         "library, or make the range with ek_range or ek_teams, which zero its reserved members.",

@@ -79,7 +79,8 @@ static void unknown_marks_are_refused(void **state) {
 static void unknown_hints_are_refused(void **state) {
   (void)state;
   assert_refused(hints.ek_reserved_[0] = 1, EK_ERROR_ARGUMENT, "a hint that this version of the library lacks");
-  assert_refused(hints = ek_with(ek_range(NULL, 0, 1), .ek_reserved_ = {0, 0, 1}).hints, EK_ERROR_ARGUMENT, "a hint");
+  assert_refused(hints = ek_with(ek_range(NULL, 0, 1), .ek_reserved_ = {0, 0, 0, 0, 1}).hints, EK_ERROR_ARGUMENT,
+                 "a hint");
 }
 
 /* By the order of the numbers, the next one would be a complex type. */

@@ -36,7 +36,7 @@ static void public_structs_keep_their_layouts(void **state) {
          (pad, 18, 1), (dual, 19, 1), (begin, 24, 64));
   STRUCT(ek_cut, 32, 8, (kind, 0, 4), (lo, 8, 8), (hi, 16, 8), (step, 24, 8));
   STRUCT(ek_hints, 96, 8, (schedule, 0, 4), (order, 4, 4), (chunk, 8, 8), (tile, 16, 48), (max_threads, 64, 4),
-         (min_blocks, 68, 4));
+         (min_blocks, 68, 4), (fast_math, 72, 4));
   STRUCT(ek_team_policy, 120, 8, (exec, 0, 8), (league_size, 8, 8), (team_size, 16, 4), (vector_size, 20, 4),
          (hints, 24, 96));
   STRUCT(ek_team, 56, 8, (league_rank, 0, 8), (league_size, 8, 8), (team_rank, 16, 4), (team_size, 20, 4),

@@ -7,7 +7,6 @@
 #include "backends/gpu/device/protocol.cuh"
 #include "backends/gpu/tuning.h"
 #include "base/error.h"
-#include "base/settings.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -48,40 +47,49 @@ typedef struct compilation {
   ek_nvrtc_program program;
   const ek_target *target;
   const ek_kernel_site *kernel;
+  const ek_device_source *source;
 } compilation;
-
-static const char *fma_option(void) { return ek_config.fma ? "--fmad=true" : "--fmad=false"; }
 
 static ek_status identify(ek_digest *key, const ek_target *target) {
   ek_digest build = 0;
   const ek_status status = ek_nvrtc_identify(&build);
   *key = ek_digest_bytes(*key, &build, sizeof build);
-  *key = ek_digest_string(ek_digest_string(*key, target->arch), fma_option());
+  *key = ek_digest_string(*key, target->arch);
   for (int i = 0; i < FIXED_OPTIONS; i++) *key = ek_digest_string(*key, fixed_options[i].text);
   return status;
 }
 
-static ek_nvrtc_result create_program(compilation *work, const char *source) {
+static ek_nvrtc_result create_program(compilation *work) {
   size_t count = 0;
   while (ek_cuda_headers[count].name) count++;
   const char **names = (const char **)malloc(2 * count * sizeof *names);
   if (!names) return EK_NVRTC_OUT_OF_MEMORY;
   const char **texts = names + count;
   for (size_t i = 0; i < count; i++) names[i] = ek_cuda_headers[i].name, texts[i] = ek_cuda_headers[i].text;
-  const ek_nvrtc_result result =
-      work->nvrtc->nvrtcCreateProgram(&work->program, source, "einkorn-kernel", (int)count, texts, names);
+  const ek_nvrtc_result result = work->nvrtc->nvrtcCreateProgram(&work->program, work->source->text.data,
+                                                                 "einkorn-kernel", (int)count, texts, names);
   free((void *)names);
   return result;
+}
+
+static int is_cancelled(void *flag, void *reserved) {
+  (void)reserved;
+  return *(const atomic_bool *)flag;
 }
 
 static ek_nvrtc_result compile_program(const compilation *work) {
   const ek_nvrtc *const nvrtc = work->nvrtc;
   char architecture[sizeof "--gpu-architecture=" + sizeof work->target->arch];
   (void)snprintf(architecture, sizeof architecture, "--gpu-architecture=%s", work->target->arch);
-  const char *options[FIXED_OPTIONS + 2] = {architecture, fma_option()};
-  int count = 2;
+  const ek_device_source *const source = work->source;
+  const char *options[FIXED_OPTIONS + 3] = {architecture};
+  int count = 1;
+  if (source->fast_math) options[count++] = "--use_fast_math";
+  options[count++] = source->contract ? "--fmad=true" : "--fmad=false"; /* which overrides that one */
   for (int i = 0; i < FIXED_OPTIONS; i++)
     if (100 * nvrtc->major + nvrtc->minor >= fixed_options[i].since) options[count++] = fixed_options[i].text;
+  if (source->cancelled && nvrtc->nvrtcSetFlowCallback)
+    (void)nvrtc->nvrtcSetFlowCallback(work->program, is_cancelled, (void *)source->cancelled);
   return nvrtc->nvrtcCompileProgram(work->program, count, options);
 }
 
@@ -128,11 +136,11 @@ static ek_status explain(ek_nvrtc_result result, const char *log, const compilat
 }
 
 static ek_status compile(ek_image *image, ek_text *log, const ek_target *target, const ek_kernel_site *kernel,
-                         const char *source) {
-  compilation work = {.target = target, .kernel = kernel};
+                         const ek_device_source *source) {
+  compilation work = {.target = target, .kernel = kernel, .source = source};
   ek_status status = ek_nvrtc_open(&work.nvrtc);
   if (status) return status;
-  ek_nvrtc_result result = create_program(&work, source);
+  ek_nvrtc_result result = create_program(&work);
   if (!result) result = compile_program(&work);
   if (!result) result = take_image(image, &work);
   if (result) {

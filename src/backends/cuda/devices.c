@@ -125,6 +125,7 @@ static ek_status describe_target(ek_target *target, const ek_device *device, int
   const ek_status status = choose_code(target, capability, attribute(handle, EK_CU_DEVICE_ATTRIBUTE_INTEGRATED));
   if (status) return status;
   target->max_shared_bytes = (size_t)attribute(handle, EK_CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
+  ek_cu.cuDeviceGetName(target->model, sizeof target->model, handle);
   target->multiprocessors = attribute(handle, EK_CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
   target->multiprocessor_threads = attribute(handle, EK_CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR);
   /* The clock is in kHz and the width in bits, and data moves on both edges of the clock. */

@@ -93,6 +93,11 @@ static ek_driver_result synchronize_stream(ek_driver_stream *stream) {
   return ek_cu.cuStreamSynchronize((ek_cu_stream)stream);
 }
 
+static bool is_capturing(ek_driver_stream *stream) {
+  unsigned status = 0;
+  return ek_cu.cuStreamIsCapturing((ek_cu_stream)stream, &status) || status != EK_CU_STREAM_CAPTURE_STATUS_NONE;
+}
+
 static ek_driver_result stream_wait_event(ek_driver_stream *stream, ek_driver_event *event) {
   return ek_cu.cuStreamWaitEvent((ek_cu_stream)stream, (ek_cu_event)event, 0);
 }
@@ -202,6 +207,7 @@ const ek_driver ek_cuda_driver = {
     .destroy_stream = destroy_stream,
     .query_stream = query_stream,
     .synchronize_stream = synchronize_stream,
+    .is_capturing = is_capturing,
     .stream_wait_event = stream_wait_event,
     .create_event = create_event,
     .destroy_event = destroy_event,

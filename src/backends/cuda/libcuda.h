@@ -52,6 +52,7 @@ enum { EK_CU_VERSION = 12000 };
   X(CU_STREAM_DEFAULT, 0)                                      \
   X(CU_STREAM_NON_BLOCKING, 1)                                 \
   X(CU_STREAM_CAPTURE_MODE_RELAXED, 2)                         \
+  X(CU_STREAM_CAPTURE_STATUS_NONE, 0)                          \
   X(CU_EVENT_DISABLE_TIMING, 2)                                \
   X(CU_GET_PROC_ADDRESS_LEGACY_STREAM, 1)
 
@@ -89,6 +90,7 @@ enum { EK_CU_CONSTANTS(EK_CU_ENUMERATOR) };
   X(cuStreamSynchronize, (ek_cu_stream))                                                                      \
   X(cuStreamWaitEvent, (ek_cu_stream, ek_cu_event, unsigned))                                                 \
   X(cuStreamBeginCapture, (ek_cu_stream, unsigned))                                                           \
+  X(cuStreamIsCapturing, (ek_cu_stream, unsigned *))                                                          \
   X(cuStreamEndCapture, (ek_cu_stream, ek_cu_graph *))                                                        \
   X(cuEventCreate, (ek_cu_event *, unsigned))                                                                 \
   X(cuEventDestroy, (ek_cu_event))                                                                            \

@@ -96,6 +96,7 @@ static ek_status load(library *file) {
   if (!nvrtc.name && !missing) missing = #name;
   EK_NVRTC_FUNCTIONS(FIND)
 #undef FIND
+  nvrtc.nvrtcSetFlowCallback = (__typeof__(nvrtc.nvrtcSetFlowCallback))dlsym(handle, "nvrtcSetFlowCallback");
 
   ek_status status = EK_OK;
   if (missing)

@@ -35,6 +35,8 @@ typedef struct ek_nvrtc {
 #define EK_NVRTC_MEMBER(result, name, ...) result (*name)(__VA_ARGS__);
   EK_NVRTC_FUNCTIONS(EK_NVRTC_MEMBER)
 #undef EK_NVRTC_MEMBER
+  /* NULL before NVRTC 12.8. */
+  ek_nvrtc_result (*nvrtcSetFlowCallback)(ek_nvrtc_program program, int (*cancels)(void *, void *), void *payload);
   int major, minor;
   const char *path;
 } ek_nvrtc;

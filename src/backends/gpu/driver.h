@@ -63,6 +63,7 @@ typedef struct ek_driver {
   void (*destroy_stream)(ek_driver_stream *stream);
   ek_driver_result (*query_stream)(ek_driver_stream *stream);
   ek_driver_result (*synchronize_stream)(ek_driver_stream *stream);
+  bool (*is_capturing)(ek_driver_stream *stream); /* into a graph, so that its work is not run now */
   ek_driver_result (*stream_wait_event)(ek_driver_stream *stream, ek_driver_event *event);
 
   /* An event that was never recorded counts as complete. Only `timed` events have an elapsed time. */

@@ -1,13 +1,17 @@
 /* An entry point only restates its traits and calls ek_run_, which is in device/flat.cuh, scan.cuh or teams.cuh. */
 #include "backends/gpu/entry.h"
 
+#include "backends/gpu/device/protocol.cuh"
+
+#include <inttypes.h>
+
 static void put_define(ek_text *text, const char *name, int value) {
   ek_text_printf(text, "#define %s %d\n", name, value);
 }
 
-void ek_entry_name(ek_text *text, const ek_entry *entry) {
+void ek_entry_name(ek_text *text, const ek_plan *plan) {
   ek_text_printf(text, "einkorn_");
-  ek_spell(text, entry->plan->site.name);
+  ek_spell(text, plan->site.name);
 }
 
 void ek_entry_defines(ek_text *text, const ek_entry *entry) {
@@ -20,6 +24,13 @@ void ek_entry_defines(ek_text *text, const ek_entry *entry) {
   put_define(text, "EK_LEFT_ORDER_", traits->left);
   put_define(text, "EK_NARROW_", traits->narrow);
   put_define(text, "EK_BATCH_", entry->tuning.batch);
+  put_define(text, "EK_PRIVATE_COUNTERS_", entry->tuning.private_counters);
+  put_define(text, "EK_REVERSIBLE_", ek_is_reversible(entry->plan, &entry->facts));
+  if (entry->tuning.interleaved) {
+    put_define(text, "EK_INTERLEAVE_", entry->tuning.batch);
+    put_define(text, "EK_INTERLEAVED_INDEX_", traits->left ? kernel->rank - 1 : 0);
+    put_define(text, "EK_INTERLEAVE_STEP_", kernel->rank == 1 ? EK_BLOCK_THREADS_ : 1);
+  }
   put_define(text, "EK_HAS_LOOPS_", entry->facts.loops);
   put_define(text, "EK_REDUCES_", kernel->acc_size != 0);
   put_define(text, "EK_PARTIALS_IN_MEMORY_", entry->facts.partials_in_memory);
@@ -41,12 +52,12 @@ static void put_signature(ek_text *text, const ek_entry *entry) {
   ek_text_printf(text, "extern \"C\" __global__ void __launch_bounds__(%d", entry->traits->threads);
   if (entry->tuning.min_blocks) ek_text_printf(text, ", %d", entry->tuning.min_blocks);
   ek_text_printf(text, ") ");
-  ek_entry_name(text, entry);
+  ek_entry_name(text, plan);
   ek_text_printf(text, "(ek_args_ args, const ek_launch_ launch%s",
                  entry->facts.uses_globals ? ", const ek_globals_ globals" : "");
   for (int k = 0; k < plan->field_count; k++)
-    if (ek_traits_restrict(entry->traits, &plan->fields[k]))
-      ek_text_printf(text, ", const void *__restrict__ read%d", k);
+    if (ek_entry_restricts(entry->traits, &entry->facts, &plan->fields[k]))
+      ek_text_printf(text, ", %svoid *__restrict__ data%d", plan->fields[k].access & EK_WRITE ? "" : "const ", k);
   ek_text_printf(text, ") {\n");
 }
 
@@ -66,8 +77,28 @@ static void put_specialisations(ek_text *text, const ek_entry *entry) {
     ek_text_printf(text, "  ek_specialise_<%d, %d>(view%d);\n", flags & EK_UNIT_DIMENSION, !!(flags & EK_FROM_ZERO), k);
     if (arg->kind == EK_PARAM_SCRATCH_)
       ek_text_printf(text, "  ek_bind_scratch_<%d>(view%d, launch);\n", !!(flags & EK_PER_THREAD), k);
-    else if (ek_traits_restrict(entry->traits, arg))
-      ek_text_printf(text, "  view%d.data = (char *)read%d;\n", k, k);
+    else if (ek_entry_restricts(entry->traits, &entry->facts, arg))
+      ek_text_printf(text, "  view%d.data = (char *)data%d;\n", k, k);
+  }
+}
+
+static const char *counter_type(const ek_field *view) {
+  if (view->type == EK_TYPE_FLOAT || view->type == EK_TYPE_DOUBLE)
+    return view->type == EK_TYPE_FLOAT ? "float" : "double";
+  return view->element_size == sizeof(uint32_t) ? "uint32_t" : "uint64_t";
+}
+
+static void put_pins(ek_text *text, const ek_entry *entry, ek_pin_kind kind) {
+  for (int k = 0; entry->pins && k < entry->pins->count; k++) {
+    const ek_pin *const pin = &entry->pins->at[k];
+    if (!ek_pin_is(pin, kind)) continue;
+    if (kind == EK_PIN_INTEGER)
+      ek_text_printf(text, "  ek_pin_<uint%zu_t>(args, %zu, %" PRIu64 "U);\n", 8 * pin->size, pin->offset, pin->value);
+    else if (kind == EK_PIN_ALIGNMENT)
+      ek_text_printf(text, "  ek_assume_aligned_<%d>(view%d);\n", EK_PINNED_ALIGNMENT, pin->field);
+    else
+      ek_text_printf(text, "  const ek_private_counters_<%s, %" PRIu64 ", %d> counters%d(view%d.data);\n",
+                     counter_type(&entry->plan->fields[pin->field]), pin->value, k, k, pin->field);
   }
 }
 
@@ -99,11 +130,15 @@ void ek_entry_function(ek_text *text, const ek_entry *entry) {
   const ek_kernel_ *const kernel = entry->plan->kernel;
   ek_text_printf(text, "#include <device/%s.cuh>\n", loops[kernel->pattern]);
   if (kernel->checked) ek_text_printf(text, "#include <device/check.cuh>\n");
+  if (entry->tuning.private_counters) ek_text_printf(text, "#include <device/counters.cuh>\n");
   if (entry->facts.prints) ek_text_printf(text, "#include <device/print.cuh>\n");
   if (entry->facts.deep_stack) ek_text_printf(text, "#include <device/stack.cuh>\n");
   ek_text_printf(text, "static_assert(EK_WARP_ == %d, \"the target has another warp\");\n", entry->target->warp);
   put_signature(text, entry);
+  put_pins(text, entry, EK_PIN_INTEGER);
   put_specialisations(text, entry);
+  if (entry->tuning.wide) put_pins(text, entry, EK_PIN_ALIGNMENT);
+  if (entry->tuning.private_counters) put_pins(text, entry, EK_PIN_COUNTERS);
   put_shared_setup(text, entry);
   ek_text_printf(text, "  ek_run_(args, launch);\n}\n");
 }

@@ -1,7 +1,8 @@
 /* A GPU from opening to closing: its limits, its memory, and what its driver's errors mean to the user. */
 #include "backends/gpu/gpu.h"
 
-#include "backends/gpu/variant.h"
+#include "backends/gpu/tuner/candidates.h"
+#include "backends/gpu/tuner/tuner.h"
 #include "base/error.h"
 #include "base/settings.h"
 #include "memory/check.h"
@@ -40,10 +41,17 @@ ek_status ek_gpu_open(ek_device *device, const ek_driver *driver) {
 void ek_gpu_close(ek_device *device) {
   ek_gpu *const gpu = device->state;
   ek_driver_context *const previous = ek_gpu_enter(gpu);
+  ek_tuners_close(gpu);
   ek_variants_unload(gpu);
   gpu->driver->deallocate(gpu->context, EK_PINNED, gpu->fault);
   ek_gpu_leave(gpu, previous);
   free(gpu);
+}
+
+ek_status ek_gpu_verify(const ek_job *job, const ek_target *target) {
+  const ek_variant *made = NULL;
+  const ek_status status = ek_variant_verify(&made, job, target);
+  return made && ek_config.tune == EK_TUNE_ALL ? ek_candidates_verify(made, job, target) : status;
 }
 
 void *ek_gpu_enter_device(ek_device *device) { return ek_gpu_enter(device->state); }

@@ -24,6 +24,8 @@ static ek_index block_limit(const ek_grid *grid, const ek_job *job, size_t spill
   if (bytes)
     return ek_clamp_index(target->heuristics->workspace_budget / bytes, 1,
                           spilled ? resident : 2 * (ek_index)target->multiprocessors);
+  if (variant->tuning.private_counters) /* each block should have more items than counters to add up */
+    return ek_clamp_index(job->count / target->heuristics->private_items, target->multiprocessors, resident);
   if (!job->record_size) return job->plan->kernel->pattern == EK_TEAM_ ? target->max_blocks[0] : INT64_MAX;
   const bool uneven =
       job->hints.schedule == EK_DYNAMIC || (variant->facts.uneven && job->plan->kernel->pattern == EK_FLAT_);
@@ -34,6 +36,7 @@ static ek_index block_limit(const ek_grid *grid, const ek_job *job, size_t spill
 static ek_index threads_for(const ek_grid *grid, const ek_job *job) {
   const ek_variant *const variant = grid->variant;
   const ek_target *const target = grid->target;
+  if (grid->shape.threads) return grid->shape.threads;
   ek_index most = variant->traits->threads;
   if (variant->facts.partials_in_memory) {
     const ek_index affordable = target->heuristics->workspace_budget / (ek_index)job->record_size;
@@ -43,19 +46,26 @@ static ek_index threads_for(const ek_grid *grid, const ek_job *job) {
   return ek_target_whole_warps(target, ek_clamp_index(job->count / blocks, 1, most) + target->warp - 1);
 }
 
+/* The heuristics batch a range that fills the GPU. The tuner goes by the clock. */
+static bool is_worth_batching(const ek_grid *grid, const ek_job *job) {
+  return grid->shape.threads || job->count >= grid->variant->resident_threads;
+}
+
 static void shape_line(ek_grid *grid, const ek_job *job) {
   const ek_variant *const variant = grid->variant;
   grid->threads[0] = (unsigned)threads_for(grid, job);
   const bool one_block =
       job->record_size && job->count <= grid->target->heuristics->single_block_items && !variant->facts.loops;
-  if (grid->threads[0] == EK_BLOCK_THREADS_ && (job->record_size || job->count >= variant->resident_threads))
+  if (grid->threads[0] == EK_BLOCK_THREADS_ && (job->record_size || is_worth_batching(grid, job)))
     grid->batch = variant->tuning.batch;
   const ek_index blocks = ek_divide_up(job->count, (ek_index)grid->threads[0] * grid->batch);
   grid->blocks[0] = ek_clamp_index(blocks, 1, one_block ? 1 : block_limit(grid, job, 0));
 }
 
 /* The widest row of threads that leaves few of them idle. Views of opposite layouts want square blocks. */
-static ek_index row_threads(const ek_target *target, const ek_job *job, ek_index extent, ek_index most) {
+static ek_index row_threads(const ek_grid *grid, const ek_job *job, ek_index extent, ek_index most) {
+  const ek_target *const target = grid->target;
+  if (grid->shape.row) return power_of_two_above(extent, ek_min_index(most, grid->shape.row));
   const int widest = job->rank == 2 ? target->heuristics->row_threads_2d : target->heuristics->row_threads_3d;
   ek_index row = power_of_two_above(extent, ek_min_index(most, job->mixed ? target->warp : widest));
   while (row > 1 && row > target->warp && (ek_divide_up(extent, row) * row - extent) * 8 > extent) row /= 2;
@@ -75,13 +85,13 @@ static void shape_box(ek_grid *grid, const ek_job *job) {
                    most = axis == 2 ? ek_min_index(room, target->max_block_threads_z) : room;
     const ek_index threads = tile   ? power_of_two_above(tile, most)
                              : axis ? power_of_two_above(extent[axis], most)
-                                    : row_threads(target, job, extent[0], most);
+                                    : row_threads(grid, job, extent[0], most);
     grid->threads[axis] = (unsigned)threads;
     room /= threads;
   }
   while (count_threads(grid) < target->warp) grid->threads[0] *= 2;
 
-  if (job->count >= grid->variant->resident_threads) grid->batch = grid->variant->tuning.batch;
+  if (is_worth_batching(grid, job)) grid->batch = grid->variant->tuning.batch;
   ek_index limit = block_limit(grid, job, 0);
   for (int axis = 0; axis < 3; axis++) {
     const ek_index span = (ek_index)grid->threads[axis] * (axis == inner ? grid->batch : 1);
@@ -130,4 +140,12 @@ ek_status ek_grid_for(ek_grid *grid, const ek_job *job, const ek_gpu *gpu) {
                           (grid->variant->facts.partials_in_memory ? (size_t)count_threads(grid) : 1);
   grid->workspace_bytes = ek_round_up(partials * job->record_size, EK_WORKSPACE_HEADER_);
   return EK_OK;
+}
+
+void ek_grid_retune(ek_grid *grid, const ek_job *job, const ek_variant *tuned, ek_block_shape shape) {
+  grid->variant = tuned;
+  if (!shape.threads) return;
+  grid->shape = shape;
+  grid->batch = 1;
+  (job->rank == 1 ? shape_line : shape_box)(grid, job);
 }

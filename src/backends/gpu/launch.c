@@ -2,6 +2,7 @@
  * memory and the host delivers from that, which saves both a copy and a synchronisation. */
 #include "backends/gpu/stream.h"
 
+#include "backends/gpu/tuner/tuner.h"
 #include "base/aligned.h"
 #include "base/error.h"
 #include "base/settings.h"
@@ -60,23 +61,35 @@ static ek_driver_result launch_grids(const ek_stream *stream, const ek_grid *gri
   return 0;
 }
 
-static ek_status enqueue(const ek_stream *stream, const ek_job *job, const ek_grid *grid, void *args) {
+/* Consecutive kernels mostly share arrays. So a launch of several waves starts at the end of its range where the last
+ * one stopped, whose data is still in the cache. */
+static bool turns_back(ek_stream *stream, const ek_job *job, const ek_grid *grid) {
+  if (job->count < 2 * (ek_index)stream->device->concurrency || !ek_config.tune || getenv("EKX_FORWARD")) return false;
+  stream->ended_at_start = !stream->ended_at_start && ek_is_reversible(job->plan, &grid->variant->facts);
+  return stream->ended_at_start;
+}
+
+static ek_status enqueue(ek_stream *stream, const ek_job *job, ek_grid *grid, void *args) {
+  ek_trial *const trial = ek_tune_launch(grid, job, stream->handle);
   const ek_plan *const plan = job->plan;
   const ek_variant *const variant = grid->variant;
   ek_launch_ launch = describe(stream, job, grid);
+  launch.backwards = turns_back(stream, job, grid);
   void **const parameters = (void **)alloca((size_t)(3 + plan->field_count) * sizeof *parameters);
   int count = 0;
   parameters[count++] = args;
   parameters[count++] = &launch;
   if (variant->facts.uses_globals) ek_job_read_globals(job, parameters[count++] = alloca(plan->globals_size));
   for (int k = 0; k < plan->field_count; k++)
-    if (ek_traits_restrict(variant->traits, &plan->fields[k]))
+    if (ek_entry_restricts(variant->traits, &variant->facts, &plan->fields[k]))
       parameters[count++] = ek_field_in(args, &plan->fields[k]);
 
   ek_driver_result result = 0;
   if (plan->kernel->pattern == EK_SCAN_ && grid->workspace_bytes)
     result = stream->driver->set(stream->handle, stream->workspace + EK_WORKSPACE_HEADER_, 0, grid->workspace_bytes);
+  if (trial) ek_trial_begin(trial, stream->driver, stream->handle);
   if (!result) result = launch_grids(stream, grid, &launch, parameters);
+  if (trial) ek_trial_end(trial, stream->driver, stream->handle);
   if (result) return ek_gpu_fail(stream->gpu, result, "launching a kernel");
   if (stream->after_kernel) (void)stream->driver->record_event(stream->after_kernel, stream->handle);
   atomic_store_explicit(&stream->gpu->last_kernel, plan->site.name, memory_order_relaxed);
@@ -113,7 +126,7 @@ static ek_status read_workspace(const ek_stream *stream, void *total, size_t siz
   return result ? ek_gpu_fail(stream->gpu, result, "reading a result") : ek_stream_wait(stream);
 }
 
-static ek_status launch_and_collect(const ek_stream *stream, const ek_job *job, const ek_grid *grid) {
+static ek_status launch_and_collect(ek_stream *stream, const ek_job *job, ek_grid *grid) {
   _Alignas(EK_MAX_ALIGNMENT_) uint32_t posted[EK_POSTED_WORDS_(EK_REGISTER_PARTIAL_)];
   const bool in_memory = grid->variant->facts.partials_in_memory;
   void *const total = in_memory ? ek_allocate_aligned(job->record_size) : posted;

@@ -24,23 +24,31 @@ ek_kernel_facts ek_source_facts(const ek_plan *plan, const ek_target *target) {
                            .uses_globals = translation->global_count > 0,
                            .reports = translation->facts.reports,
                            .prints = translation->facts.prints,
-                           .deep_stack = translation->facts.deep_stack};
+                           .deep_stack = translation->facts.deep_stack,
+                           .independent = translation->facts.independent,
+                           .interleavable = translation->facts.interleavable};
+  facts.only_views = kernel->pattern == EK_FLAT_ && facts.independent && translation->facts.footprint.known;
+  facts.tunable = translation->facts.transparent && kernel->pattern != EK_SCAN_ && !kernel->checked && !facts.prints &&
+                  !facts.deep_stack;
   facts.writes = facts.uses_globals || writes_arguments(plan);
   facts.partials_in_memory = kernel->pattern != EK_SCAN_ &&
                              (ek_plan_has(plan, EK_PARAM_ARRAY_RESULT_) || kernel->acc_size > EK_REGISTER_PARTIAL_);
   return facts;
 }
 
-ek_status ek_source_assemble(ek_text *source, const ek_target *target, const ek_kernel_site *kernel,
+ek_status ek_source_assemble(ek_device_source *source, const ek_target *target, const ek_kernel_site *kernel,
                              const char *defines, const char *entry) {
   const ek_translation *const translation = ek_source_translation(kernel, target);
   if (translation->status)
     return ek_error_set(translation->status, "kernel '%s' cannot be compiled for a GPU.\n%s", kernel->name,
                         translation->refusals);
   if (translation->warnings && ek_config.verify) ek_warn("in kernel '%s':\n%s", kernel->name, translation->warnings);
-  ek_text_printf(source, "%s\n#define EK_ON_DEVICE 1\n%s#line 1 \"einkorn-entry\"\n%s\n", defines, translation->code,
-                 entry);
-  if (source->failed)
+  /* A translation from C spells out what is fused, so that no choice of the optimiser's changes a bit. */
+  source->contract = ek_config.fma && translation->as_cplusplus;
+  ek_text_printf(&source->text, "%s\n#define EK_ON_DEVICE 1\n#define EK_CONTRACT_ %d\n#define EK_FAST_MATH_ %d\n",
+                 defines, ek_config.fma, source->fast_math);
+  ek_text_printf(&source->text, "%s#line 1 \"einkorn-entry\"\n%s\n", translation->code, entry);
+  if (source->text.failed)
     return ek_error_set(EK_ERROR_MEMORY, "there is no host memory to compile kernel '%s'.", kernel->name);
   return EK_OK;
 }

@@ -16,17 +16,25 @@ typedef struct ek_kernel_facts {
   bool deep_stack;         /* it has recursion or a variable-length array */
   bool writes;             /* it may write memory other than its results */
   bool partials_in_memory; /* they are too large for registers, or hold arrays, so they are in the workspace */
+  bool tunable;            /* a tuner can change its code and its blocks with no effect on the results */
+  bool only_views;         /* it is flat, its items are independent, and they reach memory through views alone */
+  bool independent, interleavable; /* as in ek_facts */
 } ek_kernel_facts;
 
 ek_kernel_facts ek_source_facts(const ek_plan *plan, const ek_target *target);
 
+/* Whether its blocks may take the range from its end. A reduction's tree would change. */
+static inline bool ek_is_reversible(const ek_plan *plan, const ek_kernel_facts *facts) {
+  return facts->independent && plan->kernel->pattern == EK_FLAT_ && !plan->kernel->acc_size;
+}
+
 /* Only the first call for a kernel and a target does any work. */
 const ek_translation *ek_source_translation(const ek_kernel_site *kernel, const ek_target *target);
 
-/* Appends the whole input of the device compiler, in this order: `defines`; the headers that the kernel needs; its
+/* Writes the whole input of the device compiler, in this order: `defines`; the headers that the kernel needs; its
  * translation, as namespace ek_user; and `entry`, at global scope. A function with no annotation is a device function.
- */
-ek_status ek_source_assemble(ek_text *source, const ek_target *target, const ek_kernel_site *kernel,
+ * `source` starts as zeros, but for `fast_math`. The caller frees its text, also after a failure. */
+ek_status ek_source_assemble(ek_device_source *source, const ek_target *target, const ek_kernel_site *kernel,
                              const char *defines, const char *entry);
 
 #endif

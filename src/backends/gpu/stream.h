@@ -35,6 +35,8 @@ typedef struct ek_stream {
   char *staging;          /* the pinned staging buffers, end to end; NULL until a large copy of pageable memory */
   ek_driver_event *staged[EK_STAGING_BUFFERS]; /* the GPU has finished with that buffer */
 
+  bool ended_at_start; /* the last large launch took its range backwards */
+
   ek_printer own_printer, *printer; /* a graph's stream uses that of the graph's queue */
 
   ek_timings *_Atomic timings;   /* NULL until a command is timed */

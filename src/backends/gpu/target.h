@@ -9,13 +9,23 @@
 #include "profile/spills.h"
 
 #include <einkorn/kernel/view_types.h>
+#include <stdatomic.h>
 
 /* Compiled device code, in a form that only its vendor's driver reads. */
 typedef struct ek_image {
   void *data; /* from malloc */
   size_t size;
+  ek_digest key;        /* of all that decided it */
   bool cached, shipped; /* it came from the disk cache, or from the kernel file */
 } ek_image;
+
+/* One input of a device compiler, with the options that decide its arithmetic. */
+typedef struct ek_device_source {
+  ek_text text;
+  bool contract; /* the compiler may fuse a product into a sum wherever it likes */
+  bool fast_math;
+  const atomic_bool *cancelled; /* NULL, or a flag on which the compiler may give up */
+} ek_device_source;
 
 typedef struct ek_target ek_target;
 
@@ -24,13 +34,13 @@ typedef struct ek_compiler {
   const ek_dialect *dialect;
   const char *source_suffix; /* of a dumped source, such as ".cu" */
 
-  /* Adds to `key` all that decides an image but the source and the embedded headers: the compiler's build, its options
-   * and the architecture. It should not load the compiler, which a run from the disk cache never needs. */
+  /* Adds to `key` all that decides an image but the source and the embedded headers: the compiler's build, its fixed
+   * options and the architecture. It should not load the compiler, which a run from the disk cache never needs. */
   ek_status (*identify)(ek_digest *key, const ek_target *target);
 
   /* On failure it appends the compiler's whole log to `log`, and sets an error in terms of the kernel's C. */
   ek_status (*compile)(ek_image *image, ek_text *log, const ek_target *target, const ek_kernel_site *kernel,
-                       const char *source);
+                       const ek_device_source *source);
 
   /* What an image says of its spilled registers; all zeros if it does not say. */
   ek_spills (*spills)(const ek_image *image);
@@ -51,6 +61,7 @@ struct ek_target {
   size_t max_shared_bytes;   /* for one block */
   size_t max_static_bytes;   /* the part of those that __shared__ variables may take */
 
+  char model[96];                              /* the GPU's own name, or empty */
   int multiprocessors, multiprocessor_threads; /* both 0 where there is no GPU */
   double peak_bandwidth;                       /* in bytes a second; likewise */
 

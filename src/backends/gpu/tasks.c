@@ -5,10 +5,9 @@
 #include "backends/gpu/history.h"
 #include "base/aligned.h"
 #include "base/error.h"
+#include "base/processors.h"
 #include "base/settings.h"
 
-#include <pthread.h>
-#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 
@@ -106,7 +105,7 @@ typedef struct run {
   atomic_size_t next;
 } run;
 
-static void *work(void *shared) {
+static void *take_tasks(void *shared) {
   run *const self = shared;
   for (size_t k; (k = self->next++) < self->tasks->count;) {
     ek_variant_task *const task = &self->tasks->at[k];
@@ -116,28 +115,34 @@ static void *work(void *shared) {
   return NULL;
 }
 
-static ek_index count_threads(void) {
-  if (ek_config.threads) return ek_config.threads;
-  cpu_set_t usable;
-  if (sched_getaffinity(0, sizeof usable, &usable) != 0) return MOST_THREADS; /* there are too many for the set */
-  return CPU_COUNT(&usable) / ek_max_index(ek_config.sharing.sharers, 1);
+int ek_own_processors(void) {
+  if (ek_config.threads) return (int)ek_config.threads;
+  return ek_usable_processors() / (int)ek_max_index(ek_config.sharing.sharers, 1);
 }
 
-/* The caller works too, so a thread that cannot start costs only time. The others leave signals to the program. */
-void ek_tasks_run(ek_tasks *tasks, ek_status (*make)(const ek_variant_task *task, void *context), void *context) {
-  run self = {.tasks = tasks, .make = make, .context = context};
-  const ek_index wanted = ek_min_index(ek_min_index(count_threads(), MOST_THREADS), (ek_index)tasks->count);
-  pthread_t threads[MOST_THREADS];
+bool ek_start_compiler_thread(pthread_t *thread, void *(*work)(void *), void *argument) {
   pthread_attr_t attributes;
   sigset_t all, callers;
-  int started = 0;
+  ek_processor_set mask;
+  ek_process_mask(&mask);
   pthread_attr_init(&attributes);
+  pthread_attr_setaffinity_np(&attributes, sizeof mask, mask.sets);
   pthread_attr_setstacksize(&attributes, STACK_BYTES);
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &callers);
-  while (started + 1 < wanted && pthread_create(&threads[started], &attributes, work, &self) == 0) started++;
+  const bool started = pthread_create(thread, &attributes, work, argument) == 0;
   pthread_sigmask(SIG_SETMASK, &callers, NULL);
   pthread_attr_destroy(&attributes);
-  work(&self);
+  return started;
+}
+
+/* The caller works too, so a thread that cannot start costs only time. */
+void ek_tasks_run(ek_tasks *tasks, ek_status (*make)(const ek_variant_task *task, void *context), void *context) {
+  run self = {.tasks = tasks, .make = make, .context = context};
+  const ek_index wanted = ek_min_index(ek_min_index(ek_own_processors(), MOST_THREADS), (ek_index)tasks->count);
+  pthread_t threads[MOST_THREADS];
+  int started = 0;
+  while (started + 1 < wanted && ek_start_compiler_thread(&threads[started], take_tasks, &self)) started++;
+  take_tasks(&self);
   while (started) pthread_join(threads[--started], NULL);
 }

@@ -5,6 +5,8 @@
 #include "backends/gpu/archive.h"
 #include "backends/gpu/traits.h"
 
+#include <pthread.h>
+
 typedef struct ek_variant_task {
   ek_plan *plan;
   const ek_target *target;
@@ -32,5 +34,11 @@ void ek_tasks_add_stored(ek_tasks *tasks, ek_plan *plan, const ek_target *target
 void ek_tasks_run(ek_tasks *tasks, ek_status (*make)(const ek_variant_task *task, void *context), void *context);
 
 void ek_tasks_free(ek_tasks *tasks);
+
+/* The setting `threads`, or else this process's share of the processors. */
+int ek_own_processors(void);
+
+/* Starts a joinable thread with stack enough for a compiler, which leaves signals to the program. */
+bool ek_start_compiler_thread(pthread_t *thread, void *(*work)(void *), void *argument);
 
 #endif

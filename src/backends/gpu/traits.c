@@ -4,6 +4,7 @@
 #include "backends/gpu/device/protocol.cuh"
 #include "backends/gpu/padding.h"
 #include "backends/team_shape.h"
+#include "base/settings.h"
 
 #include <string.h>
 
@@ -24,20 +25,22 @@ static unsigned char describe_view(ek_traits *traits, ek_packed_view *view, cons
   return (unsigned char)(dimension | flags);
 }
 
-/* Whether no view that is written overlaps one that is only read. Results do not count: a reduction writes them after
- * every read, and a scan may not read its own. A raw pointer's extent is unknown, so it may overlap anything. */
-static bool is_disjoint(const ek_job *job) {
-  if (ek_plan_has(job->plan, EK_PARAM_POINTER_)) return false;
+/* Finds what the written views overlap. Results do not count: a reduction writes them after every read, and a scan may
+ * not read its own. A raw pointer's extent is unknown, so it may overlap anything. */
+static void find_overlaps(ek_traits *traits, const ek_job *job) {
+  traits->apart = traits->disjoint = !ek_plan_has(job->plan, EK_PARAM_POINTER_);
   const ek_field *const first = job->plan->fields, *const end = first + job->plan->field_count;
-  for (const ek_field *writer = first; writer != end; writer++) {
+  for (const ek_field *writer = first; writer != end && traits->disjoint; writer++) {
     if (!ek_field_is_view(writer) || !(writer->access & EK_WRITE)) continue;
     const ek_span written = ek_packed_span(ek_field_in(job->args, writer), writer);
-    for (const ek_field *reader = first; reader != end; reader++) {
-      if (!ek_field_is_view(reader) || reader->access & EK_WRITE) continue;
-      if (ek_spans_overlap(written, ek_packed_span(ek_field_in(job->args, reader), reader))) return false;
+    for (const ek_field *other = first; other != end; other++) {
+      if (!ek_field_is_view(other) || (other->access & EK_WRITE && other <= writer) ||
+          !ek_spans_overlap(written, ek_packed_span(ek_field_in(job->args, other), other)))
+        continue;
+      traits->apart = false;
+      traits->disjoint &= (other->access & EK_WRITE) != 0;
     }
   }
-  return true;
 }
 
 static int block_threads(const ek_job *job, const ek_target *target) {
@@ -65,8 +68,10 @@ void ek_traits_find(ek_traits *traits, const ek_job *job, const ek_target *targe
     traits->threads *= traits->vector_size;
     traits->spills = ek_scratch_bytes(job, traits) > ek_target_fast_scratch(target);
   }
+  /* The library's own kernels promise exact results. */
+  traits->fast_math = job->hints.fast_math || (ek_config.fast_math && strncmp(job->plan->site.name, "ek_", 3) != 0);
   traits->left = job->left;
-  traits->disjoint = is_disjoint(job);
+  find_overlaps(traits, job);
   traits->narrow = is_narrow(job->count);
   for (int d = 0; d < job->rank; d++) traits->narrow &= is_narrow(job->lo[d]) && is_narrow(job->hi[d]);
 

@@ -14,9 +14,11 @@ typedef struct ek_traits {
   int vector_size;
   bool narrow;   /* every index, extent and stride fits an int */
   bool disjoint; /* nothing that the kernel reads through ek_in is written by it */
+  bool apart;    /* nor do the views that it writes overlap each other */
   bool left;     /* the innermost loop is over the first index */
   bool spills;   /* scratch is in global memory */
-  bool general;  /* no launch has these traits: see general.h */
+  bool fast_math;
+  bool general; /* no launch has these traits: see general.h */
   unsigned detail_size;
   unsigned char details[]; /* in the order of the arguments: a byte for each view, and each constant's value */
 } ek_traits;
@@ -26,12 +28,6 @@ static inline size_t ek_traits_size(const ek_traits *traits) { return sizeof *tr
 
 /* `traits` has ek_traits_room bytes. */
 void ek_traits_find(ek_traits *traits, const ek_job *job, const ek_target *target);
-
-/* Whether the compiler is told that nothing else touches this argument, which sends its loads down the read-only path.
- */
-static inline bool ek_traits_restrict(const ek_traits *traits, const ek_field *arg) {
-  return traits->disjoint && arg->kind == EK_PARAM_VIEW_ && arg->access == EK_READ;
-}
 
 /* Of one whole team. */
 static inline size_t ek_scratch_bytes(const ek_job *job, const ek_traits *traits) {

@@ -1,4 +1,5 @@
-/* Choosing a variant's tuning from the target's heuristics. The choice depends on nothing that is timed. */
+/* The tuning that a variant starts with, from the target's heuristics. Nothing here is timed, so a reduction's tree,
+ * which keeps this batch and this variant's grid, is the same in every run. */
 #include "backends/gpu/tuning.h"
 
 #include "backends/gpu/device/protocol.cuh"
@@ -16,6 +17,7 @@ const ek_heuristics ek_default_heuristics = {
     .row_threads_3d = 128,
     .uneven_waves = 8,
     .single_block_items = 4096,
+    .private_items = 4096,
     .workspace_budget = 256 << 20,
 };
 

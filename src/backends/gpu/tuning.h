@@ -19,6 +19,7 @@ typedef struct ek_heuristics {
   int row_threads_2d, row_threads_3d; /* the widest row of a block, in two dimensions and in more */
   int uneven_waves;                   /* waves of blocks for a reduction whose items may differ in cost */
   ek_index single_block_items;        /* a reduction of no more items is quickest with no second stage */
+  ek_index private_items;             /* for each block that has private counters */
   ek_index workspace_budget;          /* in bytes; fewer blocks run, down to one, to stay within it */
 } ek_heuristics;
 
@@ -29,7 +30,17 @@ extern const ek_heuristics ek_default_heuristics;
 typedef struct ek_tuning {
   int batch;
   int min_blocks; /* the second launch bound, which limits the registers; or 0 */
+
+  /* Only the tuner sets these. */
+  bool wide;             /* pinned alignments are used, which takes those views off the read-only path */
+  bool interleaved;      /* the items of a batch share their loops */
+  bool private_counters; /* a block adds to its own copies of some small views, and then adds those to the views */
 } ek_tuning;
+
+/* Limits on the block of a flat kernel, where 0 leaves one to the heuristics. */
+typedef struct ek_block_shape {
+  int threads, row;
+} ek_block_shape;
 
 ek_tuning ek_tuning_for(const ek_plan *plan, const ek_target *target, const ek_traits *traits,
                         const ek_kernel_facts *facts);

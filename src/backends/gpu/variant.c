@@ -38,13 +38,36 @@ static ek_status reserve_stack(const ek_variant *variant, const ek_plan *plan) {
                       (long long)ek_config.stack_size);
 }
 
-static ek_status load(ek_variant *variant, const ek_image *image, const char *name) {
+ek_status ek_variant_source(ek_device_source *source, const ek_entry *entry) {
+  ek_text defines = {0}, function = {0};
+  if (entry->traits->general) {
+    ek_general_entry(&defines, &function, entry);
+  } else {
+    ek_entry_defines(&defines, entry);
+    ek_entry_function(&function, entry);
+  }
+  *source = (ek_device_source){.fast_math = entry->traits->fast_math};
+  const ek_status status =
+      defines.failed || function.failed
+          ? run_out_of_memory(entry->plan)
+          : ek_source_assemble(source, entry->target, &entry->plan->site, defines.data, function.data);
+  ek_text_free(&defines), ek_text_free(&function);
+  return status;
+}
+
+ek_status ek_variant_load(ek_variant *variant, const ek_plan *plan, const ek_image *image) {
   const ek_gpu *const gpu = variant->gpu;
   const int threads = variant->traits->threads;
-  const ek_driver_result result = gpu->driver->load(&variant->kernel, gpu->context, &gpu->target, image, name, threads);
+  ek_text name = {0};
+  ek_entry_name(&name, plan);
+  const ek_driver_result result =
+      name.failed ? 0 : gpu->driver->load(&variant->kernel, gpu->context, &gpu->target, image, name.data, threads);
+  const ek_status status = name.failed ? run_out_of_memory(plan) : ek_gpu_check(gpu, result, "loading a kernel");
+  ek_text_free(&name);
+  variant->key = image->key;
   variant->resident_threads =
       (int)ek_max_index(variant->kernel.resident_blocks, 1) * threads * gpu->target.multiprocessors;
-  return ek_gpu_check(gpu, result, "loading a kernel");
+  return status;
 }
 
 static const char *origin_of(const ek_image *image, const ek_traits *traits) {
@@ -55,26 +78,19 @@ static const char *origin_of(const ek_image *image, const ek_traits *traits) {
 static ek_status compile_and_load(ek_variant *variant, ek_plan *plan, const ek_target *target) {
   variant->facts = ek_source_facts(plan, target);
   variant->tuning = ek_tuning_for(plan, target, variant->traits, &variant->facts);
-  const ek_entry entry = {plan, target, variant->traits, variant->facts, variant->tuning};
-  ek_text name = {0}, defines = {0}, function = {0};
+  const ek_entry entry = {plan, target, variant->traits, variant->facts, variant->tuning, NULL};
+  ek_device_source source;
   ek_image image = {0};
   const double began = ek_seconds();
-  ek_entry_name(&name, &entry);
-  if (variant->traits->general) {
-    ek_general_entry(&defines, &function, &entry);
-  } else {
-    ek_entry_defines(&defines, &entry);
-    ek_entry_function(&function, &entry);
-  }
-  ek_status status = name.failed || defines.failed || function.failed ? run_out_of_memory(plan) : EK_OK;
-  if (!status) status = ek_gpu_compile(&image, target, &plan->site, defines.data, function.data);
+  ek_status status = ek_variant_source(&source, &entry);
+  if (!status) status = ek_gpu_compile_source(&image, target, &plan->site, &source);
   if (!status) variant->spills = target->compiler->spills(&image);
-  if (!status && variant->gpu) status = load(variant, &image, name.data);
+  if (!status && variant->gpu) status = ek_variant_load(variant, plan, &image);
   if (!status && variant->gpu && variant->facts.deep_stack) status = reserve_stack(variant, plan);
   if (!status) ek_tools_compiled(plan->site.name, origin_of(&image, variant->traits), began);
   if (!status && target->shipped_arch && !image.shipped) ek_shipped_warn_if_stale(plan, variant->traits);
   free(image.data);
-  ek_text_free(&name), ek_text_free(&defines), ek_text_free(&function);
+  ek_text_free(&source.text);
   return status;
 }
 
@@ -190,17 +206,18 @@ ek_status ek_variant_compile(ek_plan *plan, const ek_target *target, const ek_tr
   return status ? status : compile_and_load(&variant, plan, target);
 }
 
-ek_status ek_gpu_verify(const ek_job *job, const ek_target *target) {
-  const ek_status status = check_size(job->plan, target);
+ek_status ek_variant_verify(const ek_variant **made, const ek_job *job, const ek_target *target) {
+  ek_status status = check_size(job->plan, target);
+  *made = NULL;
   if (status) return ek_config.verify ? status : EK_OK;
   ek_traits *const traits = alloca(ek_traits_room(job));
   ek_traits_find(traits, job, target);
   if (*ek_config.record) ek_history_note(job->plan, traits, false);
   ek_variant *variant = NULL;
-  if (!ek_config.verify) return EK_OK;
-  const ek_status built = find_or_build(&variant, job->plan, NULL, target, traits);
-  if (!built && variant->spills.instructions) ek_note_spills(job, variant->spills);
-  return built;
+  if (!ek_config.verify || (status = find_or_build(&variant, job->plan, NULL, target, traits))) return status;
+  if (variant->spills.instructions) ek_note_spills(job, variant->spills);
+  if (!atomic_exchange(&variant->launched, true)) *made = variant;
+  return EK_OK;
 }
 
 void ek_variants_unload(const ek_gpu *gpu) {

@@ -3,8 +3,8 @@
 #ifndef EK_BACKENDS_GPU_VARIANT_H
 #define EK_BACKENDS_GPU_VARIANT_H
 
+#include "backends/gpu/entry.h"
 #include "backends/gpu/gpu.h"
-#include "backends/gpu/tuning.h"
 
 /* The variants of all GPUs, of every vendor, share their plan's one list. */
 typedef struct ek_variant {
@@ -18,7 +18,9 @@ typedef struct ek_variant {
   ek_tuning tuning;
   ek_driver_kernel kernel;
   ek_spills spills;
-  int resident_threads; /* that the whole GPU can run at once, scratch aside */
+  int resident_threads;           /* that the whole GPU can run at once, scratch aside */
+  ek_digest key;                  /* of its image */
+  struct ek_tuner *_Atomic tuner; /* NULL until a launch is large enough to tune */
 } ek_variant;
 
 /* Compiles and loads the variant if it is new. The GPU's context must be current. */
@@ -27,6 +29,13 @@ ek_status ek_variant_prepare(ek_plan *plan, const ek_gpu *gpu, const ek_traits *
 
 /* Compiles it with no GPU, and keeps nothing but what the disk cache and the target collect. */
 ek_status ek_variant_compile(ek_plan *plan, const ek_target *target, const ek_traits *traits);
+
+/* The same for a job's variant, which is remembered. `made` is NULL unless this is its first job. */
+ek_status ek_variant_verify(const ek_variant **made, const ek_job *job, const ek_target *target);
+
+/* The two ends of compiling, for a variant that is in no list. The caller frees source->text, also after a failure. */
+ek_status ek_variant_source(ek_device_source *source, const ek_entry *entry);
+ek_status ek_variant_load(ek_variant *variant, const ek_plan *plan, const ek_image *image);
 
 /* Also tells the history which were launched. */
 void ek_variants_unload(const ek_gpu *gpu);

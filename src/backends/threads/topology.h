@@ -1,22 +1,11 @@
-/* The processors that this process may use, and where each worker should run. Nothing here fails, and nothing changes
+/* Where each worker should run. Nothing here fails, and nothing changes
  * the calling thread's binding: what cannot be learnt is taken as no limit. */
 #ifndef EK_BACKENDS_THREADS_TOPOLOGY_H
 #define EK_BACKENDS_THREADS_TOPOLOGY_H
 
-#include <sched.h>
+#include "base/processors.h"
+
 #include <stdbool.h>
-
-/* The smaller of the affinity mask's size and the cgroup quota; at least 1. */
-int ek_usable_processors(void);
-
-/* The tightest CPU quota on this process's cgroup (v1 or v2) and its ancestors, rounded up to whole processors, or
- * INT_MAX. /proc and /sys are looked for under `root`, which is "" outside tests. */
-int ek_cgroup_quota(const char *root);
-
-/* Room for the 8,192 processors that Linux allows, for the CPU_*_S macros. */
-typedef struct ek_processor_set {
-  cpu_set_t sets[8192 / CPU_SETSIZE];
-} ek_processor_set;
 
 typedef struct ek_processor {
   int number;  /* the system's */

@@ -52,7 +52,9 @@ static ek_symbolic convert(ek_analysis *a, const ek_node *node) {
     return widens ? v : ek_narrowed(a, v, to);
   }
   if (v.kind == EK_SYMBOLIC_POINTER && to->kind == EK_T_POINTER) {
-    if (v.target.kind == EK_IS_ELEMENT && ek_size_of(to->base) != ek_size_of(from->base)) v.target.index = NULL;
+    if (v.target.kind == EK_IS_ELEMENT &&
+        (ek_size_of(to->base) != ek_size_of(from->base) || ek_is_floating(to->base) != ek_is_floating(from->base)))
+      v.target.index = NULL;
     if (v.target.kind == EK_IS_WITHIN_ELEMENT && ek_size_of(to->base) > ek_size_of(from->base)) v.target.index = NULL;
     if (v.target.kind == EK_IS_VARIABLE && !ek_compatible(to->base, from->base))
       ek_escape(a, ek_load_from(a, v.target, v.target.variable->type, node->at), node->at),
@@ -106,7 +108,7 @@ static ek_symbolic store(ek_analysis *a, const ek_node *node) {
   if (node->kind == EK_N_UPDATE && (node->op == '/' || node->op == '%') && ek_is_integer(node->type))
     ek_steer(a, v.sources);
   ek_touch(a, locate(a, lvalue), node->kind == EK_N_ASSIGN || node->kind == EK_N_CLEAR ? EK_WRITE : EK_READ | EK_WRITE,
-           false, node->at);
+           NULL, node->at);
   return ek_unknown_value(a, node->type, v.sources);
 }
 
@@ -123,9 +125,9 @@ static ek_symbolic opaque(ek_analysis *a, const ek_node *node) {
     const bool may_change = ek_is_lvalue(operand) && !(is_atomic && i > 0);
     const ek_location reference = may_change ? locate(a, operand) : (ek_location){0};
     const ek_symbolic v = may_change ? ek_load_from(a, reference, operand->type, node->at) : evaluate(a, operand);
-    if (may_change) ek_touch(a, reference, EK_WRITE, false, node->at);
+    if (may_change) ek_touch(a, reference, EK_WRITE, NULL, node->at);
     if (is_atomic && i == 1 && v.kind == EK_SYMBOLIC_POINTER)
-      ek_touch(a, v.target, strstr(callee->text, "load") ? EK_READ : EK_READ | EK_WRITE, true, node->at);
+      ek_touch(a, v.target, strstr(callee->text, "load") ? EK_READ : EK_READ | EK_WRITE, callee->text, node->at);
     else if (node->kind != EK_N_IF && node->kind != EK_N_BLOCK && node->kind != EK_N_UNARY &&
              (i || node->kind != EK_N_CHOICE))
       ek_escape(a, v, node->at);
@@ -227,6 +229,7 @@ static void run_loop(ek_analysis *a, const ek_node *loop) {
     ek_team_loop_level(a, loop, &first);
   }
   note_loop(a, loop, first, last);
+  loop->loop->uniform = ek_polynomial_is_uniform(first) && ek_polynomial_is_uniform(last);
   const bool is_bounded =
       !ek_polynomial_holds_unknown(first) && !ek_polynomial_holds_unknown(last) && a->counters < EK_COUNTER_LIMIT;
   ek_factor *const factor = is_bounded ? ek_new_factor(a, EK_FACTOR_COUNTER, a->program->kept) : NULL;
@@ -234,6 +237,7 @@ static void run_loop(ek_analysis *a, const ek_node *loop) {
   if (is_bounded) {
     factor->first = ek_polynomial_copy(a->program->kept, first);
     factor->last = ek_polynomial_copy(a->program->kept, last);
+    factor->uniform = loop->loop->uniform;
     counter->value->polynomial = ek_monomial(a->arena, 1, factor);
     counter->value->is_start = false;
   }
@@ -299,7 +303,7 @@ void ek_analyse_accesses(ek_program *program) {
   ek_analysis a = {
       .program = program, .arena = &program->arena, .facts = &program->translation->facts, .factors = EK_MAX_INDICES};
   if (!site->kernel || !item->type->parameters.count) return;
-  a.body = ek_find_object(program->unit, ek_arena_printf(a.arena, "%s_ek_body", site->name), false);
+  a.body = program->body = ek_find_object(program->unit, ek_arena_printf(a.arena, "%s_ek_body", site->name), false);
   a.facts->footprint.known = !ek_receives_pointer(program);
   for (size_t i = 0; i < program->definitions.count; i++) {
     const ek_object *const object = program->definitions.at[i];

@@ -142,3 +142,13 @@ const ek_polynomial *ek_polynomial_copy(ek_arena *arena, const ek_polynomial *a)
   }
   return finish(arena, &b);
 }
+
+bool ek_polynomial_is_uniform(const ek_polynomial *a) {
+  if (!a) return false;
+  for (const ek_term *term = a->terms; term < a->terms + a->term_count; term++)
+    for (int k = 0; k < EK_DEGREE_LIMIT && term->factors[k]; k++)
+      if (term->factors[k]->kind != EK_FACTOR_ARGUMENT && !term->factors[k]->uniform) return false;
+  for (int k = 0; k < a->assumption_count; k++)
+    if (!ek_polynomial_is_uniform(a->assumptions[k]->value)) return false;
+  return true;
+}

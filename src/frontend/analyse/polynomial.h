@@ -21,6 +21,9 @@ const ek_polynomial *ek_polynomial_quotient(ek_arena *arena, const ek_polynomial
 bool ek_polynomial_is_constant(const ek_polynomial *a, int64_t *value);
 bool ek_polynomial_holds_unknown(const ek_polynomial *a);
 
+/* Whether it holds only arguments, and counters that are uniform. */
+bool ek_polynomial_is_uniform(const ek_polynomial *a);
+
 /* A copy in another arena, which shares only the factors. */
 const ek_polynomial *ek_polynomial_copy(ek_arena *arena, const ek_polynomial *a);
 

@@ -88,7 +88,7 @@ void ek_escape(ek_analysis *a, ek_symbolic v, const ek_token *at) {
 }
 
 /* ek_at's index is the view's offset, plus each subscript times its stride. */
-void ek_touch(ek_analysis *a, ek_location at, int access, bool atomic, const ek_token *token) {
+void ek_touch(ek_analysis *a, ek_location at, int access, const char *atomic, const ek_token *token) {
   if (at.kind < EK_IS_ELEMENT) {
     if (access & EK_WRITE) ek_escape(a, (ek_symbolic){.kind = EK_SYMBOLIC_POINTER, .target = at}, token);
     return;
@@ -96,7 +96,8 @@ void ek_touch(ek_analysis *a, ek_location at, int access, bool atomic, const ek_
   const ek_param_ *const view = &a->program->site->fields[at.field];
   const ek_ctype *const word = ek_basic(EK_T_LONG);
   ek_view_access *const one = note_access(a, at.field, access, token);
-  one->atomic = atomic;
+  one->atomic = atomic != NULL;
+  one->adds = atomic && ek_only_adds(atomic) && at.kind == EK_IS_ELEMENT;
   one->escapes = !at.index;
   if (!at.index) return;
   int taken = 0;
@@ -155,7 +156,7 @@ ek_symbolic ek_load_from(ek_analysis *a, ek_location from, const ek_ctype *type,
   if (known && known->kind != EK_SYMBOLIC_OTHER && !known->is_start &&
       ek_size_of(type) == ek_size_of(from.variable->type))
     return *known;
-  ek_touch(a, from, EK_READ, false, at);
+  ek_touch(a, from, EK_READ, NULL, at);
   if (from.kind == EK_IS_SOMEWHERE_IN_ARGUMENTS && !ek_is_arithmetic(type)) a->facts->footprint.known = false;
   if (from.kind != EK_IS_ARGUMENTS || from.offset > site->kernel->args_size ||
       ek_size_of(type) > site->kernel->args_size - from.offset)

@@ -50,16 +50,26 @@ typedef struct ek_analysis {
 ek_factor *ek_new_factor(ek_analysis *a, unsigned kind, ek_arena *arena);
 ek_symbolic ek_integer_value(ek_analysis *a, const ek_polynomial *polynomial, uint64_t sources);
 ek_symbolic ek_unknown_value(ek_analysis *a, const ek_ctype *type, uint64_t sources);
+
+/* Notes that code is better for knowing these arguments. */
 void ek_steer(ek_analysis *a, uint64_t sources);
 
 /* The value as one of `type`, which it is if it fits. */
 ek_symbolic ek_narrowed(ek_analysis *a, ek_symbolic v, const ek_ctype *type);
 
 const ek_polynomial *ek_scaled(ek_analysis *a, const ek_polynomial *polynomial, int64_t by);
+
+/* Notes that a value goes where it cannot be followed, with any view that it holds or points into. */
 void ek_escape(ek_analysis *a, ek_symbolic v, const ek_token *at);
-void ek_touch(ek_analysis *a, ek_location at, int access, bool atomic, const ek_token *token);
+
+/* Notes an access. `atomic` is the name of the device's function that makes it, or NULL for a plain one. */
+void ek_touch(ek_analysis *a, ek_location at, int access, const char *atomic, const ek_token *token);
+
+/* NULL for a variable that has not been given a value. */
 const ek_symbolic *ek_known_value(const ek_analysis *a, const ek_object *variable);
 void ek_set_variable(ek_analysis *a, ek_object *variable, ek_symbolic v, const ek_token *at);
+
+/* A member that lies `bytes` into the object at `from`. */
 ek_location ek_moved(ek_location from, size_t bytes);
 
 /* `count` objects of `size` bytes further on. */

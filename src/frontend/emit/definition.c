@@ -120,16 +120,37 @@ static void write_stand_in(ek_writer *w, ek_object *function) {
   ek_write(w, "); }\n");
 }
 
+/* Under fast maths, ek_exp_float_ and its kin call the device compiler's own functions. */
+static void write_fast_math(ek_writer *w, const ek_object *function) {
+  const char *const name = function->name->text;
+  const ek_ctype *const type = function->type;
+  if (!function->library || !ek_is_floating(type->base) || strncmp(name, "ek_", 3) != 0) return;
+  const char *const stem = ek_arena_printf(w->arena, "%.*s", (int)strcspn(name + 3, "_"), name + 3);
+  const char *const suffix = name + 3 + strlen(stem);
+  if (!ek_among(suffix, "_float_ _double_") ||
+      !ek_among(stem, "exp exp2 expm1 log log2 log10 log1p pow cbrt hypot sin cos tan asin acos atan atan2 sinh cosh "
+                      "tanh erf erfc fmin fmax"))
+    return;
+  ek_write(w, "\n#if EK_FAST_MATH_\n  return ::%s%s(", stem, type->base->kind == EK_T_FLOAT ? "f" : "");
+  for (size_t i = 0; i < type->parameters.count; i++)
+    ek_write(w, "%s%s", i ? ", " : "", ek_object_name(w, type->parameters.at[i]));
+  ek_write(w, ");\n#endif");
+}
+
+/* A function's variables are known only once its statements have been written, so those go to a text of their own. */
+static void begin_statements(ek_writer *w, const ek_object *function) {
+  w->function = function, w->file = NULL, w->indent = 1, w->locals.count = 0;
+  w->out = &w->program->texts[2];
+  w->out->length = 0;
+  ek_write(w, "\n");
+}
+
 static void write_function(ek_writer *w, ek_object *function) {
   const ek_ctype *const type = function->type;
   const ek_node *const block = function->lowered;
   ek_text *const out = w->out, *const body = &w->program->texts[2];
 
-  /* The variables are known only once the body has been written. */
-  w->function = function, w->file = NULL, w->indent = 1, w->locals.count = 0;
-  w->out = body;
-  body->length = 0;
-  ek_write(w, "\n");
+  begin_statements(w, function);
   ek_write_statements(w, block);
   w->out = out;
 
@@ -148,10 +169,31 @@ static void write_function(ek_writer *w, ek_object *function) {
       ek_write(w, " %s = (%s)p%zu;", parameter->stamp.name, ek_type_name(w, parameter->type, true), i);
   }
   if (function->reached->recursive) ek_write(w, " ::ek_check_stack_();");
+  write_fast_math(w, function);
   ek_text_append(out, ek_text_string(body), body->length);
   /* In C, only using the value of a function that returned none is undefined. */
   const bool ends_in_return = block->count && block->child[block->count - 1]->kind == EK_N_RETURN;
   ek_write(w, "%s}\n", type->base->kind == EK_T_VOID || ends_in_return ? "" : "  return {};\n");
+  for (size_t i = 0; i < w->locals.count; i++) w->locals.at[i]->stamp.name = NULL; /* so it can be written again */
+}
+
+static void write_interleaved_body(ek_writer *w, ek_object *function) {
+  const ek_ctype *const type = function->type;
+  ek_text *const out = w->out;
+  for (size_t i = 0; i < type->parameters.count; i++) type->parameters.at[i]->stamp.name = NULL; /* now variables */
+  begin_statements(w, function);
+  w->interleaves = true;
+  ek_write_interleaved(w, function);
+  w->interleaves = false;
+  w->out = out;
+
+  ek_write(w, "static inline __attribute__((always_inline)) void %s(", function->stamp.name);
+  for (size_t i = 0; i < type->parameters.count; i++)
+    ek_write(w, "%s%s p%zu", i ? ", " : "", ek_type_name(w, type->parameters.at[i]->type, true), i);
+  ek_write(w, ") {");
+  for (size_t i = 0; i < w->locals.count; i++)
+    ek_write(w, " %s %s[EK_INTERLEAVE_];", ek_type_name(w, w->locals.at[i]->type, true), w->locals.at[i]->stamp.name);
+  ek_write(w, "%s}\n", ek_text_string(&w->program->texts[2]));
 }
 
 static const char *exported_name(ek_writer *w, const char *suffix) {
@@ -179,5 +221,13 @@ void ek_emit(ek_program *program, ek_text *text) {
   for (size_t i = 0; i < all.count; i++) write_variable(w, all.at[i], 0);
   for (size_t i = 0; i < all.count; i++)
     if (all.at[i]->body) write_function(w, all.at[i]);
+  if (program->translation->facts.interleavable) {
+    ek_write(w, "#if EK_INTERLEAVE_\n");
+    program->body->stamp.name = exported_name(w, "_ek_bodies");
+    write_interleaved_body(w, program->body);
+    program->roots[EK_ROOT_ITEM]->stamp.name = exported_name(w, "_ek_items");
+    write_function(w, program->roots[EK_ROOT_ITEM]);
+    ek_write(w, "#endif\n");
+  }
   ek_text_append(text, ek_text_string(w->out), w->out->length);
 }

@@ -11,7 +11,8 @@ const char *ek_object_name(ek_writer *w, ek_object *object) {
                                ek_fresh_name(w, object->type->kind == EK_T_FUNCTION ? 'f' : 'v', object->name), false};
     if (object->storage == EK_STORAGE_AUTO) ek_push(w->arena, w->locals, object);
   }
-  return object->stamp.name;
+  if (!w->interleaves || object->storage != EK_STORAGE_AUTO) return object->stamp.name;
+  return ek_arena_printf(w->arena, "%s[ek_k_]", object->stamp.name);
 }
 
 static const char *operator_text(ek_writer *w, int op) {
@@ -196,6 +197,28 @@ static void write_list(ek_writer *w, const ek_node *node) {
   }
 }
 
+/* Which child of a floating-point sum or difference is a product to fuse into it, or -1. */
+static int fused_child(const ek_node *node) {
+  if ((node->op != '+' && node->op != '-') || !ek_is_floating(node->type)) return -1;
+  const ek_node *const first = node->child[0];
+  if (node->kind == EK_N_UPDATE && (is_misaligned(first) || is_volatile_access(first))) return -1;
+  for (int i = 0; i < 2; i++) {
+    const ek_node *const child = node->child[i];
+    if (child->kind == EK_N_BINARY && child->op == '*' && child->type->kind == node->type->kind) return i;
+  }
+  return -1;
+}
+
+static void write_operand(ek_writer *w, const ek_node *node, int i, int binding) {
+  if (i != fused_child(node)) {
+    ek_write_expression(w, node->child[i], binding);
+    return;
+  }
+  ek_write(w, "::ek_product_(");
+  write_list(w, node->child[i]);
+  ek_write(w, ")");
+}
+
 /* C++ gives a bit-field its declared type, and C the promoted one. */
 static void write_assignment(ek_writer *w, const ek_node *node) {
   const bool is_cast = node->kind == EK_N_ASSIGN && ek_is_bit_field(node->child[0]);
@@ -206,7 +229,7 @@ static void write_assignment(ek_writer *w, const ek_node *node) {
     return;
   }
   ek_write(w, " %s= ", node->kind == EK_N_UPDATE ? operator_text(w, node->op) : "");
-  ek_write_expression(w, node->child[1], EK_ARGUMENT);
+  write_operand(w, node, 1, EK_ARGUMENT);
   if (is_cast) ek_write(w, ")");
 }
 
@@ -264,9 +287,9 @@ static void write_unbracketed(ek_writer *w, const ek_node *node) {
     ek_write_expression(w, first, first->kind == EK_N_UNARY ? EK_POSTFIX_OPERAND : EK_OPERAND);
     break;
   case EK_N_BINARY:
-    ek_write_expression(w, first, binding_of(node));
+    write_operand(w, node, 0, binding_of(node));
     ek_write(w, " %s ", operator_text(w, node->op));
-    ek_write_expression(w, node->child[1], binding_of(node) + 1);
+    write_operand(w, node, 1, binding_of(node) + 1);
     break;
   case EK_N_CHOICE:
     ek_write_expression(w, first, EK_ARGUMENT + 1);

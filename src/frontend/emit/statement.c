@@ -99,7 +99,7 @@ static void write_assembly(ek_writer *w, const ek_node *node) {
   ek_write(w, "%s%s);", *assembly->clobbers ? " : " : "", assembly->clobbers);
 }
 
-static void write_statement(ek_writer *w, const ek_node *node) {
+static void write_bare(ek_writer *w, const ek_node *node) {
   switch (node->kind) {
   case EK_N_BLOCK: write_braced(w, node); return;
   case EK_N_IF: write_if(w, node); return;
@@ -135,12 +135,18 @@ static void write_statement(ek_writer *w, const ek_node *node) {
   ek_write(w, ";");
 }
 
+void ek_write_statement(ek_writer *w, const ek_node *statement) {
+  start_line(w, statement->kind == EK_N_BLOCK || statement->kind == EK_N_LABEL ? NULL : statement->at);
+  write_bare(w, statement);
+  end_line(w, "");
+  if (statement->kind == EK_N_LOOP || statement->kind == EK_N_SWITCH) write_label_if_used(w, statement->loop->exit);
+}
+
 void ek_write_statements(ek_writer *w, const ek_node *block) {
-  for (int i = 0; i < block->count; i++) {
-    const ek_node *const node = block->child[i];
-    start_line(w, node->kind == EK_N_BLOCK || node->kind == EK_N_LABEL ? NULL : node->at);
-    write_statement(w, node);
-    end_line(w, "");
-    if (node->kind == EK_N_LOOP || node->kind == EK_N_SWITCH) write_label_if_used(w, node->loop->exit);
-  }
+  for (int i = 0; i < block->count; i++) ek_write_statement(w, block->child[i]);
+}
+
+void ek_write_line(ek_writer *w, const char *text) {
+  start_line(w, NULL);
+  end_line(w, text);
 }

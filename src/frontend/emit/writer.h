@@ -22,6 +22,7 @@ typedef struct ek_writer {
   const ek_label *exit, *next; /* where break and continue go here */
   const char *file;
   int line, indent;
+  bool interleaves; /* each variable is an array, with an element for each item */
 } ek_writer;
 
 /* How tightly an expression must bind, to need no parentheses. The binary operators lie between the middle two. */
@@ -50,6 +51,16 @@ void ek_write_exactly(ek_writer *w, const ek_node *node);
 
 /* emit/statement.c */
 
+void ek_write_statement(ek_writer *w, const ek_node *statement);
 void ek_write_statements(ek_writer *w, const ek_node *block);
+
+/* Lines of the emitter's own, among statements. */
+void ek_write_line(ek_writer *w, const char *text);
+
+/* emit/interleave.c */
+
+/* The statements of a function that stands for the kernel's body and runs several items. It has the body's parameters,
+ * as p0, p1 and so on. */
+void ek_write_interleaved(ek_writer *w, const ek_object *body);
 
 #endif

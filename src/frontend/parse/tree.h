@@ -63,6 +63,7 @@ typedef struct ek_label {
 typedef struct ek_loop {
   ek_label *exit, *next; /* where break and continue go; a switch has only the first */
   bool tests_last;       /* a do-while */
+  bool uniform;          /* the analysis found its counter's range to be the same for all items */
   int unroll;            /* the count of a #pragma unroll, -1 if it has none, or 0 with no pragma */
 } ek_loop;
 

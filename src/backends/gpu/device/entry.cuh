@@ -32,6 +32,14 @@ template <int unit_dimension, bool from_zero, int R> EK_INLINE_ void ek_speciali
   }
 }
 
+/* The same for what pins.h describes. */
+template <class T> EK_INLINE_ void ek_pin_(ek_args_ &args, size_t offset, T value) {
+  memcpy((char *)&args + offset, &value, sizeof value);
+}
+template <int alignment, int R> EK_INLINE_ void ek_assume_aligned_(ek_view_<char, R> &view) {
+  view.data = (char *)__builtin_assume_aligned(view.data, alignment);
+}
+
 template <class T> EK_INLINE_ void ek_post_(uint64_t *to, const T &value) {
   unsigned words[EK_POSTED_WORDS_(sizeof(T))] = {};
   memcpy(words, &value, sizeof(T));
