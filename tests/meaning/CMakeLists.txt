@@ -44,6 +44,10 @@ foreach(case IN LISTS cases)
   endif()
 endforeach()
 
+einkorn_add_test(meaning_interleaved.three_at_once LABEL once
+                 ENVIRONMENT "CXXFLAGS=-DEK_INTERLEAVE_=3 -DEK_INTERLEAVED_INDEX_=0 -DEK_INTERLEAVE_STEP_=1"
+                 COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/on_host.sh" $<TARGET_FILE:meaning_interleaved>)
+
 find_program(EINKORN_CSMITH csmith)
 find_path(EINKORN_CSMITH_HEADERS safe_math.h PATH_SUFFIXES csmith)
 if(EINKORN_CSMITH AND EINKORN_CSMITH_HEADERS AND EINKORN_PYTHON AND NOT CMAKE_CROSSCOMPILING)

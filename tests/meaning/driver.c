@@ -53,7 +53,11 @@ static void emit(void) {
     printf("  memcpy((void *)&ek_user::%s, globals[%zu], sizeof ek_user::%s);\n", translation->globals[k].name, k,
            translation->globals[k].name);
   printf("  ek_user::probe_ek_acc partial{};\n"
-         "  ek_user::probe_ek_item(arguments, &partial, nullptr, item, false, nullptr);\n}\n");
+         "#if EK_INTERLEAVE_\n"
+         "  if (item %% EK_INTERLEAVE_ == 0) ek_user::probe_ek_items(arguments, &partial, nullptr, item, false, nullptr);\n"
+         "#else\n"
+         "  ek_user::probe_ek_item(arguments, &partial, nullptr, item, false, nullptr);\n"
+         "#endif\n}\n");
 }
 
 static void run_translation(const char *path, const bool *chosen, ek_case_values got) {
