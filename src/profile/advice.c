@@ -22,12 +22,11 @@ static void put_stride(ek_text *text, const ek_findings *findings) {
       [EK_CURE_RIGHT] = "Allocate with .layout = EK_RIGHT, which makes the last index contiguous.",
       [EK_CURE_ORDER_LEFT] = "Launch with .order = EK_LEFT, so that they differ in the kernel's first index.",
       [EK_CURE_ORDER_RIGHT] = "Launch with .order = EK_RIGHT, so that they differ in the kernel's last index.",
-      [EK_CURE_SUBSCRIPTS] = "Arrange the elements so that neighbouring items take neighbouring ones, or let a team "
-                             "share each run of them.",
+      [EK_CURE_SUBSCRIPTS] = "Give neighbouring items neighbouring elements, or let a team share each run.",
       [EK_CURE_PACK] = "It is a slice with gaps, so keep its elements in a view of their own."};
   const ek_strided *const strided = &findings->survey.strided;
   const int access = strided->access->access;
-  ek_text_printf(text, "neighbouring GPU threads %s ",
+  ek_text_printf(text, "%s %s ", findings->processor == EK_REAL_CPU ? "consecutive items" : "neighbouring GPU threads",
                  access == EK_READ    ? "read"
                  : access == EK_WRITE ? "write"
                                       : "update");
@@ -86,9 +85,19 @@ static void put_missed_loop(ek_text *text, const ek_findings *findings) {
   ek_text_printf(text, " %s", reasons[findings->miss]);
 }
 
+static void put_narrowing(ek_text *text, const ek_findings *findings) {
+  ek_text_printf(text, "a subscript of ");
+  put_view(text, findings);
+  ek_text_printf(text,
+                 " narrows a 64-bit index to an int, which GCC does not vectorise. Declare every index int, as in "
+                 "(int i, int j), or compute the subscript as an ek_index.");
+}
+
 void ek_advice_write(ek_text *text, const ek_findings *findings, ek_finding kind) {
   const ek_kernel_site *const site = &findings->plan->site;
-  const ek_view_access *const access = kind == EK_FOUND_STRIDE ? findings->survey.strided.access : NULL;
+  const ek_view_access *const access = kind == EK_FOUND_STRIDE      ? findings->survey.strided.access
+                                       : kind == EK_FOUND_NARROWING ? findings->survey.narrowed
+                                                                    : NULL;
   ek_text_printf(text, "einkorn: advice: ");
   ek_text_append_printable(text, access ? access->file : site->file);
   ek_text_printf(text, ":%d: in kernel '%s', ", access ? access->line : site->line, site->name);
@@ -98,6 +107,8 @@ void ek_advice_write(ek_text *text, const ek_findings *findings, ek_finding kind
     put_spills(text, findings);
   else if (kind == EK_FOUND_MISSED_LOOP)
     put_missed_loop(text, findings);
+  else if (kind == EK_FOUND_NARROWING)
+    put_narrowing(text, findings);
   else
     put_too_few(text, findings, kind);
   ek_text_printf(text, "\n");

@@ -7,8 +7,12 @@
 #include "profile/tools.h"
 #include "profile/trace.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+/* A time below this is mostly the clock's own. */
+static const double SHORTEST_TIME = 1e-6;
 
 /* The block that holds one end of a copy. Memory with no live handle gets a placeholder label. */
 static ek_block_info identify(ek_bytes bytes) {
@@ -56,7 +60,8 @@ typedef struct pending {
 /* A kernel's bytes are the higher estimate, unless it was too quick to have moved them. */
 static void count_bytes(pending *self, double seconds) {
   const ek_traffic *const traffic = &self->findings.survey.traffic;
-  self->timing.bytes = traffic->high <= seconds * self->most_bandwidth ? traffic->high : traffic->low;
+  self->timing.bytes =
+      traffic->high <= fmax(seconds, SHORTEST_TIME) * self->most_bandwidth ? traffic->high : traffic->low;
   self->timing.rough = !traffic->exact;
 }
 
@@ -72,13 +77,13 @@ static void finish(ek_timer *timer, double begin, double end) {
 }
 
 static void begin_kernel(pending *self, const ek_exec *exec, const ek_job *job) {
-  const double one_core = 200e9; /* bytes a second, from its nearest cache */
+  const double one_core = 25e9; /* about the most bytes a second that one gets from memory */
   const ek_backend *const backend = exec->backend;
   const ek_processor processor = !backend->discrete ? EK_REAL_CPU : backend->dialect ? EK_REAL_GPU : EK_IMAGINED_GPU;
   ek_findings_begin(&self->findings, job, exec, processor);
   self->timing.findings = &self->findings;
   self->timing.peak_bandwidth = self->most_bandwidth = exec->device->peak_bandwidth;
-  if (!self->most_bandwidth)
+  if (self->most_bandwidth == 0)
     self->most_bandwidth = one_core * (processor == EK_IMAGINED_GPU ? 1 : exec->device->concurrency);
 }
 

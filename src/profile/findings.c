@@ -78,8 +78,16 @@ void ek_note_spills(const ek_job *job, ek_spills spills) {
 void ek_findings_stop_listening(void) { listener = NULL; }
 
 void ek_findings_after_run(ek_findings *findings, const ek_job *job) {
+  const ek_survey *const survey = &findings->survey;
+  const ek_strided *const strided = &survey->strided;
   findings->miss = job->miss;
-  if (job->miss) note_view(findings, EK_FOUND_MISSED_LOOP, job, job->miss_field);
+  if (job->miss)
+    note_view(findings, EK_FOUND_MISSED_LOOP, job, job->miss_field);
+  else if (strided->access && (strided->cure == EK_CURE_ORDER_LEFT || strided->cure == EK_CURE_ORDER_RIGHT) &&
+           !survey->loops)
+    note_view(findings, EK_FOUND_STRIDE, job, strided->access->field);
+  else if (survey->narrowed)
+    note_view(findings, EK_FOUND_NARROWING, job, survey->narrowed->field);
 }
 
 void ek_findings_end(ek_findings *findings, double seconds) {

@@ -12,6 +12,7 @@ typedef enum ek_finding {
   EK_FOUND_LONG_ITEMS,   /* too few items to fill the processor, each with much to do */
   EK_FOUND_SHORT_LAUNCH, /* too few to fill a GPU, and so brief that the time is the launch's own */
   EK_FOUND_MISSED_LOOP,
+  EK_FOUND_NARROWING, /* a CPU ran its unit-stride loop, but with a subscript that does not vectorise */
   EK_FINDING_KINDS
 } ek_finding;
 
@@ -29,7 +30,7 @@ typedef struct ek_findings {
   int max_threads, min_blocks;
   ek_spills spills;
   ek_miss miss;
-  int field;      /* the view that has the stride, or that the miss is about */
+  int field;      /* the view that a stride, a miss or a narrowing is about; no launch has two of those */
   char label[96]; /* its label, or "" if it is wrapped */
 } ek_findings;
 
@@ -40,7 +41,7 @@ bool ek_is_einkorns_kernel(const ek_plan *plan);
 /* Surveys a job that is about to be submitted or verified, and listens on this thread for its spills. */
 void ek_findings_begin(ek_findings *findings, const ek_job *job, const ek_exec *exec, ek_processor processor);
 
-/* Adds what a CPU has noted in the job while running it. */
+/* Adds what kept a CPU from vectorising the job, some of which is known only once it has run. */
 void ek_findings_after_run(ek_findings *findings, const ek_job *job);
 
 /* Adds what follows from the launch's time, and makes sure that this thread no longer listens for it. */

@@ -53,7 +53,7 @@ static bool layout_matters(const ek_pattern *pattern, int axis) {
   const double stride = fabs((double)pattern->place.step[axis]);
   for (int k = 0; k < pattern->box.axes; k++) {
     const double step = fabs((double)pattern->place.step[k]);
-    if (step && step < stride && step < LEAST_STRIDE && pattern->box.count[k] >= LEAST_STRIDE) return true;
+    if (step > 0 && step < stride && step < LEAST_STRIDE && pattern->box.count[k] >= LEAST_STRIDE) return true;
   }
   return !pattern->known || (double)pattern->box.count[axis] >= TALL * stride;
 }
@@ -83,7 +83,7 @@ ek_strided ek_find_strided(double *accesses, const ek_job *job, const ek_facts *
     ek_pattern_of(&pattern, job, access);
     const double runs = pattern.runs * (pattern.box.unbounded ? UNKNOWN_LOOP : 1);
     *accesses += runs;
-    if (!ek_field_is_view(field) || !runs || ignored & ek_field_bit(access->field)) continue;
+    if (!ek_field_is_view(field) || runs == 0 || ignored & ek_field_bit(access->field)) continue;
     if (!pattern.known && !walks_a_row(&pattern, job, field)) continue;
     other_order_suits &= !is_far(pattern.place.step[outermost], field);
     const int axis = thread_axis(job, facts, &pattern.box);

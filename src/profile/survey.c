@@ -4,6 +4,7 @@
 
 #include "base/digest.h"
 #include "memory/handle.h"
+#include "profile/narrowing.h"
 #include "runtime/backend.h"
 
 #include <pthread.h>
@@ -65,6 +66,7 @@ ek_survey ek_survey_of(const ek_job *job, bool on_host) {
   if (found) return survey;
 
   survey.traffic = ek_traffic_of(job, translation);
+  if (!translation->status) survey.narrowed = ek_find_narrowed(job, &translation->facts);
   survey.loops = translation->facts.user_loops || job->plan->kernel->pattern == EK_TEAM_;
   if (!translation->status) survey.strided = ek_find_strided(&survey.accesses, job, &translation->facts, ignored);
   pthread_mutex_lock(&lock);

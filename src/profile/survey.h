@@ -8,8 +8,9 @@
 typedef struct ek_survey {
   ek_traffic traffic;
   ek_strided strided;
-  double accesses; /* about how many the launch makes */
-  bool loops;      /* an item may be long */
+  const ek_view_access *narrowed; /* from ek_find_narrowed */
+  double accesses;                /* about how many the launch makes */
+  bool loops;                     /* an item may be long */
 } ek_survey;
 
 /* The first call for a kernel translates it. After that, a launch of a recent shape costs only a look-up. `on_host`

@@ -8,13 +8,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* An item with no loop is taken to touch no more of a view that cannot be followed. */
-enum { ELEMENTS_WITHOUT_A_LOOP = 16 };
-
 typedef struct counting {
   const ek_job *job;
   const ek_footprint *footprint;
-  double most_unseen;   /* the elements of one view that code which cannot be followed may touch */
+  double most_unseen;   /* what is touched of a view that cannot be followed: all of it only if the kernel has loops */
   ek_lattice *lattices; /* room for one for each access */
 } counting;
 
@@ -47,7 +44,7 @@ static void add_access(tally *sum, const counting *c, const ek_view_access *acce
   const ek_field *const field = &c->job->plan->fields[access->field];
   ek_pattern pattern;
   ek_pattern_of(&pattern, c->job, access);
-  if (!pattern.runs) return;
+  if (pattern.runs == 0) return;
   ek_lattice lattice;
   const ek_lattice_fit fit = make_lattice(&lattice, &pattern, ek_field_in(c->job->args, field), field->rank);
   if (pattern.known && fit == EK_LATTICE_SAME && !pattern.box.partial) {
@@ -60,9 +57,9 @@ static void add_access(tally *sum, const counting *c, const ek_view_access *acce
     sum->anywhere = true;
   else
     c->lattices[sum->count++] = lattice;
-  /* Every member of a team makes its own access. */
+  /* Every member of a team makes its own access. A view that escapes outside any loop may be used in one. */
   const bool uncounted = pattern.box.unbounded || (c->job->plan->kernel->pattern == EK_TEAM_ && !pattern.known);
-  sum->doubtful_runs += access->escapes ? c->most_unseen : uncounted ? INFINITY : pattern.runs;
+  sum->doubtful_runs += access->escapes && !access->loop ? c->most_unseen : uncounted ? INFINITY : pattern.runs;
   sum->every_item |= !access->conditional;
 }
 
@@ -72,7 +69,7 @@ static ek_traffic count_elements(const counting *c, int number, int direction) {
   ek_packed_view *const view = ek_field_in(c->job->args, field);
   double elements = view->data != NULL;
   for (int d = 0; d < field->rank; d++) elements *= (double)ek_packed_extents(view)[d];
-  if (!elements) return (ek_traffic){.exact = true};
+  if (elements == 0) return (ek_traffic){.exact = true};
 
   tally sum = {0};
   bool seen = false;
@@ -98,8 +95,7 @@ ek_traffic ek_traffic_of(const ek_job *job, const ek_translation *translation) {
   const ek_facts *const facts = &translation->facts;
   const bool loops =
       translation->status || facts->user_loops || facts->library_loops || job->plan->kernel->pattern == EK_TEAM_;
-  counting c = {job, translation->status ? &unknown : &facts->footprint,
-                loops ? INFINITY : ELEMENTS_WITHOUT_A_LOOP * (double)job->count, NULL};
+  counting c = {job, translation->status ? &unknown : &facts->footprint, loops ? INFINITY : (double)job->count, NULL};
   size_t accesses = 0;
   for (const ek_view_access *access = c.footprint->accesses; access; access = access->next) accesses++;
   c.lattices = malloc((accesses + 1) * sizeof *c.lattices);

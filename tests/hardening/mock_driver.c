@@ -4,7 +4,9 @@
  *   MOCK_GPUS    how many GPUs there are; by default one, or as many as MOCK_ARCHS lists
  *   MOCK_ARCHS   their compute capabilities, such as "70 90"; by default 90
  *   MOCK_CUDA    its version, such as 13000
- *   MOCK_DRIVER  "lacks:cuName", "fails:cuName", "integrated", or "faults" for a GPU that dies after its first kernel
+ *   MOCK_DRIVER  "lacks:cuName", "fails:cuName", "integrated", "h100" for that GPU's size and bus, or "faults" for a
+ *                GPU that dies after its first kernel
+ *   MOCK_TIME    the microseconds of each kernel
  *   MOCK_TRACE   if set, it prints each image that it loads, each copy, and each context that it resets */
 #include "backends/cuda/libcuda.h"
 
@@ -53,9 +55,19 @@ static ek_cu_result count_gpus(int *to) {
   return 0;
 }
 
+static const struct {
+  unsigned which;
+  int value;
+} h100[] = {{EK_CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 132},
+            {EK_CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, 2048},
+            {EK_CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE, 2619000},
+            {EK_CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH, 5120}};
+
 static ek_cu_result attribute(int *to, unsigned which, int ordinal) {
   if (which == EK_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) return give(to, capability_of(ordinal) / 10);
   if (which == EK_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR) return give(to, capability_of(ordinal) % 10);
+  for (size_t k = 0; has("h100", "") && k < sizeof h100 / sizeof *h100; k++)
+    if (which == h100[k].which) return give(to, h100[k].value);
   return give(to, which == EK_CU_DEVICE_ATTRIBUTE_INTEGRATED ? has("integrated", "") : 1 << 14);
 }
 
@@ -160,7 +172,8 @@ static ek_cu_result await(const long *event) {
 }
 
 static ek_cu_result elapsed(float *milliseconds, const long *begin, const long *end) {
-  *milliseconds = 0.002F * (float)(*end - *begin);
+  const float each = getenv("MOCK_TIME") ? strtof(getenv("MOCK_TIME"), NULL) / 1000 : 0.002F;
+  *milliseconds = each * (float)(*end - *begin);
   return query(end);
 }
 

@@ -19,8 +19,8 @@ if(EINKORN_NVTX_INCLUDE_DIR)
   target_include_directories(nvtx_tool SYSTEM PRIVATE "${EINKORN_NVTX_INCLUDE_DIR}")
 endif()
 
-# The program of test_bytes.py.
-foreach(program touching)
+# The programs of test_bytes.py and test_advice.py.
+foreach(program touching advised)
   add_executable(${program} ${program}.c)
   target_link_libraries(${program} PRIVATE ${program_library})
 endforeach()
