@@ -77,6 +77,7 @@
   EK_BY_LISTS_(EK_DEFINE_LISTS_, EK_NOTHING_, __VA_ARGS__)(name, __VA_ARGS__)                                          \
   enum { name##_ek_takes_first = PATTERN == EK_FLAT_ && !name##_ek_forms &&                                            \
                                  (0 EK_PARAMS_(EK_PARAM_DEEP_, ~, __VA_ARGS__)) };                                     \
+  EK_DEFINE_LENGTHS_(PATTERN == EK_FLAT_ && (rank) == 1 && !name##_ek_takes_first, name, __VA_ARGS__)                  \
   PATTERN##WALK_(name, rank, reducers, __VA_ARGS__)                                                                    \
   EK_RUN_BASELINE_(name, rank, __VA_ARGS__)                                                                            \
   EK_RUN_AVX2_(name, rank, __VA_ARGS__)                                                                                \

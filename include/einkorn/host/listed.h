@@ -7,7 +7,7 @@
 #pragma GCC system_header /* see preprocessor.h */
 #endif
 
-#include <einkorn/kernel/params.h>
+#include <einkorn/host/lengths.h>
 
 enum { EK_UNLISTED_ = -1, EK_MOST_COMBINATIONS_ = 16 };
 
@@ -51,7 +51,7 @@ enum { EK_UNLISTED_ = -1, EK_MOST_COMBINATIONS_ = 16 };
   }
 
 /* These run a task in the copy of the walk for its values. The compiler drops the cases that the lists do not reach. */
-#define EK_WALK_UNLISTED_(name, unit) name##_ek_walk(ek_task, unit, EK_UNLISTED_);
+#define EK_WALK_UNLISTED_(name, unit) EK_WALK_BY_LENGTHS_(name, name##_ek_walk(ek_task, unit, EK_UNLISTED_))
 #define EK_WALK_LISTED_(name, unit)                                                                                    \
   switch (name##_ek_combination((const name##_ek_args *)ek_task->args)) {                                              \
     EK_EACH_(EK_LISTED_CASE_, (name, unit), ~, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)                   \
