@@ -76,7 +76,7 @@ static void the_setting_leaves_the_librarys_kernels_exact(void **state) {
   ek_view(float, 1) values;
   upload(&values, tiny, COUNT_OF(tiny));
   ek_config.fast_math = true;
-  assert_ok(ek_sum_of(ek_default_exec(), &sum, values));
+  assert_ok(ek_reduce_sum(ek_default_exec(), &sum, values));
   ek_config.fast_math = false;
   assert_same(sum, FLT_MIN * 7 / 16);
   assert_ok(ek_release(values));
