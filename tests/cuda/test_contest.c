@@ -26,16 +26,16 @@ static int winner_of(const double *times, int count, double noise, ek_test_rng *
 static void with_no_noise_the_quickest_wins_and_the_slow_run_once(void **state) {
   (void)state;
   int runs = 0;
-  assert_int_equal(winner_of((double[]){10, 30, 7, INFINITY, 7.1, 20}, 6, 0, NULL, &runs), 2);
+  assert_int_equal(winner_of((double[]){10, 30, 7, INFINITY, 7.1, 20}, 6, 0, &(ek_test_rng){1}, &runs), 2);
   assert_int_equal(runs, 3 * EK_ROUNDS + 3);
-  assert_int_equal(winner_of((double[]){10, 30, 14}, 3, 0, NULL, &runs), 0);
+  assert_int_equal(winner_of((double[]){10, 30, 14}, 3, 0, &(ek_test_rng){1}, &runs), 0);
   assert_int_equal(runs, 3);
 }
 
 static void the_incumbent_keeps_a_tie(void **state) {
   (void)state;
   int runs = 0;
-  assert_int_equal(winner_of((double[]){10, 9.95, 10}, 3, 0, NULL, &runs), 0);
+  assert_int_equal(winner_of((double[]){10, 9.95, 10}, 3, 0, &(ek_test_rng){1}, &runs), 0);
 }
 
 static void with_noise_the_winner_is_near_the_best_and_no_worse_than_the_incumbent(void **state) {

@@ -24,11 +24,10 @@ EK_FOR(probe, (int i), ek_out(double, 1, got)) {
         stir(&state, k);
         continue;
       }
-      switch (state >> 12 & 3) {
-      case 0: p.low += 7; break;
-      case 1: continue;
-      default: table[k % 4] ^= state;
-      }
+      if (state >> 12 & 1)
+        p.low += 7;
+      else
+        table[k % 4] ^= state;
       stir(&state, p.high++);
     }
     for (int k = 0; k < i % 4; k++)
@@ -37,6 +36,10 @@ EK_FOR(probe, (int i), ek_out(double, 1, got)) {
       for (int k = 0; k <= 2; k++) fresh[1] += ({ stir(&state, (int)fresh[0]), state % 5; });
     }
     stir(&state, (int)fresh[1]);
+  }
+  switch (state >> 12 & 3) {
+  case 0: p.low += 3; break;
+  default: table[1] ^= state;
   }
   ek_at(got, own) = state ^ table[0] ^ table[1] * 3 ^ table[2] * 5 ^ table[3] * 7 ^ p.low;
 }
