@@ -73,7 +73,7 @@ target_link_options(einkorn PRIVATE LINKER:-z,nodelete "LINKER:--version-script=
 
 # einkorn::vector and einkorn::vector_static are the two libraries with these flags. Contraction is off, because
 # only some of the instruction sets that a program chooses from have a fused multiply-add.
-set(vector_flags -fno-math-errno -fno-trapping-math -ffp-contract=off)
+set(vector_flags -fno-math-errno -fno-trapping-math)
 add_library(einkorn_vector_usage INTERFACE)
 target_compile_options(einkorn_vector_usage INTERFACE "$<$<COMPILE_LANGUAGE:C,CXX>:${vector_flags}>")
 target_compile_definitions(einkorn_vector_usage INTERFACE EK_VECTOR)

@@ -17,6 +17,13 @@ typedef struct ek_compiled {
   struct ek_compiled *next;
 } ek_compiled;
 
+/* See backends/host/contention.h. */
+typedef struct ek_contention {
+  _Atomic float last, before_last; /* ticks for an item on all threads together; 0 if that is unknown */
+  _Atomic int wait, last_wait;     /* launches until one thread tries alone */
+  _Atomic unsigned wins;
+} ek_contention;
+
 typedef struct ek_plan {
   const ek_kernel_ *kernel; /* a copy of the descriptor, in today's version */
   void **cached_in;         /* the `plan` member of the program's own descriptor */
@@ -33,6 +40,7 @@ typedef struct ek_plan {
   _Atomic int team_use;               /* cached by ek_job_shape_team */
   _Atomic float item_ticks;           /* what an item last cost on the host; 0 before the first run */
   _Atomic unsigned advised;           /* a bit for each kind of advice that the setting 'verify' has printed */
+  ek_contention contention;
   _Atomic(ek_compiled *) compiled;
   _Atomic(unsigned char *) value_mask; /* ek_value_mask's, from malloc */
   struct ek_plan *next;

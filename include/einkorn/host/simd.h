@@ -31,13 +31,26 @@
 #endif
 
 /* Under einkorn-vector a kernel's helpers are inlined too, so that they get its instructions and vectorise with it.
- * GCC 12.1 and 12.2 fuse a complex product when they vectorise straight-line code, whatever -ffp-contract says. */
+ *
+ * The loops for wider vectors have fused multiply-adds. Where the file's own flags have none, they must not contract
+ * a * b + c, or results would depend on the CPU. GCC 12.1 and 12.2 fuse a complex product when they vectorise
+ * straight-line code, whatever they are told of contraction. */
 #if !defined(EK_VECTOR) || !defined(__OPTIMIZE__)
 #define EK_WHOLE_LOOP_
-#elif __GNUC__ == 12 && __GNUC_MINOR__ < 3
-#define EK_WHOLE_LOOP_ __attribute__((__flatten__, __optimize__("no-tree-slp-vectorize")))
 #else
-#define EK_WHOLE_LOOP_ __attribute__((__flatten__))
+#if defined(__clang__) && defined(__x86_64__) && !defined(__FMA__)
+#pragma STDC FP_CONTRACT OFF
+#endif
+#if defined(__clang__) || !defined(__x86_64__) || defined(__FMA__)
+#define EK_UNFUSED_
+#else
+#define EK_UNFUSED_ , __optimize__("fp-contract=off")
+#endif
+#if __GNUC__ == 12 && __GNUC_MINOR__ < 3
+#define EK_WHOLE_LOOP_ __attribute__((__flatten__ EK_UNFUSED_, __optimize__("no-tree-slp-vectorize")))
+#else
+#define EK_WHOLE_LOOP_ __attribute__((__flatten__ EK_UNFUSED_))
+#endif
 #endif
 
 /* The attributes of the loops for wider vectors, where the file's own flags do not already ask for those. The library

@@ -1,6 +1,8 @@
 /* Parallel loops, reductions and team kernels on the host. The range is cut into chunks (partition.h), and the workers
  * claim those from a scheduler (scheduler.h). A reduction has one partial for each chunk, and joins them in order.
- * A launch whose kernel was quick last time stays on the calling thread, which has no effect on its results. */
+ * A launch stays on the calling thread if its kernel was quick last time, or if threads slow each other down
+ * (contention.h). That has no effect on its results. */
+#include "backends/host/contention.h"
 #include "backends/host/host.h"
 #include "backends/host/partition.h"
 #include "backends/host/scatter.h"
@@ -145,6 +147,37 @@ static float run_on_caller(run *self, int threads) {
   return ticks;
 }
 
+/* Runs chunks on this thread for as long as it keeps the pace, and any that are then left in parallel. The steps are
+ * short enough that a first one which fails adds only a quarter to the launch. */
+static float run_at_pace(run *self, int threads, float pace) {
+  const void *const args = arguments_for(self, 0);
+  const ek_index chunks = self->partition.chunks, step = ek_divide_up(chunks, 4 * (ek_index)threads);
+  const float chunk_ticks = pace * (float)self->job->count / (float)chunks;
+  float ticks = 0;
+  uint64_t mark = 0;
+  ticks_since(&mark);
+  while (self->first < chunks && ticks <= chunk_ticks * (float)self->first) {
+    const ek_index end = ek_min_index(self->first + step, chunks);
+    run_chunks(self, args, self->first, end);
+    self->first = end;
+    ticks += ticks_since(&mark);
+  }
+  ek_contention_ran_alone(&self->job->plan->contention, ticks <= chunk_ticks * (float)self->first);
+  return self->first < chunks ? ticks + run_in_parallel(self, threads) : ticks;
+}
+
+static float run_heavy(run *self, int threads) {
+  const ek_job *const job = self->job;
+  if (!ek_may_contend(job) || ek_under_tsan()) return run_in_parallel(self, threads);
+  const float pace = ek_contention_begin(&job->plan->contention);
+  if (pace > 0) return run_at_pace(self, threads, pace);
+  uint64_t mark = 0;
+  ticks_since(&mark);
+  const float ticks = run_in_parallel(self, threads);
+  ek_contention_ran_together(&job->plan->contention, ticks_since(&mark) / (float)job->count);
+  return ticks;
+}
+
 static void deliver(const run *self) {
   const ek_job *const job = self->job;
   const ek_kernel_ *const kernel = job->plan->kernel;
@@ -188,7 +221,7 @@ ek_status ek_host_run_items(const ek_running *running, void *context) {
   } else if (job->count) {
     const float expected = expected_ticks(job);
     const bool light = expected > 0 && expected < (float)LIGHT_TICKS && !ek_under_tsan();
-    const float ticks = light ? run_on_caller(&self, threads) : run_in_parallel(&self, threads);
+    const float ticks = light ? run_on_caller(&self, threads) : run_heavy(&self, threads);
     /* Other threads read the plan, so its cache line is left alone unless the estimate is far off. */
     if (ticks > 1.5F * expected || expected > 1.5F * ticks)
       atomic_store_explicit(&job->plan->item_ticks, ticks / (float)job->count, memory_order_relaxed);
