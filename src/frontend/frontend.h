@@ -32,6 +32,7 @@ typedef struct ek_facts {
   bool reports, prints;
   bool deep_stack;    /* recursion or a variable-length array, so no compiler can size the stack */
   size_t stack_bytes; /* of arrays and structs, along the deepest chain of calls, and not counting those two */
+  bool costly_maths;  /* it divides reals, takes a root, or calls fma as ek_exp and its kin do */
   ek_footprint footprint;
 
   /* What may be changed with no effect on the results. Each implies the first. */

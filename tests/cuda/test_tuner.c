@@ -41,6 +41,11 @@ EK_FOR(waves, (i, j), ARRAYS) {
   ek_at(c, i, j) = sum + pow(1.1, m) * ek_at(b, i, j);
 }
 
+EK_FOR(decay, (i, j), ARRAYS, ek_value(double, step), ek_value(float, scale)) {
+  const double kept = ek_exp(-step / 0.7) * ek_cos(1e3 * step), rest = ek_pow(scale, 1.3F) / sqrtf(scale);
+  ek_at(c, i, j) = kept * ek_at(a, i, j) + ek_at(b, i, j) / step + rest * m;
+}
+
 EK_REDUCE(norm, (i), (ek_sum(double, total)), ek_in(double, 2, a), ek_value(int, m)) {
   for (int k = 0; k < m; k++) *total += ek_at(a, i, k) * ek_at(a, i, k);
 }
@@ -203,6 +208,28 @@ static void inexact_functions_keep_their_bits(void **state) {
   }
 }
 
+static double step;
+static void launch_decay(int m) { assert_ok(decay(box(N, M), c, a, b, m, step, 1.9F)); }
+
+static void reals_are_compiled_in_until_they_change(void **state) {
+  (void)state;
+  static double untuned[N][M], tuned[N][M];
+  allocate(EK_RIGHT);
+  step = 0.3;
+  through_a_contest("decay", launch_decay, 2);
+  step = 0.4;
+  ek_config.tune = 0;
+  result_of(untuned, launch_decay, 2);
+  ek_config.tune = EK_TUNE_ALL;
+  for (int launch = 0; launch < 3; launch++) {
+    result_of(tuned, launch_decay, 2);
+    assert_memory_equal(tuned, untuned, sizeof tuned);
+  }
+  const double kept = exp(-0.4 / 0.7) * cos(400);
+  for (int i = 1; i < N; i++)
+    assert_near(tuned[i][5], kept * host_a[i][5] + host_b[i][5] / 0.4 + 2 * pow(1.9, 0.8), 1e-6);
+}
+
 static void launch_norm(int m) {
   double total = 0;
   assert_ok(norm(ek_range(ek_default_exec(), 0, N), &total, a, m));
@@ -260,16 +287,17 @@ static void counters_may_be_private_and_may_grow(void **state) {
   }
 }
 
-/* With the default setting. It prints the launches that it took to finish a contest, or 0 if there was none. */
+/* With the default setting, and a kernel that is long enough to be tuned. It prints the contests that ended. */
 EK_TEST_CHILD(runs_until_tuned) {
-  enum { GIVE_UP_S = 20 };
+  enum { GIVE_UP_S = 40, SIDE = 400 };
   ek_init(NULL, NULL);
-  allocate(EK_RIGHT);
+  ek_exec *const exec = ek_default_exec();
+  ek_alloc(&a, "a", exec, SIDE, SIDE), ek_alloc(&b, "b", exec, SIDE, SIDE), ek_alloc(&c, "c", exec, SIDE, SIDE);
   const double patience = getenv("BRIEFLY") ? 1 : GIVE_UP_S;
   const size_t before = contests("product");
   for (const double began = ek_seconds(); contests("product") == before && ek_seconds() < began + patience;) {
-    for (int k = 0; k < 20; k++) product(box(N, M), c, a, b, M);
-    ek_fence(ek_default_exec());
+    for (int k = 0; k < 20; k++) product(box(SIDE, SIDE), c, a, b, SIDE);
+    ek_fence(exec);
   }
   printf("%zu contests\n", contests("product") - before);
   release(NULL);
@@ -301,6 +329,7 @@ static const struct CMUnitTest tests[] = {
     cmocka_unit_test_teardown(a_recurrence_may_skip_and_lose_its_alignment, release),
     cmocka_unit_test_teardown(items_of_a_batch_share_products, release),
     cmocka_unit_test_teardown(inexact_functions_keep_their_bits, release),
+    cmocka_unit_test_teardown(reals_are_compiled_in_until_they_change, release),
     cmocka_unit_test_teardown(reductions_keep_their_trees, release),
     cmocka_unit_test_teardown(counters_may_be_private_and_may_grow, release),
     cmocka_unit_test_teardown(a_hot_kernel_tunes_itself_once, release),

@@ -16,6 +16,7 @@ EK_FOR(nested, (i), ARGUMENTS) { for (int j = 0; j < m; j++) for (ek_index k = j
 EK_FOR(skipping, (i), ARGUMENTS) { for (int k = m; k > 0; k--) { if (ROW < 0) continue; ROW = ek_exp(ROW); } }
 EK_FOR(counting, (i), ARGUMENTS) { for (int k = 0; k < m; k++) ek_atomic_inc(&ek_at(n, (int)ROW)); }
 EK_FOR(inexact, (i), ARGUMENTS) { for (int k = 0; k < m; k++) ROW = logf((float)k); }
+EK_FOR(dividing, (i), ARGUMENTS) { ek_at(a, i, 0) /= m; }
 
 EK_FOR(triangular, (i), ARGUMENTS) { for (int k = 0; k < i; k++) ROW = 1; }
 EK_FOR(wrapping, (i), ARGUMENTS) { for (int k = 0; k < (signed char)(i + m) - (signed char)i; k++) ROW = 1; }
@@ -56,7 +57,8 @@ static void loops_that_all_items_share_are_interleaved(void **state) {
   assert_true(FACTS(counting)->interleavable && FACTS(inexact)->interleavable);
   const ek_facts *const others[] = {FACTS(triangular), FACTS(wrapping),    FACTS(loaded),  FACTS(breaking),
                                     FACTS(returning),  FACTS(conditional), FACTS(aligned), FACTS(reducing)};
-  for (size_t k = 0; k < sizeof others / sizeof *others; k++) assert_true(others[k]->independent && !others[k]->interleavable);
+  for (size_t k = 0; k < sizeof others / sizeof *others; k++)
+    assert_true(others[k]->independent && !others[k]->interleavable);
 }
 
 static void items_that_can_see_each_other_keep_their_order(void **state) {
@@ -70,6 +72,8 @@ static void only_the_devices_own_transcendentals_are_inexact(void **state) {
   (void)state;
   assert_true(FACTS(nested)->exact && FACTS(skipping)->exact);
   assert_false(FACTS(inexact)->exact);
+  assert_true(FACTS(nested)->costly_maths && FACTS(skipping)->costly_maths && FACTS(dividing)->costly_maths);
+  assert_false(FACTS(counting)->costly_maths);
 }
 
 static void nothing_may_change_around_the_device_compilers_own_names(void **state) {
@@ -81,7 +85,8 @@ static void nothing_may_change_around_the_device_compilers_own_names(void **stat
 static void an_addition_is_noted_only_if_it_gives_no_value(void **state) {
   (void)state;
   int adds = 0;
-  for (const ek_view_access *access = FACTS(counting)->footprint.accesses; access; access = access->next) adds += access->adds;
+  for (const ek_view_access *access = FACTS(counting)->footprint.accesses; access; access = access->next)
+    adds += access->adds;
   assert_int_equal(adds, 1);
   for (const ek_view_access *access = FACTS(fetching)->footprint.accesses; access; access = access->next)
     assert_false(access->adds);

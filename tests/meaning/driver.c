@@ -54,7 +54,8 @@ static void emit(void) {
            translation->globals[k].name);
   printf("  ek_user::probe_ek_acc partial{};\n"
          "#if EK_INTERLEAVE_\n"
-         "  if (item %% EK_INTERLEAVE_ == 0) ek_user::probe_ek_items(arguments, &partial, nullptr, item, false, nullptr);\n"
+         "  if (item %% EK_INTERLEAVE_ == 0) ek_user::probe_ek_items(arguments, &partial, nullptr, item, false, "
+         "nullptr);\n"
          "#else\n"
          "  ek_user::probe_ek_item(arguments, &partial, nullptr, item, false, nullptr);\n"
          "#endif\n}\n");

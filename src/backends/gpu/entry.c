@@ -92,7 +92,7 @@ static void put_pins(ek_text *text, const ek_entry *entry, ek_pin_kind kind) {
   for (int k = 0; entry->pins && k < entry->pins->count; k++) {
     const ek_pin *const pin = &entry->pins->at[k];
     if (!ek_pin_is(pin, kind)) continue;
-    if (kind == EK_PIN_INTEGER)
+    if (kind == EK_PIN_INTEGER || kind == EK_PIN_REAL)
       ek_text_printf(text, "  ek_pin_<uint%zu_t>(args, %zu, %" PRIu64 "U);\n", 8 * pin->size, pin->offset, pin->value);
     else if (kind == EK_PIN_ALIGNMENT)
       ek_text_printf(text, "  ek_assume_aligned_<%d>(view%d);\n", EK_PINNED_ALIGNMENT, pin->field);
@@ -136,6 +136,7 @@ void ek_entry_function(ek_text *text, const ek_entry *entry) {
   ek_text_printf(text, "static_assert(EK_WARP_ == %d, \"the target has another warp\");\n", entry->target->warp);
   put_signature(text, entry);
   put_pins(text, entry, EK_PIN_INTEGER);
+  put_pins(text, entry, EK_PIN_REAL);
   put_specialisations(text, entry);
   if (entry->tuning.wide) put_pins(text, entry, EK_PIN_ALIGNMENT);
   if (entry->tuning.private_counters) put_pins(text, entry, EK_PIN_COUNTERS);

@@ -64,7 +64,7 @@ static ek_driver_result launch_grids(const ek_stream *stream, const ek_grid *gri
 /* Consecutive kernels mostly share arrays. So a launch of several waves starts at the end of its range where the last
  * one stopped, whose data is still in the cache. */
 static bool turns_back(ek_stream *stream, const ek_job *job, const ek_grid *grid) {
-  if (job->count < 2 * (ek_index)stream->device->concurrency || !ek_config.tune || getenv("EKX_FORWARD")) return false;
+  if (job->count < 2 * (ek_index)stream->device->concurrency || !ek_config.tune) return false;
   stream->ended_at_start = !stream->ended_at_start && ek_is_reversible(job->plan, &grid->variant->facts);
   return stream->ended_at_start;
 }

@@ -3,6 +3,7 @@
 
 #include "backends/gpu/source.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,7 +11,7 @@ enum { MOST_COUNTER_BYTES = 32 << 10 };
 
 static uint64_t read_pin(const ek_pin *pin, const ek_job *job) {
   uint64_t value = 0;
-  if (pin->kind == EK_PIN_INTEGER) {
+  if (pin->kind == EK_PIN_INTEGER || pin->kind == EK_PIN_REAL) {
     memcpy(&value, (const char *)job->args + pin->offset, pin->size);
     return value;
   }
@@ -86,6 +87,14 @@ static bool may_be_private(const ek_field *field, int k, const ek_footprint *foo
   return touched;
 }
 
+/* A compiler may treat a zero or a NaN otherwise than a device does. */
+static bool is_normal_real(const ek_job *job, const ek_field *field) {
+  if (field->kind != EK_PARAM_VALUE_) return false;
+  const void *const value = ek_field_in(job->args, field);
+  return field->type == EK_TYPE_FLOAT ? isnormal(*(const float *)value)
+                                      : field->type == EK_TYPE_DOUBLE && isnormal(*(const double *)value);
+}
+
 /* A compiler that knows the argument of an inexact function may compute other bits than the device would. So a kernel
  * that calls one has only its strides pinned. */
 void ek_pins_find(ek_pins *pins, const ek_job *job, const ek_traits *traits, const ek_target *target) {
@@ -103,6 +112,8 @@ void ek_pins_find(ek_pins *pins, const ek_job *job, const ek_traits *traits, con
   size_t shared_bytes = plan->globals_size;
   for (int k = 0; k < plan->field_count; k++) {
     const ek_field *const field = &plan->fields[k];
+    if (exact && facts->costly_maths && is_normal_real(job, field))
+      add(pins, (ek_pin){.kind = EK_PIN_REAL, .offset = field->offset, .size = field->size}, job);
     if (!ek_field_is_view(field)) continue;
     if (may_be_wide(job, k, footprint)) add(pins, (ek_pin){.kind = EK_PIN_ALIGNMENT, .field = k}, job);
     if (!may_count || !may_be_private(field, k, footprint, traits)) continue;
@@ -124,4 +135,10 @@ bool ek_pins_hold(const ek_pins *pins, const ek_job *job) {
 
 void ek_pins_watch(ek_pins *pins, const ek_job *job) {
   for (ek_pin *pin = pins->at; pin < pins->at + pins->count; pin++) pin->varies |= !holds(pin, job);
+}
+
+void ek_pins_inherit(ek_pins *pins, const ek_pins *earlier) {
+  for (ek_pin *pin = pins->at; pin < pins->at + pins->count; pin++)
+    for (const ek_pin *old = earlier->at; old < earlier->at + earlier->count; old++)
+      pin->varies |= old->varies && old->kind == pin->kind && old->field == pin->field && old->offset == pin->offset;
 }

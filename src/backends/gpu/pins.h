@@ -9,6 +9,7 @@ enum { EK_MOST_PINS = 64, EK_PINNED_ALIGNMENT = 16 };
 
 typedef enum ek_pin_kind {
   EK_PIN_INTEGER,   /* the value of one that steers the code, or that is part of a subscript */
+  EK_PIN_REAL,      /* the bits of a float or a double, in a kernel that may then compute much of its maths once */
   EK_PIN_ALIGNMENT, /* 1 if a view's data is aligned for the widest loads, and otherwise 0 */
   EK_PIN_COUNTERS   /* the elements that a view spans, if items only add to it and a block can hold a copy; or 0 */
 } ek_pin_kind;
@@ -16,7 +17,7 @@ typedef enum ek_pin_kind {
 typedef struct ek_pin {
   ek_pin_kind kind;
   int field;           /* of a view */
-  size_t offset, size; /* of an integer, among the arguments */
+  size_t offset, size; /* of an integer or a real, among the arguments */
   uint64_t value;
   bool varies; /* so it no longer counts */
 } ek_pin;
@@ -33,6 +34,9 @@ bool ek_pins_hold(const ek_pins *pins, const ek_job *job);
 
 /* Marks those that do not hold for this job as varying. */
 void ek_pins_watch(ek_pins *pins, const ek_job *job);
+
+/* Marks those that were seen to vary in an earlier list for the same kernel. */
+void ek_pins_inherit(ek_pins *pins, const ek_pins *earlier);
 
 /* Whether the pin is of this kind, and tells a compiler something. */
 static inline bool ek_pin_is(const ek_pin *pin, ek_pin_kind kind) {

@@ -9,6 +9,7 @@ const ek_heuristics ek_default_heuristics = {
     .large_element = 32,
     .batch = 4,
     .small_element_batch = 8,
+    .box_batch = 2,
     .scan_batch_bytes = 120,
     .max_scan_batch = 23,
     .small_scan_partial = 8,
@@ -52,6 +53,7 @@ static int choose_batch(const ek_plan *plan, const ek_target *target, const ek_t
   if (kernel->rank > 3 || traits->threads != EK_BLOCK_THREADS_) return 1;
   const size_t widest = widest_element(plan);
   if (widest > values->large_element) return 1;
+  if (widest > values->small_element && kernel->rank > 1 && !kernel->acc_size) return values->box_batch;
   return widest < values->small_element ? values->small_element_batch : values->batch;
 }
 

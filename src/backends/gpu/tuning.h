@@ -10,6 +10,7 @@ typedef struct ek_heuristics {
   /* A flat kernel's batch, by the widest element of its views. Elements above `large_element` are not batched. */
   size_t small_element, large_element;
   int batch, small_element_batch; /* the second is for elements below `small_element` */
+  int box_batch;                  /* for wider elements, in a loop over several indices with no reducer */
 
   /* A scan's batch fills `scan_batch_bytes` of shared memory, up to a limit. */
   int scan_batch_bytes, max_scan_batch;

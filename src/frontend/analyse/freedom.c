@@ -1,4 +1,4 @@
-/* What a tuner may change about a kernel with no effect on its results: the last facts of ek_facts. */
+/* What a tuner may change about a kernel with no effect on its results, and whether that could gain. */
 #include "frontend/program.h"
 
 enum { MOST_INTERLEAVED_BYTES = 4096 }; /* of one item's arrays and structs */
@@ -7,6 +7,8 @@ enum { MOST_INTERLEAVED_BYTES = 4096 }; /* of one item's arrays and structs */
 static const char exact_functions[] =
     "sqrt fma fabs copysign fmin fmax fdim ceil floor trunc round rint nearbyint fmod remainder remquo ldexp scalbn "
     "scalbln frexp modf logb nextafter nan";
+
+static const char costly_functions[] = "sqrt sqrtf fma fmaf __fma_rn __fmaf_rn";
 
 static bool is_exact_function(ek_program *program, const char *name) {
   return ek_among(name, exact_functions) ||
@@ -27,6 +29,9 @@ static void judge(ek_program *program, const ek_node *node) {
   if (node->kind == EK_N_ASM) facts->independent &= !node->assembly->is_volatile;
   if (ek_is_lvalue(node) && node->type->qualifiers & EK_VOLATILE) facts->independent = false;
   if (node->kind == EK_N_FOREIGN && ek_among(node->text, "jn jnf yn ynf")) facts->exact = false;
+  if (node->kind == EK_N_FOREIGN) facts->costly_maths |= ek_among(node->text, costly_functions);
+  if ((node->kind == EK_N_BINARY || node->kind == EK_N_UPDATE) && node->op == '/')
+    facts->costly_maths |= ek_is_floating(node->type);
   for (int i = 0; i < node->count; i++) judge(program, node->child[i]);
 }
 
@@ -34,6 +39,7 @@ static void judge_intrinsic(ek_program *program, const ek_object *function) {
   ek_facts *const facts = &program->translation->facts;
   const char *const name = function->name->text;
   facts->independent &= !synchronises(name);
+  facts->costly_maths |= ek_among(name, costly_functions);
   if (ek_is_floating(function->type->base) || ek_among(name, "sincos sincosf"))
     facts->exact &= is_exact_function(program, name);
 }

@@ -63,8 +63,7 @@ ek_search *ek_search_new(const ek_variant *variant, const ek_job *job, uint64_t 
   search->time = INFINITY;
   search->winner = -1;
   ek_pins_find(&search->pins, job, variant->traits, &gpu->target);
-  for (int k = 0; stale && k < search->pins.count && k < stale->later.count; k++)
-    search->pins.at[k].varies = stale->later.at[k].varies;
+  if (stale) ek_pins_inherit(&search->pins, &stale->later);
   ek_budget_open();
   return search;
 }
@@ -133,11 +132,13 @@ static void start_compiling(ek_search *search, const ek_job *job) {
   search->phase = COMPILING;
 }
 
-/* From here on the pins and the candidates are fixed. */
+/* From here on the pins and the candidates are fixed. A choice holds whatever the reals are, so those are not in its
+ * key. */
 static void become_hot(ek_search *search, const ek_job *job) {
   search->later = search->pins;
   for (const ek_pin *pin = search->pins.at; pin < search->pins.at + search->pins.count; pin++)
-    search->key = ek_digest_bytes(search->key, &pin->value, pin->varies ? 0 : sizeof pin->value) + pin->varies;
+    if (pin->kind != EK_PIN_REAL)
+      search->key = ek_digest_bytes(search->key, &pin->value, pin->varies ? 0 : sizeof pin->value) + pin->varies;
   ek_candidates_list(&search->candidates, search->untuned, job, &search->pins);
   search->contest.count = search->candidates.count;
   search->winner = recall_winner(search);
@@ -229,7 +230,7 @@ static bool pins_hold(ek_search *search, const ek_job *job) {
 }
 
 ek_trial *ek_search_step(ek_search *search, ek_grid *grid, const ek_job *job, ek_driver_stream *stream) {
-  if ((search->phase == SETTLED && !search->winner) || !pins_hold(search, job)) return NULL;
+  if ((search->phase == SETTLED && !search->candidates.count) || !pins_hold(search, job)) return NULL;
   if (search->phase != SETTLED && search->untuned->gpu->driver->is_capturing(stream)) return NULL;
   ek_trial *const sample = search->phase == WATCHING ? watch(search, job) : NULL;
   if (search->phase == COMPILING) await_builds(search, job);
