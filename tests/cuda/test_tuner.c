@@ -46,6 +46,27 @@ EK_FOR(decay, (i, j), ARRAYS, ek_value(double, step), ek_value(float, scale)) {
   ek_at(c, i, j) = kept * ek_at(a, i, j) + ek_at(b, i, j) / step + rest * m;
 }
 
+/* A compiler that unrolls this loop computes exp2f itself. */
+EK_FOR(fading, (i), ARRAYS) {
+  float sum = 0;
+  for (int k = 0; k < 16; k++) sum += exp2f(-0.37F * (float)k) * (float)ek_at(a, i, k) / (float)(m + k);
+  ek_at(c, i, 0) = sum;
+}
+
+/* Each adds to the element of `c` that its indices number. */
+EK_FOR(mark3, (i, j, k), ARRAYS) {
+  for (int turn = 0; turn < m; turn++) ek_at(c, 45 * i + j, k) += ek_at(a, 45 * i + j, k);
+}
+EK_FOR(mark5, (i, j, k, l, n), ARRAYS) {
+  const ek_index row = 45 * (7 * i + j) + 5 * k + l;
+  ek_at(c, row, n) += m * ek_at(a, row, n);
+}
+
+EK_FOR(recount, (i), ek_inout(int, 1, counts), ek_in(int, 1, same), ek_out(double, 2, c)) {
+  ek_atomic_add(&ek_at(counts, i), (int)i);
+  ek_at(c, i, 0) = ek_at(same, i);
+}
+
 EK_REDUCE(norm, (i), (ek_sum(double, total)), ek_in(double, 2, a), ek_value(int, m)) {
   for (int k = 0; k < m; k++) *total += ek_at(a, i, k) * ek_at(a, i, k);
 }
@@ -208,6 +229,46 @@ static void inexact_functions_keep_their_bits(void **state) {
   }
 }
 
+static void launch_fading(int m) { assert_ok(fading(ek_range(ek_default_exec(), 0, N), c, a, b, m)); }
+
+static void inexact_functions_of_a_counter_keep_their_bits(void **state) {
+  (void)state;
+  allocate(EK_LEFT);
+  double sum = 0;
+  for (int k = 0; k < 16; k++) sum += exp2(-0.37 * k) * host_a[N - 1][k] / (3 + k);
+  assert_near(through_a_contest("fading", launch_fading, 3)[N - 1][0], sum, 1e-6);
+}
+
+static void launch_mark3(int m) { assert_ok(mark3(ek_range3(ek_default_exec(), 0, 49, 0, 45, 0, M), c, a, b, m)); }
+static void launch_mark5(int m) {
+  assert_ok(mark5(ek_range5(ek_default_exec(), 0, 7, 0, 7, 0, 9, 0, 5, 0, M), c, a, b, m));
+}
+
+static void every_item_of_a_box_runs_once(void **state) {
+  (void)state;
+  allocate(EK_RIGHT);
+  for (int pass = 0; pass < 2; pass++) {
+    double(*const got)[M] = through_a_contest(pass ? "mark5" : "mark3", pass ? launch_mark5 : launch_mark3, 2);
+    for (int k = 0; k < ELEMENTS; k++)
+      assert_near(got[k / M][k % M], k / M < 49 * 45 ? 2 * host_a[k / M][k % M] - 1 : -1, 1e-15);
+  }
+}
+
+static void launch_recount(int start) {
+  ek_view(int, 1) counts;
+  assert_ok(ek_alloc(&counts, "counts", ek_default_exec(), N));
+  assert_ok(ek_fill(counts, start));
+  assert_ok(recount(ek_range(ek_default_exec(), 0, N), counts, counts, c));
+  assert_ok(ek_release(counts));
+}
+
+static void counters_that_another_view_shows_are_not_private(void **state) {
+  (void)state;
+  allocate(EK_RIGHT);
+  double(*const got)[M] = through_a_contest("recount", launch_recount, 4);
+  for (int i = 0; i < N; i++) assert_same(got[i][0], 4 + i);
+}
+
 static double step;
 static void launch_decay(int m) { assert_ok(decay(box(N, M), c, a, b, m, step, 1.9F)); }
 
@@ -329,6 +390,9 @@ static const struct CMUnitTest tests[] = {
     cmocka_unit_test_teardown(a_recurrence_may_skip_and_lose_its_alignment, release),
     cmocka_unit_test_teardown(items_of_a_batch_share_products, release),
     cmocka_unit_test_teardown(inexact_functions_keep_their_bits, release),
+    cmocka_unit_test_teardown(inexact_functions_of_a_counter_keep_their_bits, release),
+    cmocka_unit_test_teardown(every_item_of_a_box_runs_once, release),
+    cmocka_unit_test_teardown(counters_that_another_view_shows_are_not_private, release),
     cmocka_unit_test_teardown(reals_are_compiled_in_until_they_change, release),
     cmocka_unit_test_teardown(reductions_keep_their_trees, release),
     cmocka_unit_test_teardown(counters_may_be_private_and_may_grow, release),

@@ -54,9 +54,10 @@ static const ek_facts *facts_of(ek_listing_ *listing) {
 static void loops_that_all_items_share_are_interleaved(void **state) {
   (void)state;
   assert_true(FACTS(nested)->interleavable && FACTS(skipping)->interleavable);
-  assert_true(FACTS(counting)->interleavable && FACTS(inexact)->interleavable);
-  const ek_facts *const others[] = {FACTS(triangular), FACTS(wrapping),    FACTS(loaded),  FACTS(breaking),
-                                    FACTS(returning),  FACTS(conditional), FACTS(aligned), FACTS(reducing)};
+  assert_true(FACTS(counting)->interleavable);
+  const ek_facts *const others[] = {FACTS(triangular), FACTS(wrapping),  FACTS(loaded),
+                                    FACTS(breaking),   FACTS(returning), FACTS(conditional),
+                                    FACTS(aligned),    FACTS(reducing),  FACTS(inexact)};
   for (size_t k = 0; k < sizeof others / sizeof *others; k++)
     assert_true(others[k]->independent && !others[k]->interleavable);
 }

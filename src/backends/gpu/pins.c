@@ -108,7 +108,7 @@ void ek_pins_find(ek_pins *pins, const ek_job *job, const ek_traits *traits, con
       add(pins, (ek_pin){.kind = EK_PIN_INTEGER, .offset = factor->offset, .size = factor->size}, job);
 
   const bool may_count =
-      footprint->known && facts->independent && plan->kernel->pattern == EK_FLAT_ && !job->record_size;
+      footprint->known && facts->independent && traits->apart && plan->kernel->pattern == EK_FLAT_ && !job->record_size;
   size_t shared_bytes = plan->globals_size;
   for (int k = 0; k < plan->field_count; k++) {
     const ek_field *const field = &plan->fields[k];

@@ -76,14 +76,15 @@ static bool has_common_loop(const ek_node *block) {
   return false;
 }
 
-/* A reducer would see the items' contributions in another order. */
+/* A reducer would see the items' contributions in another order. An interleaved loop is unrolled differently, which
+ * decides whether the compiler or the device computes an inexact function of its counter. */
 static bool is_interleavable(const ek_program *program) {
   const ek_kernel_ *const kernel = program->site->kernel;
   const ek_facts *const facts = &program->translation->facts;
   const ek_object *const body = program->body;
-  return body && kernel->pattern == EK_FLAT_ && !kernel->acc_size && facts->independent && facts->footprint.known &&
-         !facts->deep_stack && facts->stack_bytes <= MOST_INTERLEAVED_BYTES && !prevents_interleaving(body->lowered) &&
-         has_common_loop(body->lowered);
+  return body && kernel->pattern == EK_FLAT_ && !kernel->acc_size && facts->independent && facts->exact &&
+         facts->footprint.known && !facts->deep_stack && facts->stack_bytes <= MOST_INTERLEAVED_BYTES &&
+         !prevents_interleaving(body->lowered) && has_common_loop(body->lowered);
 }
 
 void ek_analyse_freedom(ek_program *program) {

@@ -41,7 +41,7 @@ static void add_free_builds(ek_candidates *list, const ek_variant *variant, cons
     add_build(list, variant, (ek_tuning){.batch = facts->uneven ? 1 : 4, .private_counters = true});
   if (facts->uneven || (facts->loops && !facts->independent)) {
     add_register_limits(list, variant, 1, wide);
-    for (int batch = 2; facts->interleavable && batch <= 8; batch *= 2)
+    for (int batch = 2; facts->interleavable && !variant->traits->fast_math && batch <= 8; batch *= 2)
       add_build(list, variant, (ek_tuning){.batch = batch, .min_blocks = 2, .wide = wide, .interleaved = true});
   } else {
     for (int batch = 1; batch <= 8; batch *= 2) add_build(list, variant, (ek_tuning){.batch = batch});
@@ -59,10 +59,11 @@ static void add_shapes(ek_candidates *list, int build, const ek_job *job) {
         (ek_candidate){build, job->rank > 1 ? boxes[k] : (ek_block_shape){EK_BLOCK_THREADS_ >> k, 0}};
 }
 
+/* Only up to three indices have an axis of the grid for a batch to step along. */
 static bool keeps_its_grid(const ek_variant *variant, const ek_job *job) {
   bool hinted = variant->traits->threads != EK_BLOCK_THREADS_;
   for (int d = 0; d < job->rank; d++) hinted |= job->hints.tile[d] != 0;
-  return hinted || job->record_size || job->plan->kernel->pattern != EK_FLAT_;
+  return hinted || job->rank > 3 || job->record_size || job->plan->kernel->pattern != EK_FLAT_;
 }
 
 void ek_candidates_list(ek_candidates *list, const ek_variant *variant, const ek_job *job, const ek_pins *pins) {

@@ -160,7 +160,7 @@ static ek_trial *watch(ek_search *search, const ek_job *job) {
       return NULL;
   }
   if (!search->candidates.count) become_hot(search, job);
-  if (!search->compile_cost || ek_budget_take(search->compile_cost)) start_compiling(search, job);
+  if (search->compile_cost == 0 || ek_budget_take(search->compile_cost)) start_compiling(search, job);
   return NULL;
 }
 

@@ -27,12 +27,15 @@ typedef struct ek_tuner {
 
 static uint64_t width_of(ek_index count) { return (uint64_t)(64 - __builtin_clzll((uint64_t)count | 1)); }
 
-/* Ranges are of one size if their items agree within a quarter, and their two inner extents within a factor of two. */
+/* Ranges are of one size if their items agree within a quarter, and their two inner extents within a factor of two.
+ * One with a tile has other candidates than one without. */
 static uint64_t size_of(const ek_job *job) {
   const uint64_t width = width_of(job->count);
   uint64_t size = width << 3 | (width > 3 ? (uint64_t)job->count >> (width - 3) : 0);
   for (int d = job->rank - 1; d > 0 && d > job->rank - 3; d--) size = size << 8 | width_of(job->hi[d] - job->lo[d]);
-  return size;
+  bool tiled = false;
+  for (int d = 0; d < job->rank; d++) tiled |= job->hints.tile[d] != 0;
+  return size << 1 | tiled;
 }
 
 static bool is_worth_tuning(const ek_variant *variant, const ek_job *job) {
