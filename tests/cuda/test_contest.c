@@ -15,7 +15,7 @@ static int winner_of(const double *times, int count, double noise, ek_test_rng *
     assert_true(started > 0);
     *runs += started;
     while (started--) {
-      const double disturbed = noise && ek_test_between(rng, 0, 10) == 0 ? 2 : 1 + noise * ek_test_real(rng);
+      const double disturbed = noise > 0 && ek_test_between(rng, 0, 10) == 0 ? 2 : 1 + noise * ek_test_real(rng);
       ek_contest_report(&contest, round[started], times[round[started]] * disturbed);
     }
   }

@@ -51,7 +51,7 @@
 #ifdef EK_FOR_AVX2_
 #define EK_RUN_BASELINE_(name, ...)                                                                                    \
   static void name##_ek_run(const ek_task_ *ek_task) {                                                                 \
-    name##_ek_walk(ek_task, name##_ek_forms ? ek_task->unit : EK_NO_UNIT_, EK_UNLISTED_);                              \
+    name##_ek_walk(ek_task, EK_HAS_REDUCERS_(name) ? ek_task->unit : EK_NO_UNIT_, EK_UNLISTED_);                       \
   }
 #define EK_RUN_AVX2_(name, ...)                                                                                        \
   EK_RUN_(EK_FOR_AVX2_, EK_LEAVE_AVX_, name##_ek_run_avx2, EK_GENERAL_WALK_(name), name, __VA_ARGS__)

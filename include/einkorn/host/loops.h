@@ -26,14 +26,16 @@ EK_INLINE_ bool ek_next_row_(ek_index *outer, const ek_task_ *task, int rank) {
 /* Opens a loop over the task's chunks, each of which runs from ek_from up to ek_to. In the loop *ek_acc is the chunk's
  * partial. It is a local copy that can live in registers and is stored back afterwards, unless arrays follow it.
  * Without reducers there is one chunk and no partial, and the compiler drops both loops. */
-#define EK_FOR_CHUNKS_(name, rank)                                                                                    \
-  for (ek_index ek_to, ek_end = ek_task->hi[(rank)-1]; ek_from < ek_end;                                              \
-       ek_from = ek_to, ek_partial += ek_task->record_size)                                                           \
-    for (name##_ek_acc ek_copy_,                                                                                      \
-         *ek_stored = name##_ek_forms ? (name##_ek_acc *)(void *)ek_partial : &ek_copy_,                              \
-         *ek_acc = (ek_to = name##_ek_forms && ek_end - ek_from > ek_task->grain ? ek_from + ek_task->grain : ek_end, \
-                   EK_IN_PLACE_(name) ? ek_stored : (ek_copy_ = *ek_stored, &ek_copy_));                              \
+#define EK_FOR_CHUNKS_(name, rank)                                                                                     \
+  for (ek_index ek_to, ek_end = ek_task->hi[(rank)-1]; ek_from < ek_end;                                               \
+       ek_from = ek_to, ek_partial += ek_task->record_size)                                                            \
+    for (name##_ek_acc ek_copy_,                                                                                       \
+         *ek_stored = EK_HAS_REDUCERS_(name) ? (name##_ek_acc *)(void *)ek_partial : &ek_copy_,                        \
+         *ek_acc =                                                                                                     \
+             (ek_to = EK_HAS_REDUCERS_(name) && ek_end - ek_from > ek_task->grain ? ek_from + ek_task->grain : ek_end, \
+             EK_IN_PLACE_(name) ? ek_stored : (ek_copy_ = *ek_stored, &ek_copy_));                                     \
          ek_acc; ek_acc = EK_IN_PLACE_(name) ? NULL : (*ek_stored = ek_copy_, (name##_ek_acc *)NULL))
+#define EK_HAS_REDUCERS_(name) ((int)name##_ek_forms != 0)
 #define EK_IN_PLACE_(name) (!name##_ek_forms || (name##_ek_forms & EK_ARRAY_BIT_))
 
 /* The type of a flat loop's counter. GCC vectorises arithmetic on an int index only if the counter is an int too. */
