@@ -122,7 +122,7 @@ static void write_stand_in(ek_writer *w, ek_object *function) {
 
 /* Under fast maths, ek_exp_float_ and its kin call the device compiler's own functions. */
 static void write_fast_math(ek_writer *w, const ek_object *function) {
-  const char *const name = function->name->text;
+  const char *const name = function->name ? function->name->text : "";
   const ek_ctype *const type = function->type;
   if (!function->library || !ek_is_floating(type->base) || strncmp(name, "ek_", 3) != 0) return;
   const char *const stem = ek_arena_printf(w->arena, "%.*s", (int)strcspn(name + 3, "_"), name + 3);

@@ -6,7 +6,10 @@ EK_KERNELS_BEGIN
 
 enum colour : unsigned char { RED, GREEN = 200 };
 constexpr int size = 1'000 / 250;
-constexpr struct { int a; } settings = {3};
+struct options {
+  int a;
+};
+constexpr struct options settings = {3};
 [[nodiscard]] static int pick([[maybe_unused]] int a, int) { return a; }
 static int none() { return 4; }
 #define SUM(a, ...) (a __VA_OPT__(+) __VA_ARGS__)

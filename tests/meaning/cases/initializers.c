@@ -59,9 +59,9 @@ EK_FOR(probe, (i), ek_out(double, 1, got)) {
                                    sum(sparse, sizeof sparse / sizeof *sparse),
                                    t->p[1].b + t->whole,
                                    t->p[1].a + t->whole + t->name[4],
-                                   names[n & 1][3] + names[1][n] + chosen->b + tail[n - 3],
+                                   names[n & 1][3] + names[1][n % 5] + chosen->b + tail[n % 5 - 3],
                                    sum(literal, 4),
-                                   local.whole + 10 * local.p[0].a + local.p[1].b + local.name[n - 4] + local.name[5],
+                                   local.whole + 10 * local.p[0].a + local.p[1].b + local.name[n % 4] + local.name[5],
                                    fresh_each_time(n),
                                    sized[1] + sizeof sized};
   ek_at(got, i) = all[i];
