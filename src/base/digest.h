@@ -11,6 +11,7 @@ __extension__ typedef unsigned __int128 ek_digest;
 
 static inline ek_digest ek_digest_bytes(ek_digest digest, const void *bytes, size_t count) {
   const ek_digest prime = (ek_digest)1 << 88 | 0x13b;
+  // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): it knows only the first byte of a word
   for (size_t i = 0; i < count; i++) digest = (digest ^ ((const unsigned char *)bytes)[i]) * prime;
   return digest;
 }

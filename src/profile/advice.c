@@ -101,7 +101,7 @@ void ek_advice_write(ek_text *text, const ek_findings *findings, ek_finding kind
   ek_text_printf(text, "einkorn: advice: ");
   ek_text_append_printable(text, access ? access->file : site->file);
   ek_text_printf(text, ":%d: in kernel '%s', ", access ? access->line : site->line, site->name);
-  if (kind == EK_FOUND_STRIDE)
+  if (kind == EK_FOUND_STRIDE && access)
     put_stride(text, findings);
   else if (kind == EK_FOUND_SPILLS)
     put_spills(text, findings);

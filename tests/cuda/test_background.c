@@ -12,8 +12,7 @@ static ek_target target;
 static ek_compilation *start(const char *defines) {
   sample s;
   ek_device_source source = {0};
-  target = target.compiler ? target : ek_cuda_target("sm_90");
-  ek_config.cache_dir = "off";
+  if (!target.compiler) target = ek_cuda_target("sm_90"), ek_config.cache_dir = "off";
   assert_ok(ek_source_assemble(&source, &target, sample_of(&s, REGION(FUNCTION("return pow(i, i);"))), defines, ENTRY));
   ek_compilation *const compilation = ek_background_compile(&source, &target, "k");
   assert_non_null(compilation);

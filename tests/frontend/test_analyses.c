@@ -138,13 +138,14 @@ static void extend(ek_subscript_box *box, int element) {
   box->empty = false;
 }
 
-/* An element was read if a 1 there, among zeros, reaches the output. */
+/* An element was read if a 1 there, among zeros, reaches the output. Some items write the same element, so one thread
+ * runs them all. */
 static void observe(ek_subscript_box *read, ek_subscript_box *written, const stencil *s, ek_policy2 range, int r) {
   *read = *written = (ek_subscript_box){.empty = true};
   for (int source = 0; source < N * N; source++) {
     memset(output, 0, sizeof output);
     input[source / N][source % N] = 1;
-    assert_ok(s->launch(range, r));
+    assert_ok(s->launch(ek_with(range, .chunk = N * N), r));
     assert_ok(ek_fence(ek_host_exec()));
     input[source / N][source % N] = 0;
     for (int target = 0; target < N * N; target++)

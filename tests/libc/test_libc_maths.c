@@ -6,6 +6,7 @@
 
 EK_KERNELS_BEGIN
 
+// NOLINTNEXTLINE(performance-type-promotion-in-math-fn)
 _Static_assert(sizeof sqrt((float)2) == sizeof(double), "this region has no <tgmath.h>");
 
 #define CLASSIFY(x)                                                                                           \

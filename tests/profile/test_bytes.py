@@ -67,7 +67,9 @@ class Bytes(unittest.TestCase):
     def setUpClass(cls):
         with tempfile.TemporaryDirectory() as folder:
             trace = Path(folder) / "trace.json"
-            run = subprocess.run([TESTS / "touching"], env={**os.environ, "EINKORN_PROFILE": "1", "EINKORN_TRACE": str(trace)},
+            # Some items write the same element.
+            variables = {"EINKORN_PROFILE": "1", "EINKORN_TRACE": str(trace), "EINKORN_THREADS": "1"}
+            run = subprocess.run([TESTS / "touching"], env={**os.environ, **variables},
                                  capture_output=True, text=True, check=True)
             cls.events = [event for event in json.loads(trace.read_text()) if event.get("cat") == "kernel"]
         heading, *lines = run.stderr.split("\n\n")[1].splitlines()

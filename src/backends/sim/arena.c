@@ -64,6 +64,10 @@ bool ek_arena_open(ek_arena *arena, size_t size) {
   const size_t limit = address_space_limit();
   size = ek_min_size(size, limit) / MAPPING_STEP * MAPPING_STEP;
   char *const reserved = limit == SIZE_MAX ? map(NULL, size) : NULL;
+  if (!reserved && ek_under_tsan()) { /* whose shadow memory fills the middle of the address space */
+    free(holes);
+    return false;
+  }
   holes[0] = (hole){0, size};
   *arena = (ek_arena){.base = reserved ? reserved : unreserved_range(size),
                       .size = size,

@@ -19,7 +19,7 @@ typedef struct ek_candidates {
 } ek_candidates;
 
 /* None gives other bits than the variant does, or overrides a hint. */
-void ek_candidates_list(ek_candidates *candidates, const ek_variant *variant, const ek_job *job, const ek_pins *pins);
+void ek_candidates_list(ek_candidates *list, const ek_variant *variant, const ek_job *job, const ek_pins *pins);
 
 /* Appends a phrase, such as "batch 4, interleaved, 256 threads in rows of 32". */
 void ek_candidate_describe(ek_text *text, const ek_candidates *candidates, int number);
