@@ -211,12 +211,14 @@ __attribute__((__destructor__(101))) static void ek_unlist_unit_(void) {
 
 /* Under -flto the assembler runs at link time, and embeds whatever the file holds by then. No macro tells of -flto, so
  * each mark has a probe: an external function that nothing calls, in a section of its own. A compiler must emit it, but
- * a link-time optimiser drops it, and the assembler then finds the section empty. */
+ * a link-time optimiser drops it, and the assembler then finds the section empty. It traps, since libFuzzer's
+ * instrumentation moves any function that returns to another section of the same name. */
 #if defined(EK_LABEL_ADDRESS_) && !defined(EK_NO_EMBED) && !defined(EK_ALLOW_LTO)
-#define EK_DEFINE_LTO_PROBE_(probe)                                                                                 \
-  EK_C_BEGIN_                                                                                                       \
-  __attribute__((__weak__, __visibility__("hidden"), __section__(".text." #probe))) EK_DROPPABLE_ void probe(void); \
-  void probe(void) {}                                                                                               \
+#define EK_DEFINE_LTO_PROBE_(probe)                                                                                  \
+  EK_C_BEGIN_                                                                                                        \
+  __attribute__((__weak__, __noreturn__, __visibility__("hidden"), __section__(".text." #probe))) EK_DROPPABLE_ void \
+  probe(void);                                                                                                       \
+  void probe(void) { __builtin_trap(); }                                                                             \
   EK_C_END_
 #define EK_LTO_PROBE_IS_GONE_(probe)                                                              \
   __extension__({                                                                                 \
