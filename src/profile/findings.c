@@ -3,6 +3,7 @@
 
 #include "memory/handle.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -31,7 +32,7 @@ static void note(ek_findings *findings, ek_finding kind) {
 }
 
 static void note_view(ek_findings *findings, ek_finding kind, const ek_job *job, int field) {
-  if (findings->survey.accesses < FEWEST_ACCESSES && job->count < FEWEST_ACCESSES) return;
+  if (findings->survey.accesses < (double)FEWEST_ACCESSES && job->count < FEWEST_ACCESSES) return;
   const ek_packed_view *const view = ek_field_in(job->args, &job->plan->fields[field]);
   ek_block_info block;
   if (ek_handle_lookup(&block, view->handle) && !block.wrapped)
@@ -43,7 +44,7 @@ static void note_view(ek_findings *findings, ek_finding kind, const ek_job *job,
 static double gpu_threads(const ek_job *job) {
   if (job->plan->kernel->pattern != EK_TEAM_) return (double)job->count;
   const double members = job->team_size ? (double)job->team_size * (job->vector_size ? job->vector_size : 32) : 0;
-  return (double)job->count * (members > AUTOMATIC_TEAM ? members : AUTOMATIC_TEAM);
+  return (double)job->count * fmax(members, (double)AUTOMATIC_TEAM);
 }
 
 void ek_findings_begin(ek_findings *findings, const ek_job *job, const ek_exec *exec, ek_processor processor) {
@@ -63,8 +64,9 @@ void ek_findings_begin(ek_findings *findings, const ek_job *job, const ek_exec *
   const ek_survey *const survey = &findings->survey;
   const double threads = gpu_threads(job);
   if (survey->strided.access) note_view(findings, EK_FOUND_STRIDE, job, survey->strided.access->field);
-  findings->too_few = GPU_SHARE * threads < (processor == EK_REAL_GPU ? findings->concurrency : IMAGINED_THREADS);
-  if (processor == EK_IMAGINED_GPU && findings->too_few && survey->accesses >= LARGE_LAUNCH &&
+  findings->too_few =
+      (double)GPU_SHARE * threads < (processor == EK_REAL_GPU ? findings->concurrency : IMAGINED_THREADS);
+  if (processor == EK_IMAGINED_GPU && findings->too_few && survey->accesses >= (double)LARGE_LAUNCH &&
       survey->accesses >= threads * threads)
     note(findings, EK_FOUND_LONG_ITEMS);
 }

@@ -37,7 +37,8 @@ static int thread_axis(const ek_job *job, const ek_facts *facts, const ek_iterat
 
 static bool is_far(int64_t step, const ek_field *field) {
   const double elements = fabs((double)step);
-  return elements >= LEAST_STRIDE && elements * (double)field->element_size >= LEAST_GAP && step != INT64_MIN;
+  return elements >= (double)LEAST_STRIDE && elements * (double)field->element_size >= (double)LEAST_GAP &&
+         step != INT64_MIN;
 }
 
 /* Whether the unknown subscripts are likely to be the counter of a loop along a row, as in a list of neighbours. */
@@ -53,9 +54,9 @@ static bool layout_matters(const ek_pattern *pattern, int axis) {
   const double stride = fabs((double)pattern->place.step[axis]);
   for (int k = 0; k < pattern->box.axes; k++) {
     const double step = fabs((double)pattern->place.step[k]);
-    if (step > 0 && step < stride && step < LEAST_STRIDE && pattern->box.count[k] >= LEAST_STRIDE) return true;
+    if (step > 0 && step < stride && step < (double)LEAST_STRIDE && pattern->box.count[k] >= LEAST_STRIDE) return true;
   }
-  return !pattern->known || (double)pattern->box.count[axis] >= TALL * stride;
+  return !pattern->known || (double)pattern->box.count[axis] >= (double)TALL * stride;
 }
 
 static ek_stride_cure cure_by_layout(const ek_pattern *pattern, int axis, const ek_job *job, const ek_field *field) {
@@ -96,7 +97,7 @@ ek_strided ek_find_strided(double *accesses, const ek_job *job, const ek_facts *
     worst_runs = runs;
     worst = (ek_strided){access, labs(pattern.place.step[axis]), cure_by_layout(&pattern, axis, job, field), 0};
   }
-  if (!worst.access || SMALLEST_SHARE * strided_runs < *accesses) return (ek_strided){0};
+  if (!worst.access || (double)SMALLEST_SHARE * strided_runs < *accesses) return (ek_strided){0};
   if (contiguous_fields & ek_field_bit(worst.access->field)) worst.cure = EK_CURE_SUBSCRIPTS;
   if (other_order_suits) worst.cure = job->left ? EK_CURE_ORDER_RIGHT : EK_CURE_ORDER_LEFT;
   worst.others = __builtin_popcountll(strided_fields) - 1;
