@@ -51,7 +51,7 @@ static void with_noise_the_winner_is_near_the_best_and_no_worse_than_the_incumbe
     regret += times[winner] / best - 1;
     harmful += times[winner] > 1.03 * times[0];
   }
-  assert_true(regret / CONTESTS < 0.01);
+  assert_true(regret / (double)CONTESTS < 0.01);
   assert_true(harmful < CONTESTS / 200);
 }
 

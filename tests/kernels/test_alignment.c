@@ -4,6 +4,10 @@
 
 #include <einkorn/einkorn.h>
 
+#if __clang_major__ >= 21 /* It sees that an allocation which is refused leaves its view unset. */
+#pragma clang diagnostic ignored "-Wuninitialized-const-pointer"
+#endif
+
 EK_KERNELS_BEGIN
 
 typedef struct pack {

@@ -22,8 +22,9 @@ static ek_transfer_counts counted;
 static void check_moved(uint64_t up, uint64_t down, int line) {
   const ek_transfer_counts now = ek_dual_transfers();
   const size_t unit = ek_exec_is_device(ek_default_exec()) ? sizeof(int) : 0;
-  _assert_int_equal(now.bytes_to_device - counted.bytes_to_device, up * unit, __FILE__, line);
-  _assert_int_equal(now.bytes_to_host - counted.bytes_to_host, down * unit, __FILE__, line);
+  const uint64_t went = now.bytes_to_device - counted.bytes_to_device, came = now.bytes_to_host - counted.bytes_to_host;
+  if (went != up * unit || came != down * unit)
+    fail_msg("by line %d, %zu bytes went up and %zu came down", line, (size_t)went, (size_t)came);
   counted = now;
 }
 

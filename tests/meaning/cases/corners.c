@@ -1,3 +1,4 @@
+/* FLAGS: -std=gnu17 */
 /* Rarely written C, one function for each corner. */
 #include <einkorn/einkorn.h>
 #include <stddef.h>
