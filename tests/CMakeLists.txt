@@ -90,6 +90,9 @@ foreach(source IN LISTS tests)
   endif()
 endforeach()
 
+# This also fails each of the front end's allocations, which makes it by far the longest. So it starts first.
+set_tests_properties(test_out_of_memory.sim PROPERTIES COST 1000)
+
 file(GLOB misuses CONFIGURE_DEPENDS misuse/*.c)
 foreach(source IN LISTS misuses)
   get_filename_component(name "${source}" NAME_WE)
