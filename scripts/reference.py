@@ -40,7 +40,7 @@ LISTED_UNDER = {
 }
 # The page's sections, in order. A header is named by its stem, so `view` is view.h and then kernel/view.h.
 TOPICS = {
-    "Starting, queues and errors": "init exec graph error status api",
+    "Starting, queues and errors": "init exec graph fuse error status api",
     "Views": "view slice view_types types any_view dual",
     "Kernels": "regions define params range reducers team team_types report",
     "Memory": "memory",

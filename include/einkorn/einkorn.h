@@ -19,6 +19,7 @@
 #include <einkorn/dual.h>
 #include <einkorn/error.h>
 #include <einkorn/exec.h>
+#include <einkorn/fuse.h>
 #include <einkorn/graph.h>
 #include <einkorn/growable.h>
 #include <einkorn/init.h>

@@ -21,7 +21,7 @@
   {                                                                                                                 \
     .backend = "auto", .bind = true, .simd = "auto", .fma = true, .arch = "sm_90", .precompile = "", .kernels = "", \
     .record = "", .nvrtc = "", .cache_dir = "", .cache_size = GIB, .block_cache = GIB, .dump_dir = "", .trace = "", \
-    .tune = 1, .stack_size = 16 << 10, .mpi_cuda = -1, .mpi_check = true                                            \
+    .tune = 1, .fuse = 1, .stack_size = 16 << 10, .mpi_cuda = -1, .mpi_check = true                                 \
   }
 
 enum { MAX_COUNT = 4096, NAME_SIZE = 64 };
@@ -53,6 +53,8 @@ static const setting table[] = {
     {"fma", SWITCH, FIELD(fma), "device code may fuse a * b + c"},
     {"fast-math", SWITCH, FIELD(fast_math), "device code may approximate float arithmetic and functions"},
     {"tune", SWITCH_OR_ALL, FIELD(tune), "hot GPU kernels tune themselves; all tunes every kernel, and waits for that"},
+    {"fuse", SWITCH_OR_ALL, FIELD(fuse),
+     "graphs and ek_fuse_begin fuse launches; all fuses the default queue throughout"},
     {"arch", TEXT, FIELD(arch), "the GPU architectures for verify and precompile, with commas between"},
     {"precompile", TEXT, FIELD(precompile), "compile every kernel into this file, and exit"},
     {"kernels", TEXT, FIELD(kernels), "that file, to run from; empty is <program>.kernels, off is none"},

@@ -10,6 +10,7 @@
 
 enum { EK_VERIFY_ALL = -1 }; /* ek_init checks every kernel and exits */
 enum { EK_TUNE_ALL = -1 };   /* every kernel is tuned from its first launch, whatever that costs */
+enum { EK_FUSE_ALL = -1 };   /* the default queue is always fused, and whatever can be fused is, at once */
 
 typedef struct ek_settings {
   const char *backend;    /* "auto", or a name with an optional ":device" */
@@ -23,6 +24,7 @@ typedef struct ek_settings {
   bool fma;               /* device code may fuse a * b + c */
   bool fast_math;         /* every launch of a user's kernel has that hint */
   int tune;               /* 1: hot GPU kernels tune themselves; or EK_TUNE_ALL */
+  int fuse;               /* 1: graphs, and launches after ek_fuse_begin, are fused; or EK_FUSE_ALL */
   const char *arch;       /* what to compile for with no GPU, with commas between; default "sm_90" */
   const char *precompile; /* the kernel file that ek_init writes before it exits; "" is none */
   const char *kernels;    /* the kernel file to run from; "" is any beside the program, "off" is none */

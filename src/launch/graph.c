@@ -7,6 +7,7 @@
 #include "memory/dual.h"
 #include "profile/tools.h"
 #include "runtime/cells.h"
+#include "runtime/hold.h"
 #include "runtime/order.h"
 #include "runtime/submit.h"
 
@@ -131,6 +132,7 @@ static ek_status replay(const ek_graph *graph, ek_exec *exec) {
    * Nsight can see into a built graph. */
   const bool recording = ek_queue_is_recording(exec);
   if (graph->built && !has_dual && !recording && !(ek_tools & (EK_TOOL_TIMES | EK_TOOL_KOKKOS))) {
+    ek_queue_flush(exec);
     status = exec->backend->launch_graph(exec, graph->built);
     return status || !ek_config.sync ? status : ek_queue_wait(exec);
   }

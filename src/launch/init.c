@@ -1,6 +1,7 @@
 /* Starting and stopping. A failed ek_init leaves nothing started, and may be tried again. */
 #include "base/error.h"
 #include "base/settings.h"
+#include "fuse/fuse.h"
 #include "memory/block.h"
 #include "profile/tools.h"
 #include "runtime/device.h"
@@ -69,6 +70,7 @@ static ek_status start(int *argc, char **argv, ek_sharing sharing) {
   if (!status) status = open_default_queues(&chosen, &host);
   if (!status) ek_memory_start();
   if (!status) status = ek_tools_start();
+  if (!status && ek_config.fuse == EK_FUSE_ALL) status = ek_fuse_always(chosen);
   if (status) return close_everything(status);
   ek_mark_initialized(chosen, host);
   if (ek_config.prepare && prepare(chosen)) ek_warn("the kernels are not all prepared, because %s", ek_last_error());

@@ -87,6 +87,11 @@ static void begin_kernel(pending *self, const ek_exec *exec, const ek_job *job) 
     self->most_bandwidth = one_core * (processor == EK_IMAGINED_GPU ? 1 : exec->device->concurrency);
 }
 
+static ek_row *range_of(const ek_command *command) {
+  if (command->held) return command->range;
+  return ek_now_running.job ? NULL : ek_profile_innermost_range();
+}
+
 static ek_status submit_timed(ek_exec *exec, const ek_command *command, const subject *what) {
   const ek_backend *const backend = exec->backend;
   pending *const self = malloc(sizeof *self);
@@ -94,7 +99,7 @@ static ek_status submit_timed(ek_exec *exec, const ek_command *command, const su
   *self = (pending){
       .timer = {finish},
       .timing = {.row = ek_totals_row(command->job ? EK_ROW_KERNEL : EK_ROW_TRANSFER, NULL, what->name, what->where),
-                 .range = ek_now_running.job ? NULL : ek_profile_innermost_range(),
+                 .range = range_of(command),
                  .track = ek_trace_track(backend->submit_timed ? exec : NULL),
                  .bytes = (double)command->size}};
   if (command->job) begin_kernel(self, exec, command->job);

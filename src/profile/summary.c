@@ -76,6 +76,15 @@ static void print_compilations(const ek_row *const *rows, size_t count, void *te
   }
 }
 
+static void print_fusions(const ek_row *const *rows, size_t count, void *text) {
+  ek_text_printf(text, "\n%10s  %-10s %s\n", "times", "on", "fusion");
+  for (size_t k = 0; k < count; k++) {
+    if (!rows[k]->calls) continue;
+    ek_text_printf(text, "%10" PRIu64 "  %-10s ", rows[k]->calls, rows[k]->where);
+    end_with_name(text, rows[k]);
+  }
+}
+
 /* Prints the ranges directly inside `parent`, each followed by its own children, indented. */
 static void print_children(ek_text *text, const ek_row *const *rows, size_t count, const ek_row *parent, int depth) {
   for (size_t k = 0; k < count; k++) {
@@ -107,6 +116,7 @@ void ek_summary_print(double seconds) {
   ek_text_printf(&text, "einkorn: profile of process %d, over %.3f s\n", (int)getpid(), seconds);
   ek_totals_read(EK_ROW_KERNEL, print_commands, &text);
   ek_totals_read(EK_ROW_TRANSFER, print_commands, &text);
+  ek_totals_read(EK_ROW_FUSION, print_fusions, &text);
   ek_totals_read(EK_ROW_COMPILATION, print_compilations, &text);
   ek_totals_read(EK_ROW_RANGE, print_ranges, &text);
   ek_totals_read(EK_ROW_MEMORY, print_peaks, &text);

@@ -58,6 +58,13 @@ static void add_evidence(ek_row *row, const ek_findings *findings, double second
   }
 }
 
+void ek_totals_count(ek_row *row) {
+  if (!row) return;
+  pthread_mutex_lock(&lock);
+  row->calls++;
+  pthread_mutex_unlock(&lock);
+}
+
 void ek_totals_add(const ek_timing *timing) {
   ek_row *const row = timing->row;
   if (!row) return;

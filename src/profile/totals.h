@@ -12,6 +12,7 @@ typedef enum ek_row_kind {
   EK_ROW_KERNEL,
   EK_ROW_TRANSFER,
   EK_ROW_COMPILATION,
+  EK_ROW_FUSION,
   EK_ROW_RANGE,
   EK_ROW_MEMORY,
   EK_ROW_KINDS
@@ -57,6 +58,9 @@ ek_row *ek_totals_row(ek_row_kind kind, ek_row *parent, const char *name, const 
 
 /* Adds the call to its row's totals, and writes it to the trace. */
 void ek_totals_add(const ek_timing *timing);
+
+/* Adds a call that took no time. NULL is ignored. */
+void ek_totals_count(ek_row *row);
 
 /* Makes a row for each memory label, whose `bytes` is the label's peak usage. */
 void ek_totals_peaks(void);

@@ -18,6 +18,8 @@ typedef struct ek_command {
   size_t size;
   unsigned char byte;
   bool unordered; /* it touches only memory that no other work can know of, so a host queue runs it at once */
+  bool held;      /* it was made earlier, inside the profile's `range` */
+  struct ek_row *range;
 } ek_command;
 
 /* Who wants to know when a command ran. The times are on the clock of ek_seconds, and both 0 if it never did. */

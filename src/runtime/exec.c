@@ -1,6 +1,7 @@
 /* The public calls on queues. Each refuses a queue that is NULL or destroyed before it touches a back end. */
 #include "base/error.h"
 #include "runtime/device.h"
+#include "runtime/hold.h"
 #include "runtime/order.h"
 
 static ek_status require_live(const ek_exec *exec, const char *call) {
@@ -53,6 +54,7 @@ ek_status ek_exec_from_native(ek_exec **exec, const char *name, void *native) {
 
 void *ek_exec_native(ek_exec *exec) {
   if (ek_error_raise(ek_require_exec(exec, "ek_exec_native")) || !exec->backend->native) return NULL;
+  ek_queue_flush(exec);
   ek_queues_expose();
   return exec->backend->native(exec);
 }
@@ -109,6 +111,7 @@ ek_status ek_wait_for(ek_exec *later, ek_exec *earlier) {
   if (ek_queue_is_recording(later) || ek_queue_is_recording(earlier))
     return ek_fail(EK_ERROR_STATE, "ek_wait_for cannot be recorded, as a graph is one queue's. Call it around "
                                    "ek_graph_launch.");
+  ek_queue_flush(earlier);
   const bool on_device = later->backend == earlier->backend && later->backend->discrete;
   return ek_error_raise(on_device ? later->backend->wait_for(later, earlier) : ek_queue_wait(earlier));
 }

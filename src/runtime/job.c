@@ -7,16 +7,23 @@
 #include <stdlib.h>
 #include <string.h>
 
-ek_job *ek_job_clone(const ek_job *job) {
-  const size_t args_at = ek_round_up(sizeof *job, EK_MAX_ALIGNMENT_),
-               globals_at = args_at + job->plan->kernel->args_size;
-  char *const memory = ek_allocate_aligned(globals_at + job->plan->globals_size);
-  if (!memory) return NULL;
+static size_t args_offset(void) { return ek_round_up(sizeof(ek_job), EK_MAX_ALIGNMENT_); }
+
+size_t ek_job_clone_size(const ek_job *job) {
+  return args_offset() + job->plan->kernel->args_size + job->plan->globals_size;
+}
+
+ek_job *ek_job_clone_at(void *memory, const ek_job *job) {
   ek_job *const clone = memcpy(memory, job, sizeof *job);
-  clone->args = memcpy(memory + args_at, job->args, job->plan->kernel->args_size);
-  clone->globals = memory + globals_at;
+  clone->args = memcpy((char *)memory + args_offset(), job->args, job->plan->kernel->args_size);
+  clone->globals = (char *)clone->args + job->plan->kernel->args_size;
   ek_job_read_globals(job, clone->globals);
   return clone;
+}
+
+ek_job *ek_job_clone(const ek_job *job) {
+  void *const memory = ek_allocate_aligned(ek_job_clone_size(job));
+  return memory ? ek_job_clone_at(memory, job) : NULL;
 }
 
 bool ek_job_has_view_result(const ek_job *job) {

@@ -67,6 +67,10 @@ typedef struct ek_job {
  */
 ek_job *ek_job_clone(const ek_job *job);
 
+/* The same in the caller's memory, which is aligned for any type. */
+size_t ek_job_clone_size(const ek_job *job);
+ek_job *ek_job_clone_at(void *memory, const ek_job *job);
+
 /* Whether any result goes to a view. */
 bool ek_job_has_view_result(const ek_job *job);
 

@@ -190,6 +190,7 @@ void ek_plans_clear(void) {
     if (plan->also_cached_in) *plan->also_cached_in = NULL;
     for (ek_compiled *link = plan->compiled, *after = NULL; link; link = after) after = link->next, free(link);
     free(plan->value_mask);
+    free(plan->key_mask);
     free(plan);
   }
   ek_translations_clear();

@@ -43,6 +43,7 @@ typedef struct ek_plan {
   ek_contention contention;
   _Atomic(ek_compiled *) compiled;
   _Atomic(unsigned char *) value_mask; /* ek_value_mask's, from malloc */
+  _Atomic(uint64_t *) key_mask;        /* fuse/catalogue.c's, from malloc */
   struct ek_plan *next;
 } ek_plan;
 

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "runtime/backend.h"
 #include "runtime/cells.h"
+#include "runtime/hold.h"
 #include "runtime/order.h"
 
 #include <pthread.h>
@@ -37,8 +38,14 @@ static void advance(ek_exec *exec, ek_moment moment) {
   }
 }
 
+/* All work that was queued before this has reached the back end. */
+static ek_moment submitted(const ek_exec *exec) {
+  const ek_moment moment = present, held_since = exec->held_since;
+  return held_since < moment ? held_since : moment;
+}
+
 static ek_status drain(ek_exec *exec) {
-  const ek_moment moment = present;
+  const ek_moment moment = submitted(exec);
   const ek_status status = exec->backend->fence(exec);
   advance(exec, moment); /* work that faulted has stopped too */
   return status;
@@ -62,17 +69,29 @@ static ek_status drain_all(void) {
   return status;
 }
 
-/* Waits for the work that other threads have on host queues. The list is not locked during a wait, which may be long,
- * so the search starts again after each, among the queues that are older. */
-static void wait_for_host_queues(void) {
+static ek_status finish_turns(ek_exec *exec) {
+  ek_queue_flush(exec);
+  ek_turns_wait(exec);
+  return ek_queue_take_error(exec, EK_OK);
+}
+
+static bool takes_turns(const ek_exec *exec, bool discrete) {
+  return exec->backend->discrete == discrete && !(discrete && forked) &&
+         (ek_queue_is_fused(exec) || !ek_queue_lock_is_free(&exec->order));
+}
+
+/* Flushes the devices' queues or the host's, and waits for other threads' turns on them. The list is not locked during
+ * a wait, which may be long, so the search starts again after each, among the queues that are older. */
+static ek_status finish_all_turns(bool discrete, ek_status status) {
   for (ek_moment before = UINT64_MAX;;) {
     pthread_rwlock_rdlock(&lock);
     ek_exec *busy = queues;
-    while (busy && (busy->opened >= before || ek_queue_lock_is_free(&busy->order))) busy = busy->next;
+    while (busy && (busy->opened >= before || !takes_turns(busy, discrete))) busy = busy->next;
     if (busy) before = busy->opened, busy->visitors++;
     pthread_rwlock_unlock(&lock);
-    if (!busy) return;
-    ek_turns_wait(busy);
+    if (!busy) return status;
+    const ek_status own = finish_turns(busy);
+    if (own) status = own;
     busy->visitors--;
   }
 }
@@ -84,24 +103,26 @@ static ek_status refuse_wait(void) {
 
 ek_status ek_queue_wait(ek_exec *exec) {
   if (ek_queue_is_recording(exec)) return refuse_wait();
-  if (is_asynchronous(exec)) return drain(exec);
-  ek_turns_wait(exec);
-  return EK_OK;
+  if (!is_asynchronous(exec)) return finish_turns(exec);
+  ek_queue_flush(exec);
+  return ek_queue_take_error(exec, drain(exec));
 }
 
 ek_status ek_device_queues_wait(void) {
   if (ek_queue_is_recording(NULL)) return refuse_wait();
-  return device_queues ? drain_all() : EK_OK;
+  if (!device_queues) return EK_OK;
+  const ek_status kept = finish_all_turns(true, EK_OK), status = drain_all();
+  return status ? status : kept;
 }
 
 /* A call from inside a kernel does not wait for host queues, since one of them is waiting for it. */
 ek_status ek_queues_wait(void) {
   const ek_status status = ek_device_queues_wait();
-  if (status != EK_ERROR_STATE && !ek_now_running.turn) wait_for_host_queues();
-  return status;
+  return status == EK_ERROR_STATE || ek_now_running.turn ? status : finish_all_turns(false, status);
 }
 
 ek_moment ek_queues_now(void) { return ++present; }
+ek_moment ek_queues_present(void) { return present; }
 
 bool ek_queues_passed(ek_moment moment, const ek_exec *ignored) {
   if (!device_queues) return true;
@@ -109,8 +130,8 @@ bool ek_queues_passed(ek_moment moment, const ek_exec *ignored) {
   pthread_rwlock_rdlock(&lock);
   for (ek_exec *exec = queues; exec && passed; exec = exec->next) {
     if (exec == ignored || !is_asynchronous(exec) || exec->finished >= moment) continue;
-    const ek_moment asked = present;
-    passed = exec->backend->idle(exec);
+    const ek_moment asked = submitted(exec);
+    passed = asked >= moment && exec->backend->idle(exec);
     if (passed) advance(exec, asked);
   }
   pthread_rwlock_unlock(&lock);
@@ -123,6 +144,8 @@ bool ek_queue_is_alone(const ek_exec *exec) { return exec->backend->discrete && 
 void ek_queues_expose(void) {
   if (settled) return;
   exposed = true;
+  ek_exec *const first = ek_is_initialized() ? ek_default_exec() : NULL;
+  if (first) ek_queue_flush(first);
   pthread_rwlock_rdlock(&lock);
   for (ek_exec *exec = queues; exec; exec = exec->next)
     if (is_asynchronous(exec)) exec->backend->settle(exec);
@@ -138,6 +161,7 @@ ek_status ek_queue_open(ek_exec **out, ek_device *device, bool foreign, void *na
   if (!exec) return ek_error_set(EK_ERROR_MEMORY, "there is no host memory for another queue.");
   pthread_rwlock_wrlock(&lock);
   exec->backend = backend, exec->device = device, exec->finished = exec->opened = ek_queues_now();
+  exec->held_since = EK_NOTHING_HELD;
   const ek_status status = backend->discrete ? backend->open_queue(exec, foreign, native) : EK_OK;
   if (status) {
     ek_cell_free(exec);
@@ -155,6 +179,8 @@ static void close_locked(ek_exec *exec) {
   if (!exec->backend) return; /* another thread has destroyed it first */
   while (exec->visitors) sched_yield();
   if (is_asynchronous(exec)) exec->backend->close_queue(exec);
+  exec->fusers = 0;
+  if (exec->hold) exec->hold->close(exec);
   *exec->link = exec->next;
   if (exec->next) exec->next->link = exec->link;
   exec->backend = NULL;

@@ -46,7 +46,12 @@ struct ek_exec {
   _Atomic int visitors;       /* threads in ek_queues_wait that are waiting for it, and keep it from closing */
   ek_exec *next, **link;      /* the next older open queue, and the pointer that leads to this one */
 
-  _Alignas(64) ek_queue_lock order; /* on the host; it has a cache line to itself, as every launch writes it */
+  /* Every launch writes the lock, so only what it guards shares its cache line. A device's queue takes it only while
+   * it is fused. */
+  _Alignas(64) ek_queue_lock order;
+  _Atomic int fusers;           /* calls of ek_fuse_begin that have not ended; while there are none, nothing is held */
+  _Atomic ek_moment held_since; /* see hold.h */
+  struct ek_hold *hold;
 };
 
 /* Where memory is. `device` is NULL for EK_HOST, and otherwise a device with a memory of its own. */
@@ -122,6 +127,7 @@ ek_status ek_device_queues_wait(void);
 /* ek_queues_passed says, without waiting, whether every device queue but `ignored` (which may be NULL) has finished the
  * work that it had when ek_queues_now gave that moment. Neither takes a lock that is held while memory is allocated. */
 ek_moment ek_queues_now(void);
+ek_moment ek_queues_present(void); /* the moment that ek_queues_now gave last */
 bool ek_queues_passed(ek_moment moment, const ek_exec *ignored);
 
 /* True while nothing but work queued on `exec` can reach its device's memory, so that a new block needs no wait after

@@ -1,9 +1,10 @@
-/* Submitting a command: it is recorded if this thread is recording a graph on the queue, and otherwise goes to the back
- * end. On a host queue it first waits for its turn. */
+/* Submitting a command: it is recorded if this thread is recording a graph on the queue, may be held if the queue is
+ * fused, and otherwise goes to the back end. On a host queue it first waits for its turn. */
 #include "runtime/submit.h"
 
 #include "base/error.h"
 #include "base/settings.h"
+#include "runtime/hold.h"
 #include "runtime/observer.h"
 #include "runtime/order.h"
 
@@ -48,6 +49,10 @@ static ek_status record(ek_recording *recording, ek_command command) {
 
 ek_status ek_queue_submit(ek_exec *exec, const ek_command *command) {
   if (ek_queue_is_recording(exec)) return record(thread.recording, *command);
+  return ek_queue_is_fused(exec) ? exec->hold->submit(exec, command) : ek_queue_submit_now(exec, command);
+}
+
+ek_status ek_queue_submit_now(ek_exec *exec, const ek_command *command) {
   const ek_backend *const backend = exec->backend;
   ek_turn turn;
   const bool takes_turn = !backend->discrete && !command->unordered;

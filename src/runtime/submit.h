@@ -4,8 +4,11 @@
 
 #include "runtime/backend.h"
 
-/* Queues the command, or adds it to the graph that this thread is recording on `exec`. */
+/* Queues the command, holds it back, or adds it to the graph that this thread is recording on `exec`. */
 ek_status ek_queue_submit(ek_exec *exec, const ek_command *command);
+
+/* Gives it to the back end, ahead of any work that is held. */
+ek_status ek_queue_submit_now(ek_exec *exec, const ek_command *command);
 
 /* What a graph has recorded. Each job is a clone that the list owns. */
 typedef struct ek_recording {

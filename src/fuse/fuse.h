@@ -1,0 +1,14 @@
+/* Fusion, for the launch code. Errors are set, not raised. */
+#ifndef EK_FUSE_FUSE_H
+#define EK_FUSE_FUSE_H
+
+#include "runtime/backend.h"
+
+/* ek_fuse_begin and ek_fuse_end, on a queue that has been checked. */
+ek_status ek_fuse_open(ek_exec *exec);
+ek_status ek_fuse_close(ek_exec *exec);
+
+/* Holds every thread's work on the queue until it closes, as the setting fuse=all asks. */
+ek_status ek_fuse_always(ek_exec *exec);
+
+#endif

@@ -1,0 +1,237 @@
+/* Holding a queue's commands until something waits for them. The queue's turn guards its hold, on a device too. Held
+ * work takes a fixed amount of memory: a window that is full is flushed. */
+#include "fuse/fuse.h"
+
+#include "base/aligned.h"
+#include "base/error.h"
+#include "base/fp_mode.h"
+#include "base/settings.h"
+#include "fuse/report.h"
+#include "fuse/urgency.h"
+#include "fuse/window.h"
+#include "profile/ranges.h"
+#include "profile/tools.h"
+#include "runtime/hold.h"
+#include "runtime/order.h"
+#include "runtime/submit.h"
+
+#include <einkorn/fuse.h>
+#include <pthread.h>
+#include <string.h>
+
+enum {
+  CLONE_BYTES = 512 << 10,
+  WORTHWHILE_WINDOW = 48, /* commands, after which a window may end where its steps start again */
+};
+
+/* A thread between ek_fuse_begin and ek_fuse_end. */
+typedef struct fuser {
+  pthread_t thread;
+  int depth;
+  struct fuser *next;
+} fuser;
+
+typedef struct hold {
+  ek_hold table;
+  fuser *fusers;
+  bool always;
+  ek_catalogue catalogue;
+  ek_window window;
+  ek_fp_mode fp_mode; /* in which all of the window was launched */
+  size_t clone_bytes;
+  _Alignas(EK_MAX_ALIGNMENT_) char clones[CLONE_BYTES];
+} hold;
+
+static hold *hold_of(const ek_exec *exec) { return (hold *)exec->hold; }
+
+static fuser **find_fuser(hold *self) {
+  fuser **link = &self->fusers;
+  while (*link && !pthread_equal((*link)->thread, pthread_self())) link = &(*link)->next;
+  return link;
+}
+
+static void run_window(hold *self) {
+  ek_window *const window = &self->window;
+  if (!window->count) return;
+  ek_exec *const exec = window->exec;
+  const ek_fp_mode own = ek_fp_mode_swap(self->fp_mode);
+  ek_sequence *const sequence =
+      window->count > 1 ? ek_catalogue_sequence(&self->catalogue, window->effects, window->count) : NULL;
+  if (sequence) {
+    (exec->backend->discrete ? ek_window_run_on_device : ek_window_run_on_host)(window, sequence);
+    sequence->flushes++;
+  }
+  for (int k = 0; k < window->count && !sequence; k++) ek_window_submit(window, &window->commands[k]);
+  ek_fp_mode_swap(own);
+  window->count = 0, self->clone_bytes = 0;
+  atomic_store_explicit(&exec->held_since, EK_NOTHING_HELD, memory_order_release);
+}
+
+static ek_status pop_error(hold *self) {
+  const ek_status status = self->window.status;
+  self->window.status = EK_OK;
+  return status ? ek_error_set(status, "%s", self->window.message) : EK_OK;
+}
+
+/* A long window ends just before its first command comes round again, so that a loop makes the same few windows. */
+static bool ends_before(const hold *self, const ek_effects *next, size_t clone_bytes) {
+  const ek_window *const window = &self->window;
+  if (window->count == EK_WINDOW_LIMIT || self->clone_bytes + clone_bytes > CLONE_BYTES) return true;
+  if (self->fp_mode != ek_fp_mode_get()) return true;
+  if (window->count < WORTHWHILE_WINDOW) return false;
+  return next == window->effects[0] ||
+         (window->count >= 2 * WORTHWHILE_WINDOW && next->plan == window->effects[0]->plan);
+}
+
+static void append(hold *self, const ek_command *command, const ek_effects *effects, size_t clone_bytes) {
+  ek_window *const window = &self->window;
+  if (!window->count) {
+    self->fp_mode = ek_fp_mode_get();
+    atomic_store_explicit(&window->exec->held_since, ek_queues_present(), memory_order_release);
+  }
+  ek_command *const held = &window->commands[window->count];
+  *held = *command;
+  held->held = true;
+  if (ek_tools & EK_TOOL_TIMES) held->range = ek_profile_innermost_range();
+  if (clone_bytes) held->job = ek_job_clone_at(self->clones + self->clone_bytes, command->job);
+  self->clone_bytes += clone_bytes;
+  window->effects[window->count++] = effects;
+}
+
+static ek_status hold_or_submit(hold *self, const ek_command *command) {
+  ek_exec *const exec = self->window.exec;
+  if (ek_catalogue_is_full(&self->catalogue)) run_window(self), ek_catalogue_clear(&self->catalogue);
+  size_t clone_bytes = command->job ? ek_round_up(ek_job_clone_size(command->job), EK_MAX_ALIGNMENT_) : 0;
+  const bool wanted = (self->always || *find_fuser(self)) && clone_bytes <= CLONE_BYTES;
+  const ek_effects *const effects = wanted ? ek_catalogue_effects(&self->catalogue, command) : NULL;
+  if (!effects) {
+    run_window(self);
+    const bool waits = command->job && command->job->returns;
+    if (!waits) return ek_queue_submit_now(exec, command);
+    ek_window_submit(&self->window, command);
+    return pop_error(self);
+  }
+
+  const char *const urgency = ek_urgency_of(exec, command, effects);
+  if (urgency && !ek_effects_are_known(effects)) clone_bytes = 0; /* it may write the globals that a clone restores */
+  if (ends_before(self, effects, clone_bytes)) run_window(self);
+  append(self, command, effects, clone_bytes);
+  if (!urgency) return EK_OK;
+  ek_report_urgent(exec, effects, urgency);
+  run_window(self);
+  return pop_error(self);
+}
+
+/* Takes the turn and returns true, unless the caller is part of the queue's running work. Nothing before that work is
+ * still held, and other threads may be part of it too. */
+static bool enter(ek_turn *turn, ek_exec *exec) {
+  ek_turn_begin(turn, exec);
+  if (turn->locked || !ek_now_running.job) return true;
+  ek_turn_end(turn);
+  return false;
+}
+
+static void flush(ek_exec *exec) {
+  ek_turn turn;
+  if (atomic_load_explicit(&exec->held_since, memory_order_acquire) == EK_NOTHING_HELD || !enter(&turn, exec)) return;
+  run_window(hold_of(exec));
+  ek_turn_end(&turn);
+}
+
+static ek_status take_error(ek_exec *exec) {
+  ek_turn turn;
+  if (!enter(&turn, exec)) return EK_OK;
+  const ek_status status = pop_error(hold_of(exec));
+  ek_turn_end(&turn);
+  return status;
+}
+
+static ek_status submit(ek_exec *exec, const ek_command *command) {
+  if (command->unordered && !exec->backend->discrete) return ek_queue_submit_now(exec, command);
+  if (ek_now_running.job) {
+    flush(exec);
+    return ek_queue_submit_now(exec, command);
+  }
+  ek_turn turn;
+  ek_turn_begin(&turn, exec);
+  const ek_status status = hold_or_submit(hold_of(exec), command);
+  ek_turn_end(&turn);
+  return status;
+}
+
+static void close_hold(ek_exec *exec) {
+  hold *const self = hold_of(exec);
+  for (fuser *gone = self->fusers, *next = NULL; gone; gone = next) next = gone->next, free(gone);
+  ek_catalogue_clear(&self->catalogue);
+  free(self);
+}
+
+static ek_status run_out_of_memory(void) {
+  return ek_error_set(EK_ERROR_MEMORY, "there is no host memory to hold launches.");
+}
+
+static ek_status open_hold(ek_exec *exec) {
+  if (exec->hold) return EK_OK;
+  hold *const self = ek_allocate_aligned(sizeof *self);
+  if (!self) return run_out_of_memory();
+  memset(self, 0, offsetof(hold, clones));
+  self->table = (ek_hold){submit, flush, take_error, close_hold};
+  self->window.exec = exec;
+  exec->hold = &self->table;
+  return EK_OK;
+}
+
+/* The settings and tools that want to see each launch as it is made. */
+static bool is_enabled(void) { return ek_config.fuse && !ek_config.sync && !(ek_tools & ~(unsigned)EK_TOOL_TIMES); }
+
+static ek_status begin(ek_exec *exec, bool always) {
+  const ek_status status = open_hold(exec);
+  if (status) return status;
+  hold *const self = hold_of(exec);
+  fuser **const link = find_fuser(self);
+  if (!always && !*link && !(*link = calloc(1, sizeof **link))) return run_out_of_memory();
+  if (always)
+    self->always = true;
+  else
+    (*link)->thread = pthread_self(), (*link)->depth++;
+  if (is_enabled()) exec->fusers++;
+  return EK_OK;
+}
+
+static ek_status end(ek_exec *exec) {
+  hold *const self = hold_of(exec);
+  fuser **const link = self ? find_fuser(self) : NULL, *const own = link ? *link : NULL;
+  if (!own) return ek_error_set(EK_ERROR_STATE, "ek_fuse_end has no ek_fuse_begin on this queue and this thread.");
+  ek_status status = EK_OK;
+  if (!--own->depth) {
+    *link = own->next;
+    free(own);
+    if (!self->always) run_window(self);
+    status = pop_error(self);
+  }
+  if (is_enabled()) exec->fusers--;
+  return status;
+}
+
+static ek_status change(ek_exec *exec, int depth, bool always) {
+  if (ek_now_running.job) return EK_OK; /* a kernel's own launches are never held */
+  ek_turn turn;
+  ek_turn_begin(&turn, exec);
+  const ek_status status = depth > 0 ? begin(exec, always) : end(exec);
+  ek_turn_end(&turn);
+  return status;
+}
+
+ek_status ek_fuse_open(ek_exec *exec) { return change(exec, 1, false); }
+ek_status ek_fuse_close(ek_exec *exec) { return change(exec, -1, false); }
+ek_status ek_fuse_always(ek_exec *exec) { return change(exec, 1, true); }
+
+ek_status ek_fuse_begin(ek_exec *exec) {
+  const ek_status status = ek_require_exec(exec, "ek_fuse_begin");
+  return ek_error_raise(status ? status : ek_fuse_open(exec));
+}
+
+ek_status ek_fuse_end(ek_exec *exec) {
+  const ek_status status = ek_require_exec(exec, "ek_fuse_end");
+  return ek_error_raise(status ? status : ek_fuse_close(exec));
+}

@@ -1,0 +1,31 @@
+/* A window: the commands that a queue has held, on their way to its back end. A planner submits each exactly once, in
+ * any order and grouping that gives the bits of running them one by one. The caller holds the queue's turn. */
+#ifndef EK_FUSE_WINDOW_H
+#define EK_FUSE_WINDOW_H
+
+#include "fuse/catalogue.h"
+
+enum { EK_WINDOW_LIMIT = 256 };
+
+typedef struct ek_window {
+  ek_exec *exec;
+  int count;
+  /* Each job is a clone, unless its effects are unknown. Only the last may have results in host variables. */
+  ek_command commands[EK_WINDOW_LIMIT];
+  const ek_effects *effects[EK_WINDOW_LIMIT];
+
+  ek_status status; /* the first error in flushed work that no call has returned yet */
+  char message[1024];
+} ek_window;
+
+/* Notes an error that has just been set, unless there is an earlier one. */
+void ek_window_keep_error(ek_window *window, ek_status status);
+
+/* Gives one command to the back end. After an error, host variables are left unchanged, as the call will fail. */
+void ek_window_submit(ek_window *window, const ek_command *command);
+
+/* The planners, for a window of two commands or more. */
+void ek_window_run_on_host(ek_window *window, ek_sequence *sequence);
+void ek_window_run_on_device(ek_window *window, ek_sequence *sequence);
+
+#endif

@@ -1,0 +1,36 @@
+/* Work that a queue holds back, as the runtime sees it. fuse/ fills in the table when a queue is first fused. Whatever
+ * waits for a queue, or orders other work after it, must flush it first. Errors are set, not raised. */
+#ifndef EK_RUNTIME_HOLD_H
+#define EK_RUNTIME_HOLD_H
+
+#include "runtime/backend.h"
+
+/* A queue's `held_since` while it holds nothing. */
+#define EK_NOTHING_HELD UINT64_MAX
+
+typedef struct ek_hold {
+  /* Takes the place of ek_queue_submit_now while any thread fuses the queue. */
+  ek_status (*submit)(ek_exec *exec, const ek_command *command);
+
+  /* Submits what is held. An error in that work is kept, and `take_error` hands it to one caller. */
+  void (*flush)(ek_exec *exec);
+  ek_status (*take_error)(ek_exec *exec);
+
+  void (*close)(ek_exec *exec);
+} ek_hold;
+
+static inline bool ek_queue_is_fused(const ek_exec *exec) {
+  return atomic_load_explicit(&exec->fusers, memory_order_acquire) != 0;
+}
+
+static inline void ek_queue_flush(ek_exec *exec) {
+  if (ek_queue_is_fused(exec)) exec->hold->flush(exec);
+}
+
+/* The error that held work has left, or else `status`. */
+static inline ek_status ek_queue_take_error(ek_exec *exec, ek_status status) {
+  const ek_status kept = ek_queue_is_fused(exec) ? exec->hold->take_error(exec) : EK_OK;
+  return kept ? kept : status;
+}
+
+#endif
