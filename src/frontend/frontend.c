@@ -1,6 +1,7 @@
 /* The front end's stages in order, and what it remembers. One lock covers it all: a unit takes a few milliseconds,
  * where a device compiler takes dozens. A unit is known by a digest of its marks as well as their address, which
  * another library may take after a dlclose. */
+#include "frontend/merge.h"
 #include "frontend/preprocess/preprocessor.h"
 #include "frontend/program.h"
 
@@ -232,10 +233,26 @@ static const char *listed(ek_program *program, const ek_refusal *chain) {
   return ek_arena_printf(program->kept, "%s%s", lines, all.count > EK_REFUSAL_LIMIT ? "\nAnd more." : "");
 }
 
+static const ek_translation *find_or_translate(const ek_kernel_site *kernel, const ek_dialect *dialect,
+                                               const char *macros);
+
+static void translate_merge(ek_program *program) {
+  const ek_merge *const merge = program->site->merge;
+  const owner *const own = program->translation->owner;
+  const ek_translation *members[EK_MERGE_MEMBERS];
+  for (int k = 0; k < merge->count; k++)
+    members[k] = find_or_translate(merge->members[k].site, own->dialect, own->macros);
+  ek_translate_merge(program, members);
+}
+
 static void translate(void *context) {
   ek_program *const program = context;
   ek_translation *const translation = program->translation;
   translation->owner->macros = ek_arena_printf(program->kept, "%s", translation->owner->macros);
+  if (program->site->merge) {
+    translate_merge(program);
+    return;
+  }
   translate_in(program, is_cplusplus(program->site->unit));
   for (const ek_refusal *refusal = program->refusals; refusal && !translation->as_cplusplus; refusal = refusal->next)
     if (refusal->maybe_cplusplus) translate_in(program, true);
@@ -275,14 +292,20 @@ static const ek_translation *make_translation(const ek_kernel_site *site, const 
   return &made->translation;
 }
 
-const ek_translation *ek_translate(const ek_kernel_site *kernel, const ek_dialect *dialect, const char *macros) {
-  pthread_mutex_lock(&lock);
+static const ek_translation *find_or_translate(const ek_kernel_site *kernel, const ek_dialect *dialect,
+                                               const char *macros) {
   const ek_translation *found = kernel->translations ? *kernel->translations : NULL;
   while (found && (found->owner->dialect != dialect || strcmp(found->owner->macros, macros) != 0))
     found = found->owner->sibling;
   /* A library that was loaded since may have what was missing. */
   if (!found || (found->status && found->owner->generation != ek_units_generation()))
     found = make_translation(kernel, dialect, macros);
+  return found;
+}
+
+const ek_translation *ek_translate(const ek_kernel_site *kernel, const ek_dialect *dialect, const char *macros) {
+  pthread_mutex_lock(&lock);
+  const ek_translation *const found = find_or_translate(kernel, dialect, macros);
   pthread_mutex_unlock(&lock);
   return found;
 }

@@ -21,6 +21,7 @@ typedef struct ek_kernel_site {
   const ek_param_ *fields;  /* its parameters, with each bundle replaced by its members */
   int field_count;
   const ek_translation **translations; /* where to remember them, initially NULL; or NULL for nowhere */
+  const struct ek_merge *merge;        /* NULL unless it is made of other kernels: see merge.h */
 } ek_kernel_site;
 
 /* What holds for every launch. Where the front end cannot tell, each has its safe value. */

@@ -71,6 +71,11 @@ void ek_note_words(ek_facts *facts, const ek_token *begin, const ek_token *end);
 /* The mark of the kernel's own unit for an EK_GLOBAL of this name in `unit`, or NULL. */
 const ek_mark_ *ek_global_mark(const ek_program *program, const ek_unit *unit, const char *name);
 
+/* merge.c */
+
+/* Translates a merged kernel, given its members' translations. */
+void ek_translate_merge(ek_program *program, const ek_translation *const *members);
+
 /* linker.c */
 
 /* The definition that the host's linker would choose for a name with external linkage, or NULL if no region has it. */

@@ -73,7 +73,8 @@ static bool meet_across(const ek_effects *earlier, const ek_touch *a, const ek_e
 }
 
 static bool is_elementwise(const ek_effects *earlier, const ek_touch *a, const ek_effects *later, const ek_touch *b) {
-  if (a->result || b->result || earlier->rank != later->rank || earlier->left != later->left) return false;
+  if (a->result || earlier->rank != later->rank || earlier->left != later->left) return false;
+  if (b->result) return true; /* it is written after every item of both */
   for (int d = 0; d < earlier->rank; d++)
     if (a->step[d] != b->step[d]) return false;
   for (int d = 0; d < earlier->rank; d++)
@@ -99,7 +100,7 @@ ek_dependence ek_dependence_of(const ek_effects *earlier, const ek_effects *late
       found.kind = is_elementwise(earlier, a, later, b) ? EK_ELEMENTWISE : EK_DEPENDENT;
       if (found.kind == EK_DEPENDENT) return found;
       found.flows |= a->access & EK_WRITE && b->access & EK_READ;
-      found.structs |= !have_one_number_type(earlier, a, later, b);
+      found.structs |= !b->result && !have_one_number_type(earlier, a, later, b);
     }
   return found;
 }

@@ -2,7 +2,7 @@
 #ifndef EK_FUSE_FUSE_H
 #define EK_FUSE_FUSE_H
 
-#include "runtime/backend.h"
+#include "runtime/submit.h"
 
 /* ek_fuse_begin and ek_fuse_end, on a queue that has been checked. */
 ek_status ek_fuse_open(ek_exec *exec);
@@ -10,5 +10,11 @@ ek_status ek_fuse_close(ek_exec *exec);
 
 /* Holds every thread's work on the queue until it closes, as the setting fuse=all asks. */
 ek_status ek_fuse_always(ek_exec *exec);
+
+/* Adds to `fused` the commands that do a device's recording with its kernels merged. It waits for their code. */
+ek_status ek_fuse_recording(ek_recording *fused, const ek_recording *recorded);
+
+/* Frees the merged kernels, after their plans. */
+void ek_fuse_stop(void);
 
 #endif

@@ -48,6 +48,7 @@ static ek_status close_everything(ek_status status) {
   if (status) ek_config.record = "";
   const ek_status saved = ek_device_code_stop();
   ek_plans_clear();
+  ek_fuse_stop();
   ek_settings_reset();
   return status ? status : saved;
 }

@@ -139,13 +139,6 @@ static ek_status check_hints(const ek_job *job) {
   return EK_OK;
 }
 
-static ek_status verify(const ek_job *job, const ek_exec *exec) {
-  ek_status status = EK_OK;
-  for (const ek_backend *const *other = ek_backends; *other && !status; other++)
-    if ((*other)->verify && *other != exec->backend) status = (*other)->verify(job);
-  return status;
-}
-
 /* A reduction over nothing, with every result on the host, needs no device. */
 static ek_status deliver_identity(const ek_job *job, ek_exec *exec) {
   ek_status status = ek_queue_wait(exec);
@@ -179,7 +172,7 @@ static ek_status launch(ek_kernel_ *kernel, ek_exec *exec, ek_job *job) {
                         kernel->name);
   choose_order(job, exec);
   if (ek_config.verify || *ek_config.record)
-    status = ek_config.verify ? ek_advice_verify(job, exec, verify) : verify(job, exec);
+    status = ek_config.verify ? ek_advice_verify(job, exec, ek_verify_job) : ek_verify_job(job, exec);
   if (status) return status;
   if (!job->count && !ek_job_has_view_result(job)) return job->returns ? deliver_identity(job, exec) : EK_OK;
   if (has_dual && (status = ek_arguments_use_duals(job, exec, !recording))) return status;

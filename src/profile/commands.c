@@ -52,6 +52,7 @@ static subject describe(const ek_exec *exec, const ek_command *command) {
 /* A timing that the back end has yet to deliver. `finish` frees it; an `end` of 0 means that the command failed. */
 typedef struct pending {
   ek_timer timer;
+  ek_timer *also; /* the command's own, or NULL */
   ek_timing timing;
   ek_findings findings;
   double most_bandwidth; /* that the processor could have, in bytes a second */
@@ -73,6 +74,7 @@ static void finish(ek_timer *timer, double begin, double end) {
     count_bytes(self, end - begin);
   }
   if (end > 0) ek_totals_add(&self->timing);
+  if (self->also) self->also->done(self->also, begin, end);
   free(self);
 }
 
@@ -95,9 +97,10 @@ static ek_row *range_of(const ek_command *command) {
 static ek_status submit_timed(ek_exec *exec, const ek_command *command, const subject *what) {
   const ek_backend *const backend = exec->backend;
   pending *const self = malloc(sizeof *self);
-  if (!self) return backend->submit(exec, command);
+  if (!self) return ek_backend_submit(exec, command);
   *self = (pending){
       .timer = {finish},
+      .also = command->timer,
       .timing = {.row = ek_totals_row(command->job ? EK_ROW_KERNEL : EK_ROW_TRANSFER, NULL, what->name, what->where),
                  .range = range_of(command),
                  .track = ek_trace_track(backend->submit_timed ? exec : NULL),
@@ -130,7 +133,7 @@ ek_status ek_tools_submit(ek_exec *exec, const ek_command *command) {
     call = ek_kokkos_begin_kernel(exec, command->job);
   if (ek_tools & EK_TOOL_NVTX) ek_nvtx_push(command->job ? what.name : what.where);
 
-  status = ek_tools & EK_TOOL_TIMES ? submit_timed(exec, command, &what) : exec->backend->submit(exec, command);
+  status = ek_tools & EK_TOOL_TIMES ? submit_timed(exec, command, &what) : ek_backend_submit(exec, command);
   if (!status && fences) status = ek_queue_wait(exec);
 
   if (ek_tools & EK_TOOL_NVTX) ek_nvtx_pop();

@@ -10,6 +10,11 @@
  * a worker must never wait for one that has not begun. */
 typedef void (*ek_worker_fn)(void *context, int worker, int workers);
 
+/* Who wants to know when a command ran. The times are on the clock of ek_seconds, and both 0 if it never did. */
+typedef struct ek_timer {
+  void (*done)(struct ek_timer *timer, double begin, double end);
+} ek_timer;
+
 /* Something to queue. Copies and sets are of contiguous bytes, and a copy's two ranges do not overlap. */
 typedef struct ek_command {
   enum { EK_COMMAND_LAUNCH, EK_COMMAND_COPY, EK_COMMAND_SET } kind;
@@ -20,12 +25,8 @@ typedef struct ek_command {
   bool unordered; /* it touches only memory that no other work can know of, so a host queue runs it at once */
   bool held;      /* it was made earlier, inside the profile's `range` */
   struct ek_row *range;
+  ek_timer *timer; /* NULL unless the back end has submit_timed */
 } ek_command;
-
-/* Who wants to know when a command ran. The times are on the clock of ek_seconds, and both 0 if it never did. */
-typedef struct ek_timer {
-  void (*done)(struct ek_timer *timer, double begin, double end);
-} ek_timer;
 
 struct ek_target;
 
@@ -90,6 +91,15 @@ struct ek_backend {
   ek_status (*launch_graph)(ek_exec *exec, void *graph);
   void (*destroy_graph)(void *graph);
 
+  /* Optional, both or none: the commands that one thread submits between these may reach the device together. Nothing
+   * else uses the queue meanwhile. */
+  void (*begin_batch)(ek_exec *exec);
+  ek_status (*end_batch)(ek_exec *exec);
+
+  /* Optional: whether a launch of the job would find its code. If not, that is compiled in the background, or with
+   * `wait` now. It stays false if that fails. */
+  bool (*is_compiled)(ek_exec *exec, const ek_job *job, bool wait);
+
   /* What its device compiler reads, or NULL if it has none. */
   const ek_dialect *dialect;
 
@@ -106,6 +116,11 @@ struct ek_backend {
   /* Optional, and needs no start: appends the name of its device compiler, or fails with why there is none. */
   ek_status (*describe_compiler)(ek_text *text);
 };
+
+static inline ek_status ek_backend_submit(ek_exec *exec, const ek_command *command) {
+  const ek_backend *const backend = exec->backend;
+  return command->timer ? backend->submit_timed(exec, command, command->timer) : backend->submit(exec, command);
+}
 
 /* Every back end in this build, ending with NULL. */
 extern const ek_backend *const ek_backends[];

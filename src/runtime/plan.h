@@ -36,6 +36,8 @@ typedef struct ek_plan {
   size_t alignment;    /* enough for its scratch and its partials, and at least 16 */
   size_t globals_size; /* of its translation unit's EK_GLOBAL variables, packed */
 
+  struct ek_plan *reducer; /* of a merged kernel: the member whose grid it keeps, so that its sums keep their order */
+
   const ek_translation *translations; /* the front end's */
   _Atomic int team_use;               /* cached by ek_job_shape_team */
   _Atomic float item_ticks;           /* what an item last cost on the host; 0 before the first run */

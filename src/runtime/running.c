@@ -69,5 +69,5 @@ __attribute__((noinline)) ek_status ek_job_run(ek_job *job, const ek_exec *exec,
   if (job->globals) ek_job_swap_globals(job);
   now->job = outer.job, now->exec = outer.exec, now->report = outer.report;
   if (status || !is_claimed(&report)) return status;
-  return ek_report_set_error(job->plan->site.name, report.file, report.line, report.text);
+  return ek_report_set_error(job->plan->kernel->name, report.file, report.line, report.text);
 }

@@ -35,20 +35,34 @@ bool ek_queue_is_recording(const ek_exec *exec) {
 void ek_recording_pause(void) { thread.pauses++; }
 void ek_recording_resume(void) { thread.pauses--; }
 
-static ek_status record(ek_recording *recording, ek_command command) {
+ek_status ek_recording_add(ek_recording *recording, const ek_command *command) {
   if (recording->count == recording->capacity) {
     const size_t capacity = 2 * recording->capacity + 16;
     ek_command *const commands = realloc(recording->commands, capacity * sizeof *commands);
     if (commands) recording->commands = commands, recording->capacity = capacity;
   }
-  if (recording->count == recording->capacity || (command.job && !(command.job = ek_job_clone(command.job))))
+  ek_command own = *command;
+  if (recording->count == recording->capacity || (own.job && !(own.job = ek_job_clone(own.job))))
     return ek_error_set(EK_ERROR_MEMORY, "there is no host memory to record another command.");
-  recording->commands[recording->count++] = command;
+  recording->commands[recording->count++] = own;
   return EK_OK;
 }
 
+void ek_recording_clear(ek_recording *recording) {
+  for (size_t k = 0; k < recording->count; k++) free(recording->commands[k].job);
+  free(recording->commands);
+  *recording = (ek_recording){0};
+}
+
+ek_status ek_verify_job(const ek_job *job, const ek_exec *exec) {
+  ek_status status = EK_OK;
+  for (const ek_backend *const *other = ek_backends; *other && !status; other++)
+    if ((*other)->verify && *other != exec->backend) status = (*other)->verify(job);
+  return status;
+}
+
 ek_status ek_queue_submit(ek_exec *exec, const ek_command *command) {
-  if (ek_queue_is_recording(exec)) return record(thread.recording, *command);
+  if (ek_queue_is_recording(exec)) return ek_recording_add(thread.recording, command);
   return ek_queue_is_fused(exec) ? exec->hold->submit(exec, command) : ek_queue_submit_now(exec, command);
 }
 
@@ -57,7 +71,7 @@ ek_status ek_queue_submit_now(ek_exec *exec, const ek_command *command) {
   ek_turn turn;
   const bool takes_turn = !backend->discrete && !command->unordered;
   if (takes_turn) ek_turn_begin(&turn, exec);
-  const ek_status status = (ek_observing.submit ? ek_observing.submit : backend->submit)(exec, command);
+  const ek_status status = ek_observing.submit ? ek_observing.submit(exec, command) : ek_backend_submit(exec, command);
   if (takes_turn) ek_turn_end(&turn);
   return status || !ek_config.sync || !backend->discrete ? status : ek_queue_wait(exec);
 }

@@ -2,6 +2,7 @@
  * so those that are given a context ignore it. */
 #include "backends/cuda/driver.h"
 
+#include "backends/cuda/graph.h"
 #include "backends/cuda/libcuda.h"
 #include "base/error.h"
 
@@ -173,26 +174,6 @@ static ek_driver_result launch(ek_driver_stream *stream, const ek_driver_kernel 
                               (unsigned)grid->dynamic_shared_bytes, (ek_cu_stream)stream, grid->parameters, NULL);
 }
 
-static ek_driver_result begin_capture(ek_driver_stream *stream) {
-  return ek_cu.cuStreamBeginCapture((ek_cu_stream)stream, EK_CU_STREAM_CAPTURE_MODE_RELAXED);
-}
-
-static ek_driver_result end_capture(ek_driver_graph **graph, ek_driver_stream *stream) {
-  ek_cu_graph captured = NULL;
-  ek_cu_graph_exec executable = NULL;
-  ek_cu_result result = ek_cu.cuStreamEndCapture((ek_cu_stream)stream, &captured);
-  if (graph && !result) result = ek_cu.cuGraphInstantiateWithFlags(&executable, captured, 0);
-  if (graph && !result) *graph = (ek_driver_graph *)executable;
-  if (captured) ek_cu.cuGraphDestroy(captured);
-  return result;
-}
-
-static ek_driver_result launch_graph(ek_driver_graph *graph, ek_driver_stream *stream) {
-  return ek_cu.cuGraphLaunch((ek_cu_graph_exec)graph, (ek_cu_stream)stream);
-}
-
-static void destroy_graph(ek_driver_graph *graph) { ek_cu.cuGraphExecDestroy((ek_cu_graph_exec)graph); }
-
 const ek_driver ek_cuda_driver = {
     .classify = classify,
     .explain = ek_cu_explain,
@@ -219,8 +200,11 @@ const ek_driver ek_cuda_driver = {
     .unload = unload,
     .reserve_stack = reserve_stack,
     .launch = launch,
-    .begin_capture = begin_capture,
-    .end_capture = end_capture,
-    .launch_graph = launch_graph,
-    .destroy_graph = destroy_graph,
+    .begin_capture = ek_cuda_begin_capture,
+    .end_capture = ek_cuda_end_capture,
+    .launch_graph = ek_cuda_launch_graph,
+    .destroy_graph = ek_cuda_destroy_graph,
+    .last_node = ek_cuda_last_node,
+    .patch_graph = ek_cuda_patch_graph,
+    .make_loop = ek_cuda_make_loop,
 };

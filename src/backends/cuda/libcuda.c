@@ -1,4 +1,4 @@
-/* Either every function of the driver that the back end calls is found, or the back end does not start. */
+/* Either every function of the driver that the back end needs is found, or the back end does not start. */
 #include "backends/cuda/libcuda.h"
 
 #include "base/error.h"
@@ -12,34 +12,40 @@
 
 ek_cu_driver ek_cu;
 
-static const struct {
-  const char *name;
+typedef struct function {
+  const char *name; /* NULL ends a list */
   size_t offset;
-} functions[] = {
+} function;
+
 #define FUNCTION(name, parameters) {#name, offsetof(ek_cu_driver, name)},
-    EK_CU_FUNCTIONS(FUNCTION)};
+static const function needed[] = {EK_CU_FUNCTIONS(FUNCTION){0}}, later[] = {EK_CU_LATER_FUNCTIONS(FUNCTION){0}};
 
 /* NULL if the driver lacks it. */
-static void *find_function(void *library, const char *name) {
+static void *find_function(void *library, const char *name, int version) {
   ek_cu_result (*find)(const char *name, void **address, int version, uint64_t flags, unsigned *outcome) = NULL;
   find = (__typeof__(find))dlsym(library, "cuGetProcAddress_v2");
   void *address = NULL;
-  return find && !find(name, &address, EK_CU_VERSION, EK_CU_GET_PROC_ADDRESS_LEGACY_STREAM, NULL) ? address : NULL;
+  return find && !find(name, &address, version, EK_CU_GET_PROC_ADDRESS_LEGACY_STREAM, NULL) ? address : NULL;
+}
+
+/* Returns the name of the first that the driver lacks, or NULL. */
+static const char *find_each(void *library, const function *list, int version) {
+  for (void *address = NULL; list->name && (address = find_function(library, list->name, version)); list++)
+    memcpy((char *)&ek_cu + list->offset, (const void *)&address, sizeof address);
+  return list->name;
 }
 
 static ek_status find_functions(void *library) {
   if (!dlsym(library, "cuGetProcAddress_v2"))
     return ek_error_set(EK_ERROR_UNAVAILABLE, "the NVIDIA driver is older than CUDA %d. Upgrade it.",
                         EK_CU_VERSION / 1000);
-  for (size_t k = 0; k < sizeof functions / sizeof *functions; k++) {
-    void *const address = find_function(library, functions[k].name);
-    if (!address)
-      return ek_error_set(EK_ERROR_UNAVAILABLE,
-                          "libcuda.so.1 does not supply %s, so it is a stub or a broken driver. "
-                          "Take the toolkit's stubs folder off LD_LIBRARY_PATH.",
-                          functions[k].name);
-    memcpy((char *)&ek_cu + functions[k].offset, (const void *)&address, sizeof address);
-  }
+  const char *const missing = find_each(library, needed, EK_CU_VERSION);
+  if (missing)
+    return ek_error_set(EK_ERROR_UNAVAILABLE,
+                        "libcuda.so.1 does not supply %s, so it is a stub or a broken driver. "
+                        "Take the toolkit's stubs folder off LD_LIBRARY_PATH.",
+                        missing);
+  ek_cu.has_later_functions = !find_each(library, later, EK_CU_LATER_VERSION);
   return EK_OK;
 }
 
@@ -68,7 +74,7 @@ ek_cu_pointer_query ek_cu_find_pointer_query(void) {
   dl_iterate_phdr(count_loads, &loads);
   if (loads != loads_seen) {
     void *const library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL | RTLD_NOLOAD);
-    if (library) found = (ek_cu_pointer_query)find_function(library, "cuPointerGetAttributes");
+    if (library) found = (ek_cu_pointer_query)find_function(library, "cuPointerGetAttributes", EK_CU_VERSION);
     loads_seen = loads;
   }
   return found;

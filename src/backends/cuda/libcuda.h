@@ -4,7 +4,9 @@
 #define EK_BACKENDS_CUDA_LIBCUDA_H
 
 #include <einkorn/kernel/status.h>
+#include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 typedef unsigned ek_cu_result; /* an enum, as is each plain `unsigned` below that is not a set of flags */
 typedef unsigned long long ek_cu_pointer;
@@ -15,9 +17,32 @@ typedef struct CUmod_st *ek_cu_module;
 typedef struct CUfunc_st *ek_cu_function;
 typedef struct CUgraph_st *ek_cu_graph;
 typedef struct CUgraphExec_st *ek_cu_graph_exec;
+typedef struct CUgraphNode_st *ek_cu_node;
 
-/* The oldest driver that works. Every function is asked for as it was in that release. */
-enum { EK_CU_VERSION = 12000 };
+/* The prototypes take the real structs, and are passed these, which have the same layout. */
+struct CUDA_KERNEL_NODE_PARAMS_v2_st;
+struct CUgraphNodeParams_st;
+struct CUgraphEdgeData_st;
+
+typedef struct ek_cu_kernel_node {
+  ek_cu_function function;
+  unsigned blocks[3], threads[3], shared_bytes;
+  void **parameters, *unused[3];
+} ek_cu_kernel_node;
+
+typedef struct ek_cu_any_node {
+  unsigned type, reserved[3];
+  struct {
+    uint64_t handle;
+    unsigned type, size;
+    ek_cu_graph *graphs;
+    ek_cu_context context;
+  } conditional;
+  uint64_t unused[26];
+} ek_cu_any_node;
+
+/* The oldest driver that works, and the oldest that has the later functions. Each is asked for as it was then. */
+enum { EK_CU_VERSION = 12000, EK_CU_LATER_VERSION = 12040 };
 
 /* X(the real name, its value). Ours has EK_ in front. */
 #define EK_CU_CONSTANTS(X)                                     \
@@ -53,6 +78,8 @@ enum { EK_CU_VERSION = 12000 };
   X(CU_STREAM_NON_BLOCKING, 1)                                 \
   X(CU_STREAM_CAPTURE_MODE_RELAXED, 2)                         \
   X(CU_STREAM_CAPTURE_STATUS_NONE, 0)                          \
+  X(CU_GRAPH_NODE_TYPE_CONDITIONAL, 13) \
+  X(CU_GRAPH_COND_TYPE_WHILE, 1) \
   X(CU_EVENT_DISABLE_TIMING, 2)                                \
   X(CU_GET_PROC_ADDRESS_LEGACY_STREAM, 1)
 
@@ -110,11 +137,27 @@ enum { EK_CU_CONSTANTS(EK_CU_ENUMERATOR) };
   X(cuGraphLaunch, (ek_cu_graph_exec, ek_cu_stream))                                                          \
   X(cuGraphDestroy, (ek_cu_graph))                                                                            \
   X(cuGraphExecDestroy, (ek_cu_graph_exec))
+
+/* For patching graphs, and for graphs that loop. */
+#define EK_CU_LATER_FUNCTIONS(X)                                                                              \
+  X(cuStreamGetCaptureInfo, (ek_cu_stream, unsigned *, uint64_t *, ek_cu_graph *, const ek_cu_node **,        \
+                             const struct CUgraphEdgeData_st **, size_t *))                                   \
+  X(cuGraphExecKernelNodeSetParams, (ek_cu_graph_exec, ek_cu_node,                                            \
+                                     const struct CUDA_KERNEL_NODE_PARAMS_v2_st *))                           \
+  X(cuGraphCreate, (ek_cu_graph *, unsigned))                                                                 \
+  X(cuGraphConditionalHandleCreate, (uint64_t *, ek_cu_graph, ek_cu_context, unsigned, unsigned))             \
+  X(cuGraphAddKernelNode, (ek_cu_node *, ek_cu_graph, const ek_cu_node *, size_t,                             \
+                           const struct CUDA_KERNEL_NODE_PARAMS_v2_st *))                                     \
+  X(cuGraphAddChildGraphNode, (ek_cu_node *, ek_cu_graph, const ek_cu_node *, size_t, ek_cu_graph))           \
+  X(cuGraphAddNode, (ek_cu_node *, ek_cu_graph, const ek_cu_node *, const struct CUgraphEdgeData_st *,        \
+                     size_t, struct CUgraphNodeParams_st *))
 /* clang-format on */
 
 #define EK_CU_MEMBER(name, parameters) ek_cu_result(*name) parameters;
 typedef struct ek_cu_driver {
   EK_CU_FUNCTIONS(EK_CU_MEMBER)
+  EK_CU_LATER_FUNCTIONS(EK_CU_MEMBER)
+  bool has_later_functions;
 } ek_cu_driver;
 
 /* Complete once ek_cu_open has succeeded. */

@@ -26,6 +26,11 @@ ek_status ek_gpu_fence(ek_exec *exec);
 void ek_gpu_settle(ek_exec *exec);
 bool ek_gpu_idle(ek_exec *exec);
 ek_status ek_gpu_wait_for(ek_exec *later, ek_exec *earlier);
+void ek_gpu_begin_batch(ek_exec *exec);
+ek_status ek_gpu_end_batch(ek_exec *exec);
+
+/* ahead.c */
+bool ek_gpu_is_compiled(ek_exec *exec, const ek_job *job, bool wait);
 
 /* prepare.c */
 ek_status ek_gpu_prepare(ek_exec *exec);
@@ -44,6 +49,6 @@ void ek_gpu_destroy_graph(void *built);
   .submit = ek_gpu_submit, .submit_timed = ek_gpu_submit_timed, .fence = ek_gpu_fence, .settle = ek_gpu_settle, \
   .idle = ek_gpu_idle, .wait_for = ek_gpu_wait_for, .build_graph = ek_gpu_build_graph,                          \
   .launch_graph = ek_gpu_launch_graph, .destroy_graph = ek_gpu_destroy_graph, .enter = ek_gpu_enter_device,     \
-  .leave = ek_gpu_leave_device, .prepare = ek_gpu_prepare
+  .leave = ek_gpu_leave_device, .prepare = ek_gpu_prepare, .begin_batch = ek_gpu_begin_batch, .end_batch = ek_gpu_end_batch, .is_compiled = ek_gpu_is_compiled
 
 #endif

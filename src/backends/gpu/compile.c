@@ -31,7 +31,7 @@ static void digest_source(compilation *work) {
 void ek_gpu_dump(const char *kernel, ek_digest key, const char *suffix, const void *bytes, size_t size) {
   if (!*ek_config.dump_dir) return;
   char path[PATH_MAX];
-  const int length = snprintf(path, sizeof path, "%s/%s-%08x%s", ek_config.dump_dir, kernel, (unsigned)key, suffix);
+  const int length = snprintf(path, sizeof path, "%s/%.200s-%08x%s", ek_config.dump_dir, kernel, (unsigned)key, suffix);
   (void)mkdir(ek_config.dump_dir, S_IRWXU | S_IRWXG | S_IRWXO);
   FILE *file = length < PATH_MAX ? fopen(path, "we") : NULL;
   const bool written = file && fwrite(bytes, 1, size, file) == size;

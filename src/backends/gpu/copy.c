@@ -1,7 +1,7 @@
 /* Copies. A driver moves pageable memory with one thread's memcpy, far below the speed of the bus. So a large copy goes
  * in segments through two pinned staging buffers: the host's threads fill or drain one while the GPU moves the other.
  */
-#include "backends/gpu/stream.h"
+#include "backends/gpu/replay.h"
 
 #include "memory/block.h"
 
@@ -62,13 +62,16 @@ static ek_driver_result copy_staged(const ek_stream *stream, const ek_command *c
 ek_status ek_stream_copy(ek_stream *stream, const ek_command *command) {
   const ek_space to = space_of(stream->device, command->to), from = space_of(stream->device, command->from);
   const bool upload = from == EK_HOST && to == EK_DEVICE, download = from == EK_DEVICE && to == EK_HOST;
-  const ek_driver_result result =
-      (upload || download) && command->size >= LEAST_STAGED_BYTES && open_staging_buffers(stream)
-          ? copy_staged(stream, command, upload)
-          : stream->driver->copy(stream->handle, command->to.data, command->from.data, command->size);
+  const bool pageable = to == EK_HOST || from == EK_HOST;
+  const ek_operation copy = {.to = command->to.data, .from = command->from.data, .size = command->size};
+  ek_driver_result result = pageable ? ek_stream_drain(stream) : ek_stream_perform(stream, &copy);
+  if (pageable && !result)
+    result = (upload || download) && command->size >= LEAST_STAGED_BYTES && open_staging_buffers(stream)
+                 ? copy_staged(stream, command, upload)
+                 : stream->driver->copy(stream->handle, copy.to, copy.from, copy.size);
   if (result) {
     ek_printer_flush(stream->printer, result);
     return ek_gpu_fail(stream->gpu, result, "copying");
   }
-  return to == EK_HOST || from == EK_HOST ? ek_stream_wait(stream) : EK_OK;
+  return pageable ? ek_stream_wait(stream) : EK_OK;
 }

@@ -12,6 +12,7 @@ typedef struct ek_driver_event ek_driver_event;
 typedef struct ek_driver_module ek_driver_module;
 typedef struct ek_driver_function ek_driver_function;
 typedef struct ek_driver_graph ek_driver_graph; /* instantiated, and ready to launch */
+typedef struct ek_driver_node ek_driver_node;
 
 /* 0 for success, and otherwise the vendor's own error code. */
 typedef unsigned ek_driver_result;
@@ -87,6 +88,18 @@ typedef struct ek_driver {
   ek_driver_result (*end_capture)(ek_driver_graph **graph, ek_driver_stream *stream);
   ek_driver_result (*launch_graph)(ek_driver_graph *graph, ek_driver_stream *stream);
   void (*destroy_graph)(ek_driver_graph *graph);
+
+  /* Optional, both or none: the node that a stream has just captured, or NULL if the driver cannot patch; and giving
+   * such a node of a kernel new values, for the graph's later launches. */
+  ek_driver_node *(*last_node)(ek_driver_stream *stream);
+  ek_driver_result (*patch_graph)(ek_driver_graph *graph, ek_driver_node *node, const ek_driver_kernel *kernel,
+                                  const ek_driver_launch *launch);
+
+  /* Optional: a graph that repeats `body` for as long as `test` allows, or NULL. That is einkorn_repeat of the vendor's
+   * device/repeat.cuh, which takes two words of device memory, a flag, a count and a word of the vendor's. A launch of
+   * it with a flag stores that and the count in `state`, for the next launch of the loop. */
+  ek_driver_graph *(*make_loop)(ek_driver_context *context, const ek_driver_graph *body, const ek_driver_kernel *test,
+                                void *state);
 } ek_driver;
 
 static inline bool ek_driver_reports(const ek_driver *driver, ek_driver_result result, ek_driver_error error) {

@@ -2,6 +2,7 @@
 #include "backends/gpu/entry.h"
 
 #include "backends/gpu/device/protocol.cuh"
+#include "frontend/merge.h"
 
 #include <inttypes.h>
 
@@ -10,8 +11,12 @@ static void put_define(ek_text *text, const char *name, int value) {
 }
 
 void ek_entry_name(ek_text *text, const ek_plan *plan) {
-  ek_text_printf(text, "einkorn_");
-  ek_spell(text, plan->site.name);
+  const ek_merge *const merge = plan->site.merge;
+  ek_text_printf(text, "einkorn");
+  for (int k = 0; k < (merge ? merge->count : 1); k++) {
+    ek_text_printf(text, "_");
+    ek_spell(text, merge ? merge->members[k].site->name : plan->site.name);
+  }
 }
 
 void ek_entry_defines(ek_text *text, const ek_entry *entry) {

@@ -1,6 +1,7 @@
 /* A GPU from opening to closing: its limits, its memory, and what its driver's errors mean to the user. */
 #include "backends/gpu/gpu.h"
 
+#include "backends/gpu/ahead.h"
 #include "backends/gpu/tuner/candidates.h"
 #include "backends/gpu/tuner/tuner.h"
 #include "base/error.h"
@@ -42,6 +43,7 @@ void ek_gpu_close(ek_device *device) {
   ek_gpu *const gpu = device->state;
   ek_driver_context *const previous = ek_gpu_enter(gpu);
   ek_tuners_close(gpu);
+  ek_ahead_close(gpu);
   ek_variants_unload(gpu);
   gpu->driver->deallocate(gpu->context, EK_PINNED, gpu->fault);
   ek_gpu_leave(gpu, previous);

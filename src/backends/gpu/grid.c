@@ -124,7 +124,16 @@ static ek_status shape_scan(ek_grid *grid, const ek_job *job) {
   return EK_OK;
 }
 
+/* A merged job's arguments begin with its reducer's, and it has the same range. */
+static ek_status keep_reducers_grid(ek_grid *grid, const ek_job *job, const ek_gpu *gpu) {
+  ek_job alone = *job;
+  alone.plan = job->plan->reducer;
+  const ek_status status = ek_grid_for(grid, &alone, gpu);
+  return status ? status : ek_variant_for(&grid->variant, job, gpu);
+}
+
 ek_status ek_grid_for(ek_grid *grid, const ek_job *job, const ek_gpu *gpu) {
+  if (job->plan->reducer) return keep_reducers_grid(grid, job, gpu);
   *grid =
       (ek_grid){.target = &gpu->target, .blocks = {1, 1, 1}, .threads = {(unsigned)gpu->target.warp, 1, 1}, .batch = 1};
   const ek_status status = ek_variant_for(&grid->variant, job, gpu);

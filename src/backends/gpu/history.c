@@ -43,6 +43,7 @@ ek_member ek_variant_member(const ek_plan *plan, const ek_traits *traits) {
 }
 
 void ek_history_note(const ek_plan *plan, const ek_traits *traits, bool on_gpu) {
+  if (plan->site.merge) return; /* no later run could find it before it is made */
   const ek_member variant = ek_variant_member(plan, traits);
   if (on_gpu) ek_archive_add(&launched, &variant, EK_MOST_VARIANTS);
   if (*ek_config.record) ek_archive_add(&recorded, &variant, EK_MOST_VARIANTS);

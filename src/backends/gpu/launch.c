@@ -1,7 +1,8 @@
 /* Queuing a kernel, and collecting results that go to host variables. The device posts the final result to pinned
  * memory and the host delivers from that, which saves both a copy and a synchronisation. */
-#include "backends/gpu/stream.h"
+#include "backends/gpu/replay.h"
 
+#include "backends/gpu/padding.h"
 #include "backends/gpu/tuner/tuner.h"
 #include "base/aligned.h"
 #include "base/error.h"
@@ -20,6 +21,21 @@ static void keep_results(void *args, const ek_job *job, bool on_host) {
   memcpy(args, job->args, job->plan->kernel->args_size);
   for (int k = 0; k < job->plan->field_count && ek_field_is_result(&job->plan->fields[k]); k++)
     if ((job->host_results >> k & 1) != on_host) ((ek_result_ *)ek_field_in(args, &job->plan->fields[k]))->to = NULL;
+}
+
+/* A batch compares arguments byte by byte, so this copies them with zeros for all that has no meaning. */
+static void *copy_without_padding(unsigned char *to, const unsigned char *args, const ek_job *job,
+                                  const ek_target *target) {
+  const ek_plan *const plan = job->plan;
+  if (plan->site.merge) return (void *)args; /* which was made so, but for the padding within a value */
+  memset(to, 0, plan->kernel->args_size);
+  for (const ek_field *field = plan->fields; field < plan->fields + plan->field_count; field++) {
+    memcpy(to + field->offset, args + field->offset, field->size);
+    const bool is_struct = field->type == EK_TYPE_OTHER && field->kind == EK_PARAM_VALUE_;
+    const unsigned char *const mask = is_struct ? ek_value_mask(job->plan, target) : NULL;
+    for (size_t k = field->offset; mask && k < field->offset + field->size; k++) to[k] &= mask[k];
+  }
+  return to;
 }
 
 static ek_launch_ describe(const ek_stream *stream, const ek_job *job, const ek_grid *grid) {
@@ -45,17 +61,16 @@ static ek_launch_ describe(const ek_stream *stream, const ek_job *job, const ek_
 
 /* Covers the blocks with as many grids as the target's limits need. `launch` is among the parameters, and tells each
  * grid where it starts. */
-static ek_driver_result launch_grids(const ek_stream *stream, const ek_grid *grid, ek_launch_ *launch,
-                                     void **parameters) {
-  ek_driver_launch part = {.threads = {grid->threads[0], grid->threads[1], grid->threads[2]},
-                           .dynamic_shared_bytes = grid->shared_bytes,
-                           .parameters = parameters};
+static ek_driver_result launch_grids(ek_stream *stream, const ek_grid *grid, ek_launch_ *launch, ek_operation *call) {
+  ek_driver_launch *const part = &call->launch;
+  memcpy(part->threads, grid->threads, sizeof part->threads);
+  part->dynamic_shared_bytes = grid->shared_bytes;
   for (int axis = 0; axis < 3;) {
     for (int k = 0; k < 3; k++)
-      part.blocks[k] = (unsigned)ek_min_index(grid->blocks[k] - launch->first_block[k], grid->target->max_blocks[k]);
-    const ek_driver_result result = stream->driver->launch(stream->handle, &grid->variant->kernel, &part);
+      part->blocks[k] = (unsigned)ek_min_index(grid->blocks[k] - launch->first_block[k], grid->target->max_blocks[k]);
+    const ek_driver_result result = ek_stream_perform(stream, call);
     if (result) return result;
-    for (axis = 0; axis < 3 && (launch->first_block[axis] += part.blocks[axis]) == grid->blocks[axis]; axis++)
+    for (axis = 0; axis < 3 && (launch->first_block[axis] += part->blocks[axis]) == grid->blocks[axis]; axis++)
       launch->first_block[axis] = 0;
   }
   return 0;
@@ -69,26 +84,41 @@ static bool turns_back(ek_stream *stream, const ek_job *job, const ek_grid *grid
   return stream->ended_at_start;
 }
 
+static void add_parameter(ek_operation *call, void *value, size_t size) {
+  call->launch.parameters[call->parameter_count] = value;
+  call->parameter_sizes[call->parameter_count++] = size;
+}
+
 static ek_status enqueue(ek_stream *stream, const ek_job *job, ek_grid *grid, void *args) {
   ek_trial *const trial = ek_tune_launch(grid, job, stream->handle);
   const ek_plan *const plan = job->plan;
   const ek_variant *const variant = grid->variant;
   ek_launch_ launch = describe(stream, job, grid);
   launch.backwards = turns_back(stream, job, grid);
-  void **const parameters = (void **)alloca((size_t)(3 + plan->field_count) * sizeof *parameters);
-  int count = 0;
-  parameters[count++] = args;
-  parameters[count++] = &launch;
-  if (variant->facts.uses_globals) ek_job_read_globals(job, parameters[count++] = alloca(plan->globals_size));
+  if (stream->batching) args = copy_without_padding(alloca(plan->kernel->args_size), args, job, grid->target);
+  const size_t room = (size_t)plan->field_count + 3;
+  ek_operation call = {.kernel = &variant->kernel,
+                       .launch.parameters = (void **)alloca(room * sizeof(void *)),
+                       .parameter_sizes = alloca(room * sizeof(size_t))};
+  add_parameter(&call, args, plan->kernel->args_size);
+  add_parameter(&call, &launch, sizeof launch);
+  if (variant->facts.uses_globals) {
+    void *const globals = alloca(plan->globals_size);
+    ek_job_read_globals(job, globals);
+    add_parameter(&call, globals, plan->globals_size);
+  }
   for (int k = 0; k < plan->field_count; k++)
     if (ek_entry_restricts(variant->traits, &variant->facts, &plan->fields[k]))
-      parameters[count++] = ek_field_in(args, &plan->fields[k]);
+      add_parameter(&call, ek_field_in(args, &plan->fields[k]), sizeof(void *));
 
   ek_driver_result result = 0;
   if (plan->kernel->pattern == EK_SCAN_ && grid->workspace_bytes)
-    result = stream->driver->set(stream->handle, stream->workspace + EK_WORKSPACE_HEADER_, 0, grid->workspace_bytes);
+    result = ek_stream_perform(
+        stream, &(ek_operation){.to = stream->workspace + EK_WORKSPACE_HEADER_, .size = grid->workspace_bytes});
+  if (trial && !result) result = ek_stream_drain(stream);
   if (trial) ek_trial_begin(trial, stream->driver, stream->handle);
-  if (!result) result = launch_grids(stream, grid, &launch, parameters);
+  if (!result) result = launch_grids(stream, grid, &launch, &call);
+  if ((trial || job->returns) && !result) result = ek_stream_drain(stream);
   if (trial) ek_trial_end(trial, stream->driver, stream->handle);
   if (result) return ek_gpu_fail(stream->gpu, result, "launching a kernel");
   if (stream->after_kernel) (void)stream->driver->record_event(stream->after_kernel, stream->handle);

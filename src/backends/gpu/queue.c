@@ -1,5 +1,5 @@
 /* A GPU's queues, as the runtime sees them. Each function makes the right context current around a call on a stream. */
-#include "backends/gpu/stream.h"
+#include "backends/gpu/replay.h"
 
 /* The first queue to open is the device's own. It keeps in order with the vendor's default stream, so that a plain
  * call such as cudaMemcpy sees its work. */
@@ -33,6 +33,28 @@ ek_status ek_gpu_submit(ek_exec *exec, const ek_command *command) {
   return status;
 }
 
+/* A stream that its owner is capturing cannot take a graph. */
+void ek_gpu_begin_batch(ek_exec *exec) {
+  ek_stream *const stream = exec->queue;
+  ek_driver_context *const previous = ek_gpu_enter(stream->gpu);
+  pthread_mutex_lock(&stream->lock);
+  stream->batching =
+      stream->driver->patch_graph && (stream->kind != EK_STREAM_FOREIGN || !stream->driver->is_capturing(stream->handle));
+  pthread_mutex_unlock(&stream->lock);
+  ek_gpu_leave(stream->gpu, previous);
+}
+
+ek_status ek_gpu_end_batch(ek_exec *exec) {
+  ek_stream *const stream = exec->queue;
+  ek_driver_context *const previous = ek_gpu_enter(stream->gpu);
+  pthread_mutex_lock(&stream->lock);
+  stream->batching = false;
+  const ek_status status = ek_gpu_check(stream->gpu, ek_stream_drain(stream), "launching a kernel");
+  pthread_mutex_unlock(&stream->lock);
+  ek_gpu_leave(stream->gpu, previous);
+  return status;
+}
+
 static ek_status synchronize(ek_stream *stream) {
   ek_driver_context *const previous = ek_gpu_enter(stream->gpu);
   const ek_status status = ek_stream_wait(stream);
@@ -51,9 +73,10 @@ ek_status ek_gpu_fence(ek_exec *exec) {
 void ek_gpu_settle(ek_exec *exec) { (void)synchronize(exec->queue); }
 
 bool ek_gpu_idle(ek_exec *exec) {
-  const ek_stream *const stream = exec->queue;
+  ek_stream *const stream = exec->queue;
   ek_driver_context *const previous = ek_gpu_enter(stream->gpu);
   const ek_driver_result result = stream->driver->query_stream(stream->handle);
+  if (stream->timings) ek_timings_report(stream);
   ek_gpu_leave(stream->gpu, previous);
   ek_printer_flush(stream->printer, result);
   return !ek_driver_reports(stream->driver, result, EK_DRIVER_NOT_READY);

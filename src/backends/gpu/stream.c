@@ -1,6 +1,7 @@
 /* A stream owns all that it holds but a foreign handle. Its workspace only grows, and only while it is idle. */
 #include "backends/gpu/stream.h"
 
+#include "backends/gpu/replay.h"
 #include "base/error.h"
 #include "memory/storage.h"
 
@@ -52,6 +53,7 @@ static void free_buffer(const ek_stream *stream, ek_space space, void *data) {
 void ek_stream_close(ek_stream *stream) {
   ek_printer_close(&stream->own_printer);
   if (stream->timings) ek_timings_close(stream);
+  ek_replay_close(stream);
   if (stream->handle && stream->kind != EK_STREAM_FOREIGN) stream->driver->destroy_stream(stream->handle);
   free_buffer(stream, EK_DEVICE, stream->workspace);
   free_buffer(stream, EK_PINNED, stream->mailbox);
@@ -79,14 +81,15 @@ static ek_status copy(ek_stream *stream, const ek_command *command) {
 ek_status ek_stream_submit(ek_stream *stream, const ek_command *command) {
   if (command->kind == EK_COMMAND_LAUNCH) return ek_stream_launch(stream, command->job);
   if (command->kind == EK_COMMAND_COPY) return copy(stream, command);
-  const ek_driver_result result = stream->driver->set(stream->handle, command->to.data, command->byte, command->size);
-  return ek_gpu_check(stream->gpu, result, "setting memory");
+  const ek_operation set = {.to = command->to.data, .size = command->size, .byte = command->byte};
+  return ek_gpu_check(stream->gpu, ek_stream_perform(stream, &set), "setting memory");
 }
 
 static ek_status reserve_workspace(ek_stream *stream, const ek_grid *grid, const ek_job *job) {
   const size_t bytes = grid->workspace_bytes + grid->spilled_bytes;
   if (!bytes || EK_WORKSPACE_HEADER_ + bytes <= stream->workspace_size) return EK_OK;
-  const ek_status status = ek_stream_wait(stream);
+  ek_status status = ek_gpu_check(stream->gpu, ek_stream_drain(stream), "launching a kernel");
+  if (!status) status = ek_stream_wait(stream);
   if (status) return status;
   free_buffer(stream, EK_DEVICE, stream->workspace);
   const size_t size = ek_round_up(EK_WORKSPACE_HEADER_ + bytes, WORKSPACE_GRANULE);

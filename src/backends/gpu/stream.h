@@ -37,6 +37,9 @@ typedef struct ek_stream {
 
   bool ended_at_start; /* the last large launch took its range backwards */
 
+  bool batching;            /* see replay.h */
+  struct ek_replay *replay; /* NULL until the first batch */
+
   ek_printer own_printer, *printer; /* a graph's stream uses that of the graph's queue */
 
   ek_timings *_Atomic timings;   /* NULL until a command is timed */

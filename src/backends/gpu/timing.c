@@ -1,6 +1,6 @@
 /* Timing commands with events. A stream has a ring of intervals, each a pair of events around one command, which are
  * reported once they have passed. The host waits for one only if it is a whole ring ahead of the GPU. */
-#include "backends/gpu/stream.h"
+#include "backends/gpu/replay.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -63,11 +63,16 @@ static interval *next_interval(ek_stream *stream) {
 }
 
 static ek_status submit_between_events(ek_stream *stream, const ek_command *command, interval *next) {
+  const ek_driver_result result = ek_stream_drain(stream);
+  if (result) return ek_gpu_fail(stream->gpu, result, "launching a kernel");
+  const bool batching = stream->batching;
+  stream->batching = false;
   next->queued = ek_seconds();
   (void)stream->driver->record_event(next->begin, stream->handle);
   stream->after_kernel = next->end;
   const ek_status status = ek_stream_submit(stream, command);
   stream->after_kernel = NULL;
+  stream->batching = batching;
   if (!command->job) (void)stream->driver->record_event(next->end, stream->handle);
   return status;
 }

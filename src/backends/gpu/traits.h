@@ -6,6 +6,8 @@
 #include "backends/gpu/target.h"
 #include "runtime/job.h"
 
+#include <string.h>
+
 /* A view's byte among the details: its dimension of unit stride, and two flags. */
 enum { EK_UNIT_DIMENSION = 0x0f, EK_NO_UNIT_DIMENSION = 0x0f, EK_FROM_ZERO = 0x10, EK_PER_THREAD = 0x20 };
 
@@ -25,6 +27,10 @@ typedef struct ek_traits {
 
 static inline size_t ek_traits_room(const ek_job *job) { return sizeof(ek_traits) + job->plan->kernel->args_size; }
 static inline size_t ek_traits_size(const ek_traits *traits) { return sizeof *traits + traits->detail_size; }
+
+static inline bool ek_traits_equal(const ek_traits *a, const ek_traits *b) {
+  return a->detail_size == b->detail_size && !memcmp(a, b, ek_traits_size(a));
+}
 
 /* `traits` has ek_traits_room bytes. */
 void ek_traits_find(ek_traits *traits, const ek_job *job, const ek_target *target);

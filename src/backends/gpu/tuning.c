@@ -3,6 +3,7 @@
 #include "backends/gpu/tuning.h"
 
 #include "backends/gpu/device/protocol.cuh"
+#include "frontend/merge.h"
 
 const ek_heuristics ek_default_heuristics = {
     .small_element = 4,
@@ -48,6 +49,11 @@ static int choose_batch(const ek_plan *plan, const ek_target *target, const ek_t
                         const ek_kernel_facts *facts) {
   const ek_kernel_ *const kernel = plan->kernel;
   const ek_heuristics *const values = target->heuristics;
+  if (plan->reducer) {
+    const ek_kernel_facts own = ek_source_facts(plan->reducer, target);
+    return choose_batch(plan->reducer, target, traits, &own);
+  }
+  if (plan->site.merge && plan->site.merge->side_by_side) return 1;
   if (kernel->pattern == EK_SCAN_) return choose_scan_batch(plan, target, facts);
   if (kernel->pattern == EK_TEAM_ || facts->loops || facts->partials_in_memory || kernel->checked) return 1;
   if (kernel->rank > 3 || traits->threads != EK_BLOCK_THREADS_) return 1;

@@ -75,21 +75,26 @@ static const char *origin_of(const ek_image *image, const ek_traits *traits) {
   return image->cached ? "from disk" : "compiled";
 }
 
-static ek_status compile_and_load(ek_variant *variant, ek_plan *plan, const ek_target *target) {
-  variant->facts = ek_source_facts(plan, target);
-  variant->tuning = ek_tuning_for(plan, target, variant->traits, &variant->facts);
-  const ek_entry entry = {plan, target, variant->traits, variant->facts, variant->tuning, NULL};
-  ek_device_source source;
-  ek_image image = {0};
+ek_entry ek_untuned_entry(const ek_plan *plan, const ek_target *target, const ek_traits *traits) {
+  const ek_kernel_facts facts = ek_source_facts(plan, target);
+  return (ek_entry){plan, target, traits, facts, ek_tuning_for(plan, target, traits, &facts), NULL};
+}
+
+/* It compiles nothing if it is `given` the image. */
+static ek_status compile_and_load(ek_variant *variant, ek_plan *plan, const ek_target *target, const ek_image *given) {
+  const ek_entry entry = ek_untuned_entry(plan, target, variant->traits);
+  variant->facts = entry.facts, variant->tuning = entry.tuning;
+  ek_device_source source = {0};
+  ek_image image = given ? *given : (ek_image){0};
   const double began = ek_seconds();
-  ek_status status = ek_variant_source(&source, &entry);
-  if (!status) status = ek_gpu_compile_source(&image, target, &plan->site, &source);
+  ek_status status = given ? EK_OK : ek_variant_source(&source, &entry);
+  if (!status && !given) status = ek_gpu_compile_source(&image, target, &plan->site, &source);
   if (!status) variant->spills = target->compiler->spills(&image);
   if (!status && variant->gpu) status = ek_variant_load(variant, plan, &image);
   if (!status && variant->gpu && variant->facts.deep_stack) status = reserve_stack(variant, plan);
   if (!status) ek_tools_compiled(plan->site.name, origin_of(&image, variant->traits), began);
-  if (!status && target->shipped_arch && !image.shipped) ek_shipped_warn_if_stale(plan, variant->traits);
-  free(image.data);
+  if (!status && !given && target->shipped_arch && !image.shipped) ek_shipped_warn_if_stale(plan, variant->traits);
+  if (!given) free(image.data);
   ek_text_free(&source.text);
   return status;
 }
@@ -129,7 +134,7 @@ static ek_status borrow_general(ek_variant *variant, ek_traits *room, ek_plan *p
 
 /* One allocation holds the variant, the traits that were asked for, and room for general ones, which are no larger. */
 static ek_status build(ek_variant **out, ek_plan *plan, const ek_gpu *gpu, const ek_target *target,
-                       const ek_traits *traits) {
+                       const ek_traits *traits, const ek_image *given) {
   const size_t size = ek_round_up(ek_traits_size(traits), _Alignof(ek_traits));
   ek_variant *const variant = calloc(1, sizeof *variant + 2 * size);
   if (!variant) return run_out_of_memory(plan);
@@ -137,7 +142,7 @@ static ek_status build(ek_variant **out, ek_plan *plan, const ek_gpu *gpu, const
   variant->gpu = gpu;
   variant->compiler = target->compiler;
   variant->traits = variant->asked = memcpy(variant + 1, traits, ek_traits_size(traits));
-  ek_status status = compile_and_load(variant, plan, target);
+  ek_status status = compile_and_load(variant, plan, target, given);
   if (status == EK_ERROR_UNAVAILABLE && target->no_compiler)
     status = traits->general ? ek_shipped_refuse(plan)
                              : borrow_general(variant, (void *)((char *)(variant + 1) + size), plan, target);
@@ -152,20 +157,26 @@ static ek_status build(ek_variant **out, ek_plan *plan, const ek_gpu *gpu, const
   return EK_OK;
 }
 
+/* Counts the others that it passes. */
+static ek_variant *find(int *count, const ek_plan *plan, const ek_gpu *gpu, const ek_target *target,
+                        const ek_traits *traits) {
+  for (ek_compiled *link = atomic_load_explicit(&plan->compiled, memory_order_acquire); link; link = link->next) {
+    ek_variant *const variant = (ek_variant *)link;
+    if (variant->gpu != gpu || variant->compiler != target->compiler) continue;
+    if (ek_traits_equal(variant->asked, traits)) return variant;
+    ++*count;
+  }
+  return NULL;
+}
+
 static ek_status find_or_build(ek_variant **out, ek_plan *plan, const ek_gpu *gpu, const ek_target *target,
                                const ek_traits *traits) {
   int count = 0;
-  for (ek_compiled *link = atomic_load_explicit(&plan->compiled, memory_order_acquire); link; link = link->next) {
-    const ek_variant *const variant = *out = (ek_variant *)link;
-    if (variant->gpu != gpu || variant->compiler != target->compiler) continue;
-    if (variant->asked->detail_size == traits->detail_size && !memcmp(variant->asked, traits, ek_traits_size(traits)))
-      return EK_OK;
-    count++;
-  }
+  if ((*out = find(&count, plan, gpu, target, traits))) return EK_OK;
   if (count == SUSPICIOUS_VARIANTS && !target->no_compiler && ek_plan_has(plan, EK_PARAM_CONSTANT_))
     ek_warn("kernel '%s' has been compiled %d times. If an ek_constant keeps changing, make it an ek_value.",
             plan->site.name, count);
-  return build(out, plan, gpu, target, traits);
+  return build(out, plan, gpu, target, traits, NULL);
 }
 
 static ek_status check_size(const ek_plan *plan, const ek_target *target) {
@@ -199,11 +210,21 @@ ek_status ek_variant_prepare(ek_plan *plan, const ek_gpu *gpu, const ek_traits *
   return status ? status : find_or_build(&variant, plan, gpu, &gpu->target, traits);
 }
 
+bool ek_variant_exists(const ek_plan *plan, const ek_gpu *gpu, const ek_traits *traits) {
+  return find(&(int){0}, plan, gpu, &gpu->target, traits) != NULL;
+}
+
+ek_status ek_variant_adopt(ek_plan *plan, const ek_gpu *gpu, const ek_traits *traits, const ek_image *image) {
+  ek_variant *variant = NULL;
+  const ek_status status = check_size(plan, &gpu->target);
+  return status ? status : build(&variant, plan, gpu, &gpu->target, traits, image);
+}
+
 ek_status ek_variant_compile(ek_plan *plan, const ek_target *target, const ek_traits *traits) {
   ek_variant variant = {.traits = traits};
   const ek_status status = check_size(plan, target);
   warn_of_late_source(plan);
-  return status ? status : compile_and_load(&variant, plan, target);
+  return status ? status : compile_and_load(&variant, plan, target, NULL);
 }
 
 ek_status ek_variant_verify(const ek_variant **made, const ek_job *job, const ek_target *target) {

@@ -33,6 +33,13 @@ ek_status ek_variant_compile(ek_plan *plan, const ek_target *target, const ek_tr
 /* The same for a job's variant, which is remembered. `made` is NULL unless this is its first job. */
 ek_status ek_variant_verify(const ek_variant **made, const ek_job *job, const ek_target *target);
 
+/* For code that is compiled elsewhere: whether the variant is loaded, and loading it from its image. */
+bool ek_variant_exists(const ek_plan *plan, const ek_gpu *gpu, const ek_traits *traits);
+ek_status ek_variant_adopt(ek_plan *plan, const ek_gpu *gpu, const ek_traits *traits, const ek_image *image);
+
+/* What a variant is compiled from before any tuning. */
+ek_entry ek_untuned_entry(const ek_plan *plan, const ek_target *target, const ek_traits *traits);
+
 /* The two ends of compiling, for a variant that is in no list. The caller frees source->text, also after a failure. */
 ek_status ek_variant_source(ek_device_source *source, const ek_entry *entry);
 ek_status ek_variant_load(ek_variant *variant, const ek_plan *plan, const ek_image *image);

@@ -52,7 +52,7 @@ typedef struct ek_launch_ {
   ek_index first_block[3];   /* a kernel with no results may take several grids to cover its range */
   int batch;                 /* items that a thread takes together: 1 or EK_BATCH_ */
   int publish;               /* the kernel writes memory, which must be visible before the result is */
-  int backwards;             /* the first blocks take the end of the range */
+  int64_t backwards;         /* the first blocks take the end of the range; it is wide so that there is no padding */
   char *workspace;
   uint64_t *mailbox;      /* pinned; where to post the final result, or NULL */
   ek_fault_ *fault;       /* pinned */
