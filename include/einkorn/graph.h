@@ -3,6 +3,7 @@
 #ifndef EK_GRAPH_H
 #define EK_GRAPH_H
 
+#include <einkorn/any_view.h>
 #include <einkorn/exec.h>
 
 EK_C_BEGIN_
@@ -18,6 +19,11 @@ EK_API ek_status ek_graph_end(ek_graph **graph, ek_exec *exec);
 
 /* Queues the recorded work on the queue it was recorded on. Refuses, with nothing run, if a view has been released. */
 EK_API ek_status ek_graph_launch(ek_graph *graph);
+
+/* Replays the graph until `done`, a view of one int, is not 0, and at most `most` times. The flag is tested before each
+ * replay, in the order of the queue. Where the device cannot loop by itself, the host waits for each test. */
+#define ek_graph_repeat(graph, done, most) ek_graph_repeat_any(graph, ek_any(done), most)
+EK_API ek_status ek_graph_repeat_any(ek_graph *graph, ek_any_view done, ek_index most);
 
 /* Waits for its replays and frees it. NULL is ignored. */
 EK_API ek_status ek_graph_destroy(ek_graph *graph);

@@ -91,6 +91,10 @@ struct ek_backend {
   ek_status (*launch_graph)(ek_exec *exec, void *graph);
   void (*destroy_graph)(void *graph);
 
+  /* Optional: queues a loop that launches the graph while *done is 0, at most `most` times, which is at least 1. Where
+   * it leaves *queued false, the host reads the flag between launches. */
+  ek_status (*repeat_graph)(bool *queued, ek_exec *exec, void *graph, const int *done, ek_index most);
+
   /* Optional, both or none: the commands that one thread submits between these may reach the device together. Nothing
    * else uses the queue meanwhile. */
   void (*begin_batch)(ek_exec *exec);

@@ -124,8 +124,8 @@ static ek_status make(ek_plan **out, ek_kernel_ *descriptor) {
   plan->cached_in = &descriptor->plan;
   plan->fields = (ek_field *)(copy + 1);
   plan->field_count = (int)size.count;
-  plan->site = (ek_kernel_site){*kernel.unit, kernel.name,  kernel.file,       kernel.line,
-                                copy,         plan->fields, plan->field_count, &plan->translations, NULL};
+  plan->site = (ek_kernel_site){*kernel.unit, kernel.name,       kernel.file,         kernel.line, copy,
+                                plan->fields, plan->field_count, &plan->translations, NULL};
   flattening fill = {&kernel, plan->fields, (char *)(plan->fields + size.count), 0, 0};
   flatten(&fill, kernel.params, "", 0, EK_READ | EK_WRITE);
   summarise(plan);

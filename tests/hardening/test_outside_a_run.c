@@ -188,6 +188,7 @@ static void try_endings(void) {
   refused(ek_free(t.raw));
   refused(ek_exec_destroy(t.made));
   refused(ek_graph_launch(t.graph));
+  refused(ek_graph_repeat_any(t.graph, ek_any_shape(EK_TYPE_INT32, sizeof(int), 0, NULL), 1));
   refused(ek_graph_destroy(t.graph));
 }
 

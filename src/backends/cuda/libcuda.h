@@ -78,8 +78,8 @@ enum { EK_CU_VERSION = 12000, EK_CU_LATER_VERSION = 12040 };
   X(CU_STREAM_NON_BLOCKING, 1)                                 \
   X(CU_STREAM_CAPTURE_MODE_RELAXED, 2)                         \
   X(CU_STREAM_CAPTURE_STATUS_NONE, 0)                          \
-  X(CU_GRAPH_NODE_TYPE_CONDITIONAL, 13) \
-  X(CU_GRAPH_COND_TYPE_WHILE, 1) \
+  X(CU_GRAPH_NODE_TYPE_CONDITIONAL, 13)                        \
+  X(CU_GRAPH_COND_TYPE_WHILE, 1)                               \
   X(CU_EVENT_DISABLE_TIMING, 2)                                \
   X(CU_GET_PROC_ADDRESS_LEGACY_STREAM, 1)
 

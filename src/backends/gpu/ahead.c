@@ -41,7 +41,8 @@ static bool advance(const ek_gpu *gpu, ek_plan *plan, const ek_traits *traits, b
   if (!own || !own->compilation || !ek_compilation_has_ended(own->compilation, wait)) return false;
   const ek_image *const image = ek_compilation_image(own->compilation);
   const bool loaded = image && !ek_variant_adopt(plan, gpu, traits, image);
-  if (!loaded && ek_config.fuse == EK_FUSE_ALL) ek_warn("kernel '%s' failed to build, and is left out.", plan->site.name);
+  if (!loaded && ek_config.fuse == EK_FUSE_ALL)
+    ek_warn("kernel '%s' failed to build, and is left out.", plan->site.name);
   ek_compilation_free(own->compilation);
   own->compilation = NULL;
   return loaded;

@@ -49,6 +49,7 @@ void ek_gpu_destroy_graph(void *built);
   .submit = ek_gpu_submit, .submit_timed = ek_gpu_submit_timed, .fence = ek_gpu_fence, .settle = ek_gpu_settle, \
   .idle = ek_gpu_idle, .wait_for = ek_gpu_wait_for, .build_graph = ek_gpu_build_graph,                          \
   .launch_graph = ek_gpu_launch_graph, .destroy_graph = ek_gpu_destroy_graph, .enter = ek_gpu_enter_device,     \
-  .leave = ek_gpu_leave_device, .prepare = ek_gpu_prepare, .begin_batch = ek_gpu_begin_batch, .end_batch = ek_gpu_end_batch, .is_compiled = ek_gpu_is_compiled
+  .leave = ek_gpu_leave_device, .prepare = ek_gpu_prepare, .begin_batch = ek_gpu_begin_batch,                   \
+  .end_batch = ek_gpu_end_batch, .is_compiled = ek_gpu_is_compiled
 
 #endif

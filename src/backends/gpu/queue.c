@@ -38,8 +38,8 @@ void ek_gpu_begin_batch(ek_exec *exec) {
   ek_stream *const stream = exec->queue;
   ek_driver_context *const previous = ek_gpu_enter(stream->gpu);
   pthread_mutex_lock(&stream->lock);
-  stream->batching =
-      stream->driver->patch_graph && (stream->kind != EK_STREAM_FOREIGN || !stream->driver->is_capturing(stream->handle));
+  stream->batching = stream->driver->patch_graph &&
+                     (stream->kind != EK_STREAM_FOREIGN || !stream->driver->is_capturing(stream->handle));
   pthread_mutex_unlock(&stream->lock);
   ek_gpu_leave(stream->gpu, previous);
 }

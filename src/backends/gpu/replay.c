@@ -70,7 +70,8 @@ static ek_driver_result apply(const ek_driver *driver, const entry *self, ek_dri
   const char *const end = (const char *)self + self->fixed.length;
   for (const size_t *size = (const void *)(self + 1); (const char *)size < end; size += 1 + *size / sizeof *size)
     *parameter++ = (void *)(size + 1);
-  return node ? driver->patch_graph(patched, node, operation.kernel, &operation.launch) : call(driver, handle, &operation);
+  return node ? driver->patch_graph(patched, node, operation.kernel, &operation.launch)
+              : call(driver, handle, &operation);
 }
 
 static void append(ek_replay *self, const ek_operation *operation) {

@@ -65,8 +65,8 @@ static void place_member(layout *all, const ek_group *group, int k, const ek_job
   const size_t box_bytes = (size_t)job->rank * sizeof *job->lo;
   member->site = &job->plan->site;
   member->left = job->left;
-  member->guarded = group->side_by_side || memcmp(job->lo, group->lo, box_bytes) != 0 ||
-                    memcmp(job->hi, group->hi, box_bytes) != 0;
+  member->guarded =
+      group->side_by_side || memcmp(job->lo, group->lo, box_bytes) != 0 || memcmp(job->hi, group->hi, box_bytes) != 0;
   if (member->guarded)
     member->range = (uint16_t)reserve(all, offsetof(ek_merge_range, box[job->rank]), _Alignof(ek_merge_range));
 }

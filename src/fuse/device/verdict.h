@@ -9,7 +9,7 @@ enum { EK_VERDICT_TRIALS = 6 }; /* the odd ones are merged */
 
 /* It starts as zeros, and must outlive the queues. */
 typedef struct ek_verdict {
-  _Atomic int started, awaited; /* trials, and timers */
+  _Atomic int started, awaited;                   /* trials, and timers */
   _Atomic int64_t picoseconds[EK_VERDICT_TRIALS]; /* for 1,024 items */
 } ek_verdict;
 
