@@ -14,6 +14,10 @@ endforeach()
 target_link_libraries(ordinary-einkorn PRIVATE einkorn_vector_usage)
 set_target_properties(ordinary-einkorn-plain PROPERTIES EXCLUDE_FROM_ALL ON)
 
+file(GLOB sources CONFIGURE_DEPENDS fusion/*.c)
+add_executable(einkorn-bench-fusion ${sources})
+target_link_libraries(einkorn-bench-fusion PRIVATE bench_harness ${program_library} einkorn_vector_usage)
+
 # The maths functions are measured in vectorised loops, with AVX2 on x86-64.
 add_executable(einkorn-bench-math math.c)
 target_link_libraries(einkorn-bench-math PRIVATE ${program_library})

@@ -93,11 +93,6 @@ static int find(const request *r, const char *name) {
   return -1;
 }
 
-static int ascending(const void *left, const void *right) {
-  const double a = *(const double *)left, b = *(const double *)right;
-  return (a > b) - (a < b);
-}
-
 /* Of the whole process so far. getrusage is the second choice, because its peak starts at the parent's size. */
 static double peak_host_megabytes(void) {
   double kibibytes = 0;
@@ -122,10 +117,8 @@ static int measure(const request *r, int workload) {
     return WRONG_RESULT;
   }
 
-  double *samples = timer.samples;
-  qsort(samples, BENCH_SAMPLES, sizeof *samples, ascending);
-  const double median = samples[BENCH_SAMPLES / 2];
-  const double spread = (samples[BENCH_SAMPLES - 2] - samples[1]) / median;
+  const double median = bench_median(&timer);
+  const double spread = (timer.samples[BENCH_SAMPLES - 2] - timer.samples[1]) / median;
   printf("%-22s %12.3f us  spread=%.3f GB/s=%.1f first_us=%.1f size=%" PRId64 " bytes=%" PRId64 " peak_MB=%.1f\n", name,
          1e6 * median, spread, 1e-9 * (double)outcome.bytes / median, 1e6 * timer.first, outcome.size, outcome.bytes,
          peak_host_megabytes());

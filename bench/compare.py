@@ -16,12 +16,14 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import applications
 import costs
 from results import Comparison, Row, Table, figure
 from scores import Scores
@@ -54,6 +56,8 @@ def parse_arguments() -> argparse.Namespace:
     add("processor", choices=["cpu", "gpu"])
     add("workloads", nargs="*", default=[], help="default: all the standard ones")
     add("--ordinary", action="store_true", help="the ordinary suite, in place of the standard workloads")
+    add("--applications", action="store_true",
+        help="hydro and diffuse, in their place; --kokkos, --einkorn and --baseline then name folders")
     add("--mode", choices=["table", "sizes", "threads", "costs"], default="table",
         help="sizes sweeps 1e3 to 1e9; threads sweeps 1 to 16; costs is build time, first launch and memory")
     add("--extra", "--held-aside", action="store_true",
@@ -77,7 +81,9 @@ def parse_arguments() -> argparse.Namespace:
     options = parser.parse_intermixed_args()
 
     for path in filter(None, [options.kokkos, options.einkorn, options.baseline, *options.also]):
-        if not (path.is_file() and os.access(path, os.X_OK)):
+        if options.applications and not path.is_dir():
+            parser.error(f"{path} is not a folder")
+        if not options.applications and not (path.is_file() and os.access(path, os.X_OK)):
             parser.error(f"{path} is not a program")
     if options.json and not options.json.parent.is_dir():
         parser.error(f"there is no folder {options.json.parent} to save {options.json.name} in")
@@ -86,10 +92,11 @@ def parse_arguments() -> argparse.Namespace:
         options.threads = [n for n in SWEPT_THREADS if n <= usable] if options.mode == "threads" else [usable]
     if (options.fast_math or options.plain) and not options.ordinary:
         parser.error("--fast-math and --plain need --ordinary")
-    if options.ordinary and options.mode != "costs" and (
-        options.mode != "table" or options.also or len(options.threads) > 1 or len(options.sizes or []) > 1
-    ):
+    sweeps = options.mode != "table" or options.also or len(options.threads) > 1 or len(options.sizes or []) > 1
+    if options.ordinary and options.mode != "costs" and sweeps:
         parser.error("--ordinary takes one size and one thread count, and no --also")
+    if options.applications and (sweeps or options.ordinary):
+        parser.error("--applications takes one size and one thread count, and no --also, --mode or --ordinary")
     options.sample_ms = options.sample_ms or (3 if options.ordinary else 20)
     if options.ordinary and options.mode == "table":
         options.warm_ms = options.warm_ms or ORDINARY_WARM_MS[options.processor]
@@ -125,9 +132,9 @@ class Run:
 
     def save(self) -> None:
         if self.options.json:
-            partial = Path(f"{self.options.json}.partial")
-            partial.write_text(json.dumps(self.results, indent=1) + "\n")
-            partial.replace(self.options.json)
+            draft = Path(f"{self.options.json}.partial")
+            draft.write_text(json.dumps(self.results, indent=1) + "\n")
+            draft.replace(self.options.json)
 
     @contextmanager
     def surviving(self) -> Iterator[None]:
@@ -167,24 +174,51 @@ class Run:
                 found[f"{side} {build}"] = replace(program, path=path)
         return found
 
+    def versions(self) -> dict[str, applications.Version]:
+        """The applications' columns, for the sides that were built."""
+        options = self.options
+        env = environment(options.processor, options.threads[0])
+        own = options.einkorn or BUILD.parent / "examples"
+        versions = {
+            "einkorn": applications.Version(own, "", env),
+            "unfused": applications.Version(own, "", {**env, "EINKORN_FUSE": "off"}),
+            "kokkos": applications.Version(options.kokkos or BUILD / "kokkos", "-kokkos", env),
+        }
+        if options.processor == "gpu":
+            versions["cuda"] = applications.Version(options.baseline or BUILD / "baselines", "-cuda", env)
+        names = applications.ARGUMENTS[options.processor]
+        found = {side: one for side, one in versions.items() if all(one.path(name).exists() for name in names)}
+        if "einkorn" not in found:
+            raise SideFailed(f"{own} lacks hydro or diffuse. Run make, or name their folder with --einkorn")
+        return found
+
     def names(self, sides: list[Side]) -> list[str]:
         standard = [name for side in sides for name in side.standard]
-        known = list(dict.fromkeys(standard + [name for side in sides for name in side.extra]))
+        return self.chosen(standard, [name for side in sides for name in side.extra])
+
+    def chosen(self, standard: list[str], extra: list[str]) -> list[str]:
+        known = list(dict.fromkeys(standard + extra))
         for name in self.options.workloads:
             if name not in known:
                 choices = difflib.get_close_matches(name, known) or known
                 raise SideFailed(f"no side has a workload '{name}' on this processor. Try {', '.join(choices)}")
         return list(self.options.workloads) or [name for name in known if self.options.extra or name in standard]
 
-    def measure(self, row: Row, sides: dict[str, Side]) -> None:
+    def out_of_time(self, name: str) -> bool:
+        if self.options.time_limit and time.monotonic() - self.started > self.options.time_limit:
+            self.failures.append(f"the time limit came before {name}")
+            return True
+        return False
+
+    def measure(self, row: Row, sides: dict[str, Callable[[], Measurement]]) -> None:
         """The order reverses in each round, so that a drift in the machine's speed favours no side."""
         turns: dict[str, list[Measurement]] = {}
-        order = [name for name, side in sides.items() if side.offers(row.name)]
+        order = list(sides)
         for _ in range(self.options.rounds):
             for name in order:
                 time.sleep(SETTLE_S)
                 with self.surviving():
-                    one = sides[name].measure(row.name, row.size)
+                    one = sides[name]()
                     turns.setdefault(name, []).append(one)
             order.reverse()
         for name, taken in turns.items():
@@ -196,11 +230,10 @@ class Run:
         for size in self.options.sizes:
             if size and FOOTPRINT * bytes_each * size > self.options.max_gb * 1e9:
                 return
-            if self.options.time_limit and time.monotonic() - self.started > self.options.time_limit:
-                self.failures.append(f"the time limit came before {name}")
+            if self.out_of_time(name):
                 return
             row = Row(name, threads, size)
-            self.measure(row, sides)
+            self.measure(row, {key: partial(one.measure, name, size) for key, one in sides.items() if one.offers(name)})
             bytes_each = max((one["bytes"] / one["size"] for one in row.sides.values()), default=bytes_each)
             yield row
 
@@ -234,6 +267,20 @@ class Run:
                 self.results["rows"].append(asdict(row))
                 self.save()
             scores.sum_up()
+
+    def compare_applications(self) -> None:
+        processor, size, versions = self.options.processor, self.options.sizes[0], self.versions()
+        names = self.chosen(list(applications.ARGUMENTS[processor]), [])
+        table = applications.Applications(list(versions))
+        for name in names:
+            if self.out_of_time(name):
+                return
+            row = Row(name, self.options.threads[0], size)
+            self.measure(row, {side: partial(one.measure, name, processor, size) for side, one in versions.items()})
+            self.failures += applications.disagreements(row)
+            table.add(row)
+            self.results["rows"].append(asdict(row))
+            self.save()
 
     def build_times(self) -> None:
         builds = {side: build for side in LIBRARIES if (build := getattr(self.options, f"{side}_build"))}
@@ -284,6 +331,8 @@ def main() -> int:
             run.all_costs()
         elif options.ordinary:
             run.compare_ordinary()
+        elif options.applications:
+            run.compare_applications()
         else:
             run.compare()
     if run.results["rows"] or options.mode == "costs":

@@ -31,3 +31,14 @@ function(bench_add_ordinary_peer name source fast_flags)
   target_link_libraries(${name}-fast PRIVATE bench_ordinary ${ARGN})
   target_compile_options(${name}-fast PRIVATE ${fast_flags})
 endfunction()
+
+# A peer's versions of examples/hydro and examples/diffuse, which link those examples' command lines and known answers.
+set(bench_examples_folder "${CMAKE_CURRENT_LIST_DIR}/../examples")
+function(bench_add_grid_applications peer extension)
+  add_executable(hydro-${peer} hydro.${extension} "${bench_examples_folder}/hydro/console.c"
+                               "${bench_examples_folder}/hydro/tube.c")
+  add_executable(diffuse-${peer} diffuse.${extension} "${bench_examples_folder}/diffuse/console.c"
+                                 "${bench_examples_folder}/diffuse/waves.c")
+  target_link_libraries(hydro-${peer} PRIVATE bench_harness m ${ARGN})
+  target_link_libraries(diffuse-${peer} PRIVATE bench_harness m ${ARGN})
+endfunction()

@@ -33,6 +33,9 @@ bool bench_next_batch(bench_timer *timer);
 
 static inline bool bench_repeat(bench_timer *timer) { return --timer->left > 0 || bench_next_batch(timer); }
 
+/* Sorts the samples, and gives the middle one. */
+double bench_median(bench_timer *timer);
+
 /* For a baseline that does simpler work on as many bytes: its digest is that of `kind` over `size` elements. */
 void bench_stand_in(bench_timer *timer, bench_kind kind, int64_t size);
 

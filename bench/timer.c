@@ -2,6 +2,7 @@
 #include "harness.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <time.h>
 
 static double now(void) {
@@ -33,6 +34,16 @@ bool bench_next_batch(bench_timer *timer) {
   timer->left = timer->batch;
   timer->start = now();
   return timer->taken < BENCH_SAMPLES;
+}
+
+static int ascending(const void *left, const void *right) {
+  const double a = *(const double *)left, b = *(const double *)right;
+  return (a > b) - (a < b);
+}
+
+double bench_median(bench_timer *timer) {
+  qsort(timer->samples, BENCH_SAMPLES, sizeof *timer->samples, ascending);
+  return timer->samples[BENCH_SAMPLES / 2];
 }
 
 void bench_stand_in(bench_timer *timer, bench_kind kind, int64_t size) {

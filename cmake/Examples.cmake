@@ -17,3 +17,8 @@ foreach(path IN LISTS examples)
     set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/examples")
   endif()
 endforeach()
+
+# These are built as a program that asks for speed would be.
+foreach(name diffuse hydro)
+  target_link_libraries(${name} PRIVATE einkorn_vector_usage)
+endforeach()

@@ -26,4 +26,8 @@ if(Kokkos_FOUND)
   add_executable(md-kokkos md.cpp ../../examples/md/console.c ../../examples/md/model.c)
   target_link_libraries(cg-kokkos PRIVATE bench_harness Kokkos::kokkos)
   target_link_libraries(md-kokkos PRIVATE bench_harness Kokkos::kokkos)
+  bench_add_grid_applications(kokkos cpp Kokkos::kokkos)
+
+  add_executable(wave-kokkos wave.cpp)
+  target_link_libraries(wave-kokkos PRIVATE bench_harness Kokkos::kokkos)
 endif()

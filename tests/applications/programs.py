@@ -1,4 +1,4 @@
-"""What the tests of cg and md share. Importing this skips the test without NumPy."""
+"""What the tests of the applications share. Importing this skips the test without NumPy."""
 
 import os
 import re
@@ -23,6 +23,10 @@ class ProgramTest(unittest.TestCase):
         run = subprocess.run([BUILD / "examples" / self.program, *arguments.split()], capture_output=True, text=True)
         self.assertEqual(run.returncode, status, run.stdout + run.stderr)
         return run
+
+    def assert_fusing_changes_nothing(self, arguments):
+        fused, unfused = (self.run_program(arguments + flag).stdout for flag in ("", " --einkorn-fuse=off"))
+        self.assertEqual(fused.split("seconds")[0], unfused.split("seconds")[0])
 
     def figure(self, run, name):
         return float(re.search(rf"^{name} +(\S+)", run.stdout, re.MULTILINE)[1])

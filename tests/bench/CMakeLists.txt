@@ -12,6 +12,9 @@ einkorn_register("${CMAKE_CURRENT_SOURCE_DIR}/bench_workloads.sh" bash "${CMAKE_
 einkorn_register("${CMAKE_CURRENT_SOURCE_DIR}/bench_ordinary.sh" bash "${CMAKE_CURRENT_SOURCE_DIR}/bench_ordinary.sh"
                  $<TARGET_FILE:ordinary-einkorn>)
 
+einkorn_register("${CMAKE_CURRENT_SOURCE_DIR}/bench_fusion.sh" bash "${CMAKE_CURRENT_SOURCE_DIR}/bench_fusion.sh"
+                 $<TARGET_FILE:einkorn-bench-fusion>)
+
 add_executable(test_bench_ordinary_check ordinary_check.c)
 target_link_libraries(test_bench_ordinary_check PRIVATE einkorn_test_support bench_ordinary)
 einkorn_add_test(test_bench_ordinary_check LABEL once COMMAND test_bench_ordinary_check)

@@ -24,6 +24,11 @@ while read -r name size; do
   echo "$name $us us  spread=0.01 size=100 bytes=80000"
 done
 """
+APPLICATION = """#!/bin/sh
+[ "$EINKORN_FUSE" = off ] && seconds=0.3 || seconds={seconds}
+printf 'back end    threads\\ncells       64 x 64\\nsteps       10\\ntime        0.15\\nerror       {error} (correct)\\n'
+printf 'iterations  100\\ncontrast    3.0\\nseconds     %s\\n' $seconds
+"""
 
 
 class Compare(unittest.TestCase):
@@ -83,6 +88,27 @@ class Compare(unittest.TestCase):
         done, _ = self.ordinary("--plain")
         self.assertEqual(done.returncode, 1)
         self.assertIn("einkorn-plain. Build that target", done.stderr)
+
+    def applications(self, processor, kokkos_error):
+        for suffix, seconds, error in ("", 0.1, 0.5), ("-kokkos", 0.4, kokkos_error):
+            for name in "hydro", "diffuse":
+                (self.folder / (name + suffix)).write_text(APPLICATION.format(seconds=seconds, error=error))
+                (self.folder / (name + suffix)).chmod(0o755)
+        folders = [f"--{side}={self.folder}" for side in ("einkorn", "kokkos", "baseline")]
+        return self.script("compare.py", processor, "--applications", *folders)
+
+    def test_applications_run_fused_unfused_and_in_kokkos(self):
+        done = self.applications("cpu", 0.5)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        lines = [[cell.strip() for cell in line.split("|")[1:-1]] for line in done.stdout.splitlines()]
+        self.assertIn(["hydro_small", "64²", "10,000", "30,000", "3.00×", "40,000", "4.00×"], lines)
+        self.assertIn(["diffuse_large", "64²", "1,000", "3,000", "3.00×", "4,000", "4.00×"], lines)
+
+    def test_applications_must_agree_and_run_on_the_processor_asked_for(self):
+        for processor, words in ("cpu", "kokkos gives error 0.501, and einkorn 0.5"), ("gpu", "hydro runs on threads"):
+            done = self.applications(processor, 0.501)
+            self.assertEqual(done.returncode, 1)
+            self.assertIn(words, done.stderr)
 
     def test_a_size_sweep_stops_at_the_memory_cap(self):
         self.compare(self.peer("einkorn", 30), "triad", "--mode=sizes", "--max-gb=1")
