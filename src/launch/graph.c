@@ -28,8 +28,7 @@ struct ek_graph {
 _Static_assert(sizeof(ek_graph) <= EK_CELL_SIZE, "a graph fits in a cell");
 
 static void free_graph(ek_graph *graph) {
-  for (size_t k = 0; k < graph->recording.count; k++) free(graph->recording.commands[k].job);
-  free(graph->recording.commands);
+  ek_recording_clear(&graph->recording);
   *graph = (ek_graph){0};
   ek_cell_free(graph);
 }
@@ -55,6 +54,14 @@ ek_status ek_graph_begin(ek_exec *exec) {
   return EK_OK;
 }
 
+static ek_status build(ek_graph *graph, ek_exec *exec) {
+  ek_recording fused = {0};
+  ek_status status = ek_fuse_recording(&fused, &graph->recording);
+  if (!status) status = exec->backend->build_graph(&graph->built, exec, fused.commands, fused.count);
+  ek_recording_clear(&fused);
+  return status;
+}
+
 ek_status ek_graph_end(ek_graph **out, ek_exec *exec) {
   ek_status status = ek_require_exec(exec, "ek_graph_end");
   if (status) {
@@ -66,8 +73,7 @@ ek_status ek_graph_end(ek_graph **out, ek_exec *exec) {
   if (!ek_queue_is_recording(exec))
     return ek_fail(EK_ERROR_STATE, "ek_graph_end has no ek_graph_begin on this queue and this thread.");
   ek_graph *const graph = (ek_graph *)ek_recording_swap(NULL);
-  if (exec->backend->build_graph && graph->recording.count)
-    status = exec->backend->build_graph(&graph->built, exec, graph->recording.commands, graph->recording.count);
+  if (exec->backend->build_graph && graph->recording.count) status = build(graph, exec);
   if (status)
     free_graph(graph);
   else

@@ -41,6 +41,7 @@ ek_status ek_gpu_submit_timed(ek_exec *exec, const ek_command *command, ek_timer
 /* graph.c */
 ek_status ek_gpu_build_graph(void **out, ek_exec *exec, const ek_command *commands, size_t count);
 ek_status ek_gpu_launch_graph(ek_exec *exec, void *built);
+ek_status ek_gpu_repeat_graph(bool *queued, ek_exec *exec, void *built, const int *done, ek_index most);
 void ek_gpu_destroy_graph(void *built);
 
 #define EK_GPU_BACKEND_ENTRIES                                                                                  \
@@ -50,6 +51,6 @@ void ek_gpu_destroy_graph(void *built);
   .idle = ek_gpu_idle, .wait_for = ek_gpu_wait_for, .build_graph = ek_gpu_build_graph,                          \
   .launch_graph = ek_gpu_launch_graph, .destroy_graph = ek_gpu_destroy_graph, .enter = ek_gpu_enter_device,     \
   .leave = ek_gpu_leave_device, .prepare = ek_gpu_prepare, .begin_batch = ek_gpu_begin_batch,                   \
-  .end_batch = ek_gpu_end_batch, .is_compiled = ek_gpu_is_compiled
+  .end_batch = ek_gpu_end_batch, .is_compiled = ek_gpu_is_compiled, .repeat_graph = ek_gpu_repeat_graph
 
 #endif

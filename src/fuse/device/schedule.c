@@ -129,7 +129,7 @@ ek_status ek_fuse_recording(ek_recording *fused, const ek_recording *recorded) {
     const flush work = {recorded->exec, recorded->commands + first, effects, true, record, &out};
     const int count = (int)ek_min_size(recorded->count - first, EK_WINDOW_LIMIT);
     ek_catalogue catalogue = {0};
-    bool known = ek_config.fuse;
+    bool known = ek_config.fuse && !ek_config.sync;
     for (int k = 0; k < count && known; k++) known = (effects[k] = ek_catalogue_effects(&catalogue, &work.commands[k]));
     schedule *const plan = known ? make_schedule(&work, count) : NULL;
     run_schedule(&work, plan, count);
