@@ -41,10 +41,10 @@ static size_t reserve(layout *all, size_t size, size_t alignment) {
   return offset;
 }
 
-/* The reducer's fields stay where they are, so that its own functions can read them. */
+/* A new field of the reducer's stays where it is. */
 static size_t place_field(layout *all, const ek_job *job, const ek_field *field, bool stays) {
   const ek_packed_view *const view = ek_field_is_view(field) ? ek_field_in(job->args, field) : NULL;
-  for (int k = 0; view && !stays && k < all->count; k++) {
+  for (int k = 0; view && k < all->count; k++) {
     if (!all->slots[k].view || !is_same_view(field, view, all->slots[k].field, all->slots[k].view)) continue;
     all->slots[k].access |= field->access;
     return all->slots[k].offset;

@@ -34,6 +34,7 @@ static void put_member(char *args, const ek_merge *merge, const ek_merge_member 
   for (int f = 0; f < job->plan->field_count; f++) {
     const ek_field *const field = &job->plan->fields[f];
     memcpy(args + merge->places[member->first_place + f], ek_field_in(job->args, field), field->size);
+    if (job->record_size) memcpy(args + field->offset, ek_field_in(job->args, field), field->size);
   }
   if (!member->guarded) return;
   ek_merge_range range = {.start = start, .count = merge->side_by_side ? (int)job->count : 0};
