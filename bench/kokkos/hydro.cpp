@@ -120,7 +120,7 @@ int main(int argc, char **argv) {
     reset(f);
     Kokkos::fence();
     const Kokkos::Timer timer;
-    for (end = {}; end.steps < o.steps && end.time < END_TIME; end.steps++) end.time += advance(f, END_TIME - end.time);
+    for (end = {}; o.steps > end.steps && END_TIME > end.time; end.steps++) end.time += advance(f, END_TIME - end.time);
     Kokkos::fence();
     seconds = std::min(seconds, timer.seconds());
   }
