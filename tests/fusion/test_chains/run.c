@@ -27,9 +27,19 @@ static ek_any_view on_host(const chain *c, double *arrays, int array) {
   return view;
 }
 
+/* The setting fuse=all leaves no group waiting to be seen again or to be timed. It also fuses the default queue
+ * throughout, so the chains run on another. */
+__attribute__((constructor)) static void fuse_at_once(void) { setenv("EINKORN_FUSE", "all", false); }
+
+static ek_exec *own_queue(void) {
+  static ek_exec *queue;
+  if (!queue) assert_ok(ek_exec_create(&queue, ek_exec_name(ek_default_exec())));
+  return queue;
+}
+
 /* `arrays` is room for their values. */
 static world make_world(const chain *c, double *arrays) {
-  world w = {.chain = c, .exec = ek_default_exec()};
+  world w = {.chain = c, .exec = own_queue()};
   ek_test_rng rng = {c->seed};
   for (ek_index k = 0; k < ARRAYS * c->cells; k++) arrays[k] = 2 * ek_test_real(&rng) - 1;
   for (int k = 0; k < ARRAYS; k++) {
