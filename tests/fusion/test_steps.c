@@ -69,6 +69,7 @@ static uint64_t simulate(ek_exec *exec, ek_index n, int steps, bool waits, bool 
   const ek_policy2 cells = ek_range2(exec, 1, n - 1, 1, n - 1), inner = ek_range2(exec, 2, n - 3, 3, n - 2);
   uint64_t digest = 0;
   double total = 0;
+  damping = 0.9;
   if (fused) assert_ok(ek_fuse_begin(exec));
   for (int step = 0; step < steps; step++) {
     assert_ok(relax(cells, next, 0.1 + 1e-4 * (double)(digest % 100) + 1e-5 * step, u));
