@@ -46,6 +46,8 @@ function(einkorn_add_test name)
                                           TIMEOUT 900)
 endfunction()
 
+include(fusion/unfused.cmake)
+
 # Registers the command once, or once for each back end if the head of `source` asks for that.
 function(einkorn_register source)
   get_filename_component(name "${source}" NAME)
@@ -65,6 +67,13 @@ function(einkorn_register source)
                        COMMAND ${command})
     endforeach()
     einkorn_add_test(${name}.verify LABEL verify ENVIRONMENT EINKORN_BACKEND=serial EINKORN_VERIFY=1 COMMAND ${command})
+    foreach(backend threads cuda)
+      if(NOT name IN_LIST unfused AND NOT "${name}.${backend}" IN_LIST unfused AND
+         (backend STREQUAL cuda OR source MATCHES "\\.c$"))
+        einkorn_add_test(${name}.fused_${backend} LABEL fused
+                         ENVIRONMENT EINKORN_BACKEND=${backend} EINKORN_THREADS=3 EINKORN_FUSE=all COMMAND ${command})
+      endif()
+    endforeach()
   elseif(head MATCHES "Needs a GPU\\.")
     einkorn_add_test(${name} LABEL cuda ENVIRONMENT EINKORN_BACKEND=cuda COMMAND ${command})
   elseif(source MATCHES "/package/[^/]+$")

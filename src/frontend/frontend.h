@@ -36,6 +36,10 @@ typedef struct ek_facts {
   bool costly_maths;  /* it divides reals, takes a root, or calls fma as ek_exp and its kin do */
   ek_footprint footprint;
 
+  /* Where the footprint may fall short of what a processor does. */
+  bool differs_on_host; /* the host may have compiled other code of the user's, as under EK_ON_DEVICE */
+  bool puns_pointers;   /* it may make a pointer out of other bytes, as it does with a container of pointers */
+
   /* What may be changed with no effect on the results. Each implies the first. */
   bool transparent;   /* the user's code names nothing of the device compiler's, such as a thread's number */
   bool exact;         /* it calls no function whose value a compiler and a device may round differently */

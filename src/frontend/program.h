@@ -95,6 +95,9 @@ void ek_check_arguments(ek_program *program);
 /* Whether the host can pass the kernel a pointer to a function of this type. */
 bool ek_receives_function(ek_program *program, const ek_ctype *function);
 
+/* Whether the type is a pointer to data, or has one among its members or elements. */
+bool ek_holds_pointer(const ek_ctype *type);
+
 /* Whether the host passes the kernel a pointer to data, other than in a view. */
 bool ek_receives_pointer(const ek_program *program);
 

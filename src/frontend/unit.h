@@ -98,6 +98,7 @@ typedef struct ek_token {
   bool spaced : 1, starts_line : 1;
   bool painted : 1;     /* it names a macro that it may never expand to */
   bool device_only : 1; /* the host compiler did not see it */
+  bool differs : 1;     /* the host saw other text of the user's in its place, or just before it */
   bool library : 1;     /* it was written in one of Einkorn's own headers */
 } ek_token;
 
@@ -133,6 +134,8 @@ typedef struct ek_unit {
   EK_LIST(const char *) headers; /* the library's, that the regions asked for */
   const ek_refusal *refusals;    /* these stop every kernel of the unit */
   jmp_buf abandon;               /* taken when a refusal leaves nothing worth reading on for */
+
+  size_t differences; /* from the host's text, outside the bodies of functions, and so of concern to every kernel */
 
   EK_LIST(struct ek_item *) items; /* if as_cplusplus */
   ek_digest digest;                /* of all that it was made from */

@@ -27,8 +27,9 @@ static ek_touch touch_of_span(const ek_effects *effects, ek_span span, int field
   return touch;
 }
 
-/* Narrows the bounds to the lattice's own. False if it is too large to compute with. */
-static bool bound(ek_touch *touch) {
+/* Sets the bounds to the lattice's own, which pass the view's if a kernel indexes a slice's neighbours. Under a
+ * condition they are kept within the view. False if the lattice is too large to compute with. */
+static bool bound(ek_touch *touch, bool conditional) {
   int64_t low = touch->first, high = touch->first + touch->size;
   for (int axis = 0; axis < touch->axes; axis++) {
     int64_t reach = 0;
@@ -37,7 +38,8 @@ static bool bound(ek_touch *touch) {
       return false;
     *(reach < 0 ? &low : &high) += reach - touch->step[axis];
   }
-  touch->low = ek_max_index(touch->low, low), touch->high = ek_min_index(touch->high, high);
+  if (conditional) low = ek_max_index(touch->low, low), high = ek_min_index(touch->high, high);
+  touch->low = low, touch->high = high;
   return true;
 }
 
@@ -75,7 +77,7 @@ static bool refine(ek_touch *touch, const ek_job *job, const ek_view_access *acc
   }
   if (offset.first > MOST_REACH || offset.first < -MOST_REACH) return false;
   touch->first = (int64_t)(uintptr_t)view->data + offset.first;
-  return bound(touch);
+  return bound(touch, access->conditional);
 }
 
 static bool is_same_lattice(const ek_touch *a, const ek_touch *b) {
@@ -101,11 +103,13 @@ static void add_access(ek_effects *effects, const ek_job *job, const ek_view_acc
   ek_packed_view *const view = ek_field_in(job->args, field);
   if (!view->data) return;
   const int allowed = field->access & EK_WRITE ? EK_READ | EK_WRITE : EK_READ;
+  /* A CPU's threads may each update a copy of a scatter view, all of which is then merged. */
+  const bool anywhere = access->escapes || field->kind == EK_PARAM_SCATTER_;
   ek_touch whole =
-      touch_of_span(effects, ek_packed_span(view, field), access->field, access->escapes ? allowed : access->access);
+      touch_of_span(effects, ek_packed_span(view, field), access->field, anywhere ? allowed : access->access);
   whole.file = access->file, whole.line = access->line, whole.indirect = true;
   ek_touch exact = whole;
-  const bool refined = !access->escapes && effects->touch_count < MOST_TOUCHES && refine(&exact, job, access);
+  const bool refined = !anywhere && effects->touch_count < MOST_TOUCHES && refine(&exact, job, access);
   add(effects, refined ? &exact : &whole);
 }
 
@@ -124,9 +128,10 @@ static void add_results(ek_effects *effects, const ek_job *job) {
 static ek_obstacle obstacle_of(ek_effects *effects) {
   const ek_plan *const plan = effects->plan;
   const ek_facts *const facts = &effects->translation->facts;
-  if (effects->translation->status || effects->translation->as_cplusplus || !facts->transparent)
+  if (effects->translation->status || effects->translation->as_cplusplus || !facts->transparent ||
+      facts->differs_on_host)
     return EK_OBSTACLE_UNREAD;
-  if (!facts->footprint.known) return EK_OBSTACLE_POINTER;
+  if (!facts->footprint.known || facts->puns_pointers) return EK_OBSTACLE_POINTER;
   if (plan->kernel->checked) return EK_OBSTACLE_CHECKED;
   if (plan->kernel->pattern != EK_FLAT_)
     return plan->kernel->pattern == EK_TEAM_ ? EK_OBSTACLE_TEAMS : EK_OBSTACLE_SCAN;

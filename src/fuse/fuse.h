@@ -4,7 +4,8 @@
 
 #include "runtime/submit.h"
 
-/* ek_fuse_begin and ek_fuse_end, on a queue that has been checked. */
+/* ek_fuse_begin and ek_fuse_end for a replay, on a queue that has been checked. None of the user's code runs between
+ * them, so work on memory that the host can see is held too, up to the close. */
 ek_status ek_fuse_open(ek_exec *exec);
 ek_status ek_fuse_close(ek_exec *exec);
 

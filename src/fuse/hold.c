@@ -28,13 +28,15 @@ enum {
 typedef struct fuser {
   pthread_t thread;
   int depth;
+  bool orphaned;              /* by a fork, after which a new thread may have the same pthread_t */
+  bool replaying, owes_flush; /* the second if the replay has held what cannot outlast it */
   struct fuser *next;
 } fuser;
 
 typedef struct hold {
   ek_hold table;
   fuser *fusers;
-  bool always;
+  bool enabled, always, flushing;
   ek_catalogue catalogue;
   ek_window window;
   ek_fp_mode fp_mode; /* in which all of the window was launched */
@@ -46,13 +48,21 @@ static hold *hold_of(const ek_exec *exec) { return (hold *)exec->hold; }
 
 static fuser **find_fuser(hold *self) {
   fuser **link = &self->fusers;
-  while (*link && !pthread_equal((*link)->thread, pthread_self())) link = &(*link)->next;
+  while (*link && ((*link)->orphaned || !pthread_equal((*link)->thread, pthread_self()))) link = &(*link)->next;
   return link;
+}
+
+/* Any work that is held later is so since a later moment. */
+static void empty_window(hold *self) {
+  self->window.count = 0, self->clone_bytes = 0, self->flushing = false;
+  (void)ek_queues_now();
+  atomic_store_explicit(&self->window.exec->held_since, EK_NOTHING_HELD, memory_order_release);
 }
 
 static void run_window(hold *self) {
   ek_window *const window = &self->window;
-  if (!window->count) return;
+  if (!window->count || self->flushing) return;
+  self->flushing = true;
   ek_exec *const exec = window->exec;
   const ek_fp_mode own = ek_fp_mode_swap(self->fp_mode);
   ek_sequence *const sequence =
@@ -63,8 +73,7 @@ static void run_window(hold *self) {
   }
   for (int k = 0; k < window->count && !sequence; k++) ek_window_submit(window, &window->commands[k]);
   ek_fp_mode_swap(own);
-  window->count = 0, self->clone_bytes = 0;
-  atomic_store_explicit(&exec->held_since, EK_NOTHING_HELD, memory_order_release);
+  empty_window(self);
 }
 
 static ek_status pop_error(hold *self) {
@@ -98,28 +107,45 @@ static void append(hold *self, const ek_command *command, const ek_effects *effe
   window->effects[window->count++] = effects;
 }
 
+/* What an urgent command's call returns. As on a GPU, only one that waits returns an error that an item reported. */
+static ek_status outcome(hold *self, const ek_command *command) {
+  const bool waits = !command->job || command->job->returns;
+  return waits || ek_window_is_stopped(&self->window) ? pop_error(self) : EK_OK;
+}
+
+/* For a thread that does not fuse, or a command that cannot be held. */
+static ek_status submit_unheld(hold *self, const ek_command *command) {
+  run_window(self);
+  if (!ek_window_is_stopped(&self->window) && !(command->job && command->job->returns))
+    return ek_queue_submit_now(self->window.exec, command);
+  ek_window_submit(&self->window, command);
+  return pop_error(self);
+}
+
 static ek_status hold_or_submit(hold *self, const ek_command *command) {
   ek_exec *const exec = self->window.exec;
+  fuser *const own = *find_fuser(self);
   if (ek_catalogue_is_full(&self->catalogue)) run_window(self), ek_catalogue_clear(&self->catalogue);
-  size_t clone_bytes = command->job ? ek_round_up(ek_job_clone_size(command->job), EK_MAX_ALIGNMENT_) : 0;
-  const bool wanted = (self->always || *find_fuser(self)) && clone_bytes <= CLONE_BYTES;
+  const size_t clone_bytes = command->job ? ek_round_up(ek_job_clone_size(command->job), EK_MAX_ALIGNMENT_) : 0;
+  const bool wanted = (self->always || own) && clone_bytes <= CLONE_BYTES;
   const ek_effects *const effects = wanted ? ek_catalogue_effects(&self->catalogue, command) : NULL;
-  if (!effects) {
-    run_window(self);
-    const bool waits = command->job && command->job->returns;
-    if (!waits) return ek_queue_submit_now(exec, command);
-    ek_window_submit(&self->window, command);
-    return pop_error(self);
-  }
+  if (!effects) return submit_unheld(self, command);
 
-  const char *const urgency = ek_urgency_of(exec, command, effects);
-  if (urgency && !ek_effects_are_known(effects)) clone_bytes = 0; /* it may write the globals that a clone restores */
-  if (ends_before(self, effects, clone_bytes)) run_window(self);
+  ek_urgency urgency = ek_urgency_of(exec, command, effects);
+  if (urgency.when == EK_BY_RETURN && own && own->replaying) own->owes_flush = true, urgency.when = EK_MAY_WAIT;
+  if (urgency.when) ek_urgency_report(&urgency, exec, effects);
+  /* What is unknown may write the globals that a clone restores, or call the library, so it runs outside any window. */
+  const bool alone = urgency.when && (!self->window.count || !ek_effects_are_known(effects));
+  if (alone || ends_before(self, effects, clone_bytes)) run_window(self);
+  if (alone) {
+    ek_window_submit(&self->window, command);
+    return outcome(self, command);
+  }
+  if (ek_window_is_stopped(&self->window)) return pop_error(self);
   append(self, command, effects, clone_bytes);
-  if (!urgency) return EK_OK;
-  ek_report_urgent(exec, effects, urgency);
+  if (!urgency.when) return EK_OK;
   run_window(self);
-  return pop_error(self);
+  return outcome(self, command);
 }
 
 /* Takes the turn and returns true, unless the caller is part of the queue's running work. Nothing before that work is
@@ -159,9 +185,33 @@ static ek_status submit(ek_exec *exec, const ek_command *command) {
   return status;
 }
 
+static void count_fusers(const hold *self) {
+  int count = self->always;
+  for (const fuser *each = self->fusers; each; each = each->next) count++;
+  atomic_store_explicit(&self->window.exec->fusers, self->enabled ? count : 0, memory_order_release);
+}
+
+static void remove_fuser(fuser **link) {
+  fuser *const gone = *link;
+  *link = gone->next;
+  free(gone);
+}
+
+/* The child has a copy of the memory, and so runs the held work for itself. What another thread was in the middle of is
+ * abandoned, as its launch would be. */
+static void after_fork(ek_exec *exec, bool interrupted) {
+  hold *const self = hold_of(exec);
+  if (exec->backend->discrete) self->enabled = false;
+  if (!self->enabled || (interrupted && self->flushing)) empty_window(self);
+  if (interrupted) self->catalogue = (ek_catalogue){0};
+  for (fuser *each = self->fusers; each; each = each->next)
+    each->orphaned |= !pthread_equal(each->thread, pthread_self());
+  count_fusers(self);
+}
+
 static void close_hold(ek_exec *exec) {
   hold *const self = hold_of(exec);
-  for (fuser *gone = self->fusers, *next = NULL; gone; gone = next) next = gone->next, free(gone);
+  while (self->fusers) remove_fuser(&self->fusers);
   ek_catalogue_clear(&self->catalogue);
   free(self);
 }
@@ -175,63 +225,63 @@ static ek_status open_hold(ek_exec *exec) {
   hold *const self = ek_allocate_aligned(sizeof *self);
   if (!self) return run_out_of_memory();
   memset(self, 0, offsetof(hold, clones));
-  self->table = (ek_hold){submit, flush, take_error, close_hold};
+  self->table = (ek_hold){submit, flush, take_error, after_fork, close_hold};
   self->window.exec = exec;
-  exec->hold = &self->table;
+  /* Some settings and tools want to see each launch as it is made. */
+  self->enabled = ek_config.fuse && !ek_config.sync && !(ek_tools & ~(unsigned)EK_TOOL_TIMES);
+  ek_queue_give_hold(exec, &self->table);
   return EK_OK;
 }
 
-/* The settings and tools that want to see each launch as it is made. */
-static bool is_enabled(void) { return ek_config.fuse && !ek_config.sync && !(ek_tools & ~(unsigned)EK_TOOL_TIMES); }
-
-static ek_status begin(ek_exec *exec, bool always) {
+static ek_status begin(ek_exec *exec, bool replay) {
   const ek_status status = open_hold(exec);
   if (status) return status;
   hold *const self = hold_of(exec);
   fuser **const link = find_fuser(self);
-  if (!always && !*link && !(*link = calloc(1, sizeof **link))) return run_out_of_memory();
-  if (always)
-    self->always = true;
-  else
-    (*link)->thread = pthread_self(), (*link)->depth++;
-  if (is_enabled()) exec->fusers++;
+  if (!*link && !(*link = calloc(1, sizeof **link))) return run_out_of_memory();
+  (*link)->thread = pthread_self(), (*link)->depth++, (*link)->replaying = replay;
+  count_fusers(self);
   return EK_OK;
 }
 
-static ek_status end(ek_exec *exec) {
+static ek_status end(ek_exec *exec, bool replay) {
   hold *const self = hold_of(exec);
   fuser **const link = self ? find_fuser(self) : NULL, *const own = link ? *link : NULL;
   if (!own) return ek_error_set(EK_ERROR_STATE, "ek_fuse_end has no ek_fuse_begin on this queue and this thread.");
-  ek_status status = EK_OK;
-  if (!--own->depth) {
-    *link = own->next;
-    free(own);
-    if (!self->always) run_window(self);
-    status = pop_error(self);
-  }
-  if (is_enabled()) exec->fusers--;
+  const bool outermost = !--own->depth && !(replay && self->always);
+  if (outermost || own->owes_flush) run_window(self);
+  own->replaying = own->owes_flush = false;
+  if (!own->depth) remove_fuser(link);
+  count_fusers(self);
+  return outermost || ek_window_is_stopped(&self->window) ? pop_error(self) : EK_OK;
+}
+
+static ek_status begin_for_good(ek_exec *exec, bool unused) {
+  (void)unused;
+  const ek_status status = open_hold(exec);
+  if (!status) hold_of(exec)->always = true, count_fusers(hold_of(exec));
   return status;
 }
 
-static ek_status change(ek_exec *exec, int depth, bool always) {
+static ek_status in_turn(ek_status (*change)(ek_exec *, bool), ek_exec *exec, bool replay) {
   if (ek_now_running.job) return EK_OK; /* a kernel's own launches are never held */
   ek_turn turn;
   ek_turn_begin(&turn, exec);
-  const ek_status status = depth > 0 ? begin(exec, always) : end(exec);
+  const ek_status status = change(exec, replay);
   ek_turn_end(&turn);
   return status;
 }
 
-ek_status ek_fuse_open(ek_exec *exec) { return change(exec, 1, false); }
-ek_status ek_fuse_close(ek_exec *exec) { return change(exec, -1, false); }
-ek_status ek_fuse_always(ek_exec *exec) { return change(exec, 1, true); }
+ek_status ek_fuse_open(ek_exec *exec) { return in_turn(begin, exec, true); }
+ek_status ek_fuse_close(ek_exec *exec) { return in_turn(end, exec, true); }
+ek_status ek_fuse_always(ek_exec *exec) { return in_turn(begin_for_good, exec, false); }
 
 ek_status ek_fuse_begin(ek_exec *exec) {
   const ek_status status = ek_require_exec(exec, "ek_fuse_begin");
-  return ek_error_raise(status ? status : ek_fuse_open(exec));
+  return ek_error_raise(status ? status : in_turn(begin, exec, false));
 }
 
 ek_status ek_fuse_end(ek_exec *exec) {
   const ek_status status = ek_require_exec(exec, "ek_fuse_end");
-  return ek_error_raise(status ? status : ek_fuse_close(exec));
+  return ek_error_raise(status ? status : in_turn(end, exec, false));
 }

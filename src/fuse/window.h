@@ -10,7 +10,7 @@ enum { EK_WINDOW_LIMIT = 256 };
 typedef struct ek_window {
   ek_exec *exec;
   int count;
-  /* Each job is a clone, unless its effects are unknown. Only the last may have results in host variables. */
+  /* Each job is a clone. Only the last may have results in host variables. */
   ek_command commands[EK_WINDOW_LIMIT];
   const ek_effects *effects[EK_WINDOW_LIMIT];
 
@@ -18,7 +18,12 @@ typedef struct ek_window {
   char message[1024];
 } ek_window;
 
-/* Notes an error that has just been set, unless there is an earlier one. */
+/* Whether a command has failed to run, so that no later one may. */
+static inline bool ek_window_is_stopped(const ek_window *window) {
+  return window->status && window->status != EK_ERROR_KERNEL;
+}
+
+/* Notes an error that has just been set, unless there is an earlier one that is as grave. */
 void ek_window_keep_error(ek_window *window, ek_status status);
 
 /* Gives one command to the back end. After an error, host variables are left unchanged, as the call will fail. */

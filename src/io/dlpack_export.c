@@ -53,7 +53,12 @@ static ek_status hand_over(ek_any_view *view, ek_exec *exec) {
   if (status || !given) return status;
   /* Asking for the stream tells the library that other code now reaches the device's memory. */
   if (ek_exec_is_device(ek_home_exec_(given))) (void)ek_exec_native(ek_home_exec_(given));
-  status = ek_retain(view, *view);
+  /* A consumer on the CPU may use the memory at any time, as it may a mirror's. */
+  ek_any_view writable = *view;
+  writable.read_only = false;
+  const bool is_mirror = ek_space_of(*view) == EK_HOST && !ek_is_dual(*view);
+  status = is_mirror ? ek_mirror_any(&writable, writable) : ek_retain(&writable, writable);
+  view->handle = writable.handle;
   return status || view->handle == given ? status : ek_scope_keep(*view);
 }
 

@@ -7,7 +7,7 @@
 #include "memory/dual.h"
 #include "memory/report.h"
 #include "memory/scopes.h"
-#include "runtime/backend.h"
+#include "runtime/hold.h"
 
 #include <stdio.h>
 
@@ -64,12 +64,24 @@ static ek_status full_or_faulted(ek_device *device) {
   return fault ? fault : EK_ERROR_MEMORY;
 }
 
+static bool is_queues_own(ek_space space) { return space == EK_DEFAULT_SPACE || space == EK_DEVICE; }
+
+static bool is_pageable(const ek_block_request *request) {
+  return request->space == EK_HOST || (is_queues_own(request->space) && request->exec == ek_host_exec());
+}
+
+/* Whether nothing can touch the new memory ahead of the work that its queue already has. */
+static bool is_used_in_order(ek_place place, const ek_block_request *request) {
+  if (place.device) return place.space == EK_DEVICE && request->exec->device == place.device;
+  return is_queues_own(request->space) && !request->raw && ek_queue_is_alone(request->exec);
+}
+
 /* Gets memory from the cache or the system. If there is none, collects garbage, empties the cache and tries once
  * more. */
 static ek_status acquire_buffer(ek_buffer **buffer, ek_place place, const ek_block_request *request) {
   const ek_buffer_request wanted = {.place = place,
                                     .size = request->size,
-                                    .exec = request->exec,
+                                    .in_order_on = is_used_in_order(place, request) ? request->exec : NULL,
                                     .key = request->key,
                                     .no_cache = request->no_cache,
                                     .small_pages = request->small_pages && !place.device};
@@ -97,7 +109,12 @@ static ek_status initialise(const ek_buffer *buffer, const ek_block_request *req
 
   ek_recording_pause();
   ek_status status = EK_OK;
-  if (sets) status = ek_queue_set_new(exec, buffer->data, request->no_zero ? 0xff : 0, buffer->size);
+  const bool follows_held_work = buffer->busy && !place.device;
+  if (sets && follows_held_work)
+    status = ek_queue_set(exec, (ek_bytes){buffer->data, ek_handle_for_wrapped_private()}, 0, buffer->size);
+  else if (sets)
+    status = ek_queue_set_new(exec, buffer->data, request->no_zero ? 0xff : 0, buffer->size);
+  if (follows_held_work && !ek_queue_is_alone(exec)) ek_queue_flush(exec);
   if (status == EK_OK && on_device && (place.space == EK_SHARED || request->raw || !ek_queue_is_alone(exec)))
     status = ek_queue_wait(exec);
   ek_recording_resume();
@@ -109,8 +126,8 @@ static ek_status out_of_host_memory(const char *label) {
 }
 
 /* With the lock held and room reserved in the scope. 0 if it cannot. */
-static uint64_t add_owner(ek_block *block) {
-  const uint64_t owner = ek_owner_add(block);
+static uint64_t add_owner(ek_block *block, uint64_t side) {
+  const uint64_t owner = ek_owner_add(block, side);
   if (!owner) return 0;
   ek_collector_owned(block);
   return block->identity | owner;
@@ -122,7 +139,7 @@ static ek_status register_block(uint64_t *owner, const char *label, const ek_con
   ek_status status = ek_collector_work(&(size_t){WORK_PER_ALLOCATION}, EK_COLLECT_CYCLES);
   if (status == EK_OK) {
     ek_block *const block = !scoped || ek_scope_reserve() ? ek_slot_fill(label, contents) : NULL;
-    if (block) *owner = add_owner(block);
+    if (block) *owner = add_owner(block, 0);
     if (block && scoped) ek_scope_add(*owner);
     if (!block) status = out_of_host_memory(label);
   }
@@ -135,7 +152,8 @@ ek_status ek_block_create(ek_bytes *block, const ek_block_request *request) {
   ek_contents contents = {.place = ek_place_for(request->exec, request->space),
                           .size = request->size,
                           .raw = request->raw,
-                          .native = request->native};
+                          .native = request->native,
+                          .pageable = is_pageable(request)};
   uint64_t owner = 0;
 
   ek_status status = acquire_buffer(&contents.buffer, contents.place, request);
@@ -166,7 +184,8 @@ ek_status ek_block_adopt(uint64_t *owner, const ek_adoption *adoption) {
                                 .data = adoption->data,
                                 .size = adoption->size,
                                 .finalizer = adoption->finalizer,
-                                .context = adoption->context};
+                                .context = adoption->context,
+                                .pageable = true};
   return register_block(owner, label_or_default(adoption->label), &contents, true);
 }
 
@@ -178,9 +197,9 @@ ek_status ek_handle_retain(uint64_t *owner, uint64_t handle) {
   ek_status status = EK_OK;
   ek_slots_lock();
   ek_block *const block = ek_collector_find(handle);
-  const uint64_t added = block && ek_scope_reserve() ? add_owner(block) : 0;
+  const uint64_t added = block && ek_scope_reserve() ? add_owner(block, handle & EK_HOST_SIDE_BIT) : 0;
   if (added)
-    ek_scope_add(*owner = added | (handle & EK_HOST_SIDE_BIT));
+    ek_scope_add(*owner = added);
   else if (block && block->owners == EK_OWNER_BITS)
     status = ek_error_set(EK_ERROR_STATE,
                           "view \"%.100s\" has 65535 owners, which is the most. Release each mirror and each owner "
@@ -192,11 +211,19 @@ ek_status ek_handle_retain(uint64_t *owner, uint64_t handle) {
   return block ? status : ek_handle_refuse("ek_retain", handle);
 }
 
-ek_status ek_block_copy_holds(uint64_t to, uint64_t from) {
+ek_status ek_handle_alias(uint64_t *owner, uint64_t handle, bool pageable) {
+  ek_block_info info;
+  const bool has_sides = ek_handle_lookup(&info, handle) && !info.wrapped && !info.dual && !info.place.device;
+  return ek_handle_retain(owner, has_sides && info.pageable != pageable ? handle ^ EK_HOST_SIDE_BIT : handle);
+}
+
+ek_status ek_block_succeed(uint64_t to, uint64_t from) {
   ek_status status = EK_OK;
   ek_slots_lock();
   ek_block *const successor = ek_collector_find(to);
   const ek_block *const holder = successor ? ek_collector_find(from) : NULL;
+  if (holder && !holder->contents.dual)
+    successor->host_owners = successor->contents.pageable = ek_is_pageable(holder, from);
   if (holder && !ek_collector_copy_holds(successor, holder)) status = out_of_host_memory(successor->label->text);
   ek_slots_unlock();
   return status;

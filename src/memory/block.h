@@ -49,6 +49,9 @@ ek_status ek_block_adopt(uint64_t *owner, const ek_adoption *adoption);
 /* A new owner of the block that `handle` owns or borrows. Wrapped memory has no owners, and keeps its handle. */
 ek_status ek_handle_retain(uint64_t *owner, uint64_t handle);
 
+/* The same for a mirror that is an alias: the new owner is pageable, or is not, as asked. */
+ek_status ek_handle_alias(uint64_t *owner, uint64_t handle, bool pageable);
+
 /* Refuses a handle that borrows or is stale. Handle 0 and wrapped memory are ignored. */
 ek_status ek_handle_release(uint64_t handle);
 ek_status ek_handles_release(const uint64_t *handles, int count); /* all or none */
@@ -57,8 +60,9 @@ ek_status ek_handles_release(const uint64_t *handles, int count); /* all or none
  * fault that it would meet in waiting to run a finalizer. */
 ek_status ek_handle_check_release(const char *call, uint64_t handle);
 
-/* For a resize: the block of `to` comes to hold all that the block of `from` holds. */
-ek_status ek_block_copy_holds(uint64_t to, uint64_t from);
+/* For a resize: the block of `to` comes to hold all that the block of `from` holds. It is new, and its one owner
+ * becomes as pageable as `from` is. */
+ek_status ek_block_succeed(uint64_t to, uint64_t from);
 
 /* ek_collect. */
 ek_status ek_memory_collect(void);

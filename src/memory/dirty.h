@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 typedef struct ek_byte_range {
   size_t begin, end;
@@ -33,6 +34,7 @@ typedef enum ek_dual_side { EK_DEVICE_SIDE, EK_HOST_SIDE } ek_dual_side;
 typedef struct ek_dual {
   pthread_mutex_t mutex; /* held through a transfer, so that no other thread sees half of one */
   ek_dirty_set dirty[2]; /* by side */
+  uint64_t used;         /* a moment after the last use of the device side was queued */
 } ek_dual;
 
 /* NULL when memory has run out. ek_dual_destroy ignores NULL. */

@@ -114,17 +114,21 @@ static ek_status transfer(const part *p, ek_exec *exec) {
   return status == EK_OK ? ek_queue_wait(exec) : status;
 }
 
-/* Brings the part up to date, unless it is about to be overwritten, and marks it dirty if `access` writes. */
+/* Brings the part up to date, unless it is about to be overwritten, and marks it dirty if `access` writes. Where the
+ * sides are one memory, held work must run before the host uses it, and wherever a transfer would have waited. */
 static ek_status use_part(const part *p, ek_exec *exec, int access) {
   if (access == 0 || is_empty(p->bytes)) return EK_OK;
   ek_status status = begin_change(p);
-  if (status == EK_OK && p->block->contents.host_buffer && !(access & EK_OVERWRITE) && !is_empty(first_outdated(p)))
-    status = transfer(p, exec);
+  const bool fetches = status == EK_OK && !(access & EK_OVERWRITE) && !is_empty(first_outdated(p));
+  const bool is_split = p->block->contents.host_buffer != NULL;
+  if (fetches && is_split) status = transfer(p, exec);
+  if (p->side == EK_DEVICE_SIDE) p->dual->used = ek_queues_present() + 1;
   if (status == EK_OK && access != EK_OVERWRITE) {
     ek_dirty_remove(&p->dual->dirty[other(p->side)], p->bytes);
     if (access & EK_WRITE) ek_dirty_add(&p->dual->dirty[p->side], p->bytes);
   }
   end_change(p);
+  if (!is_split && (fetches || p->side == EK_HOST_SIDE)) ek_held_work_run(NULL);
   return status;
 }
 
@@ -198,6 +202,18 @@ bool ek_needs_sync_any(ek_any_view view, ek_exec *exec) {
   return needs;
 }
 
+/* A host that calls ek_modified writes without asking first. Where the sides are one memory, no work on the view can be
+ * held from then on. Only before the first call can that not be known. */
+static void expose(const part *p, uint64_t used) {
+  ek_block *const block = ek_slot_find(p->block->identity);
+  if (!block || block->contents.host_buffer || atomic_fetch_or(&block->host_owners, EK_FOREVER_EXPOSED)) return;
+  if (!ek_held_work_passed(used, NULL))
+    ek_warn("ek_modified: dual view \"%.100s\" was still in use by fused work, which sees what the host has written. "
+            "Call ek_host_access or ek_sync before the host writes.",
+            block->label->text);
+  ek_held_work_run(NULL);
+}
+
 ek_status ek_modified_any(ek_any_view view, ek_exec *exec) {
   part p = {0};
   ek_status status = find_view(&p, "ek_modified", &view, exec);
@@ -210,7 +226,9 @@ ek_status ek_modified_any(ek_any_view view, ek_exec *exec) {
                           p.block->label->text, p.side == EK_HOST_SIDE ? "device" : "host",
                           p.side == EK_HOST_SIDE ? "host" : "device");
   if (status == EK_OK) ek_dirty_add(&p.dual->dirty[p.side], p.bytes);
+  const ek_moment used = p.dual->used;
   end_change(&p);
+  if (status == EK_OK && p.side == EK_HOST_SIDE) expose(&p, used);
   return ek_error_raise(status);
 }
 

@@ -6,6 +6,7 @@
 
 /* The handle of all memory in `place` that belongs to the caller. It is never stale. */
 uint64_t ek_handle_for_wrapped(ek_place place);
+uint64_t ek_handle_for_wrapped_private(void); /* host memory that is not `exposed` */
 bool ek_handle_is_wrapped(uint64_t handle);
 
 typedef struct ek_block_info {
@@ -13,6 +14,10 @@ typedef struct ek_block_info {
   const char *label; /* never NULL; valid while the block lives */
   bool wrapped, dual;
   bool native; /* it was laid out as EK_NATIVE, so its order follows the processor */
+
+  /* Where the memory is a CPU's, these tell what it would be beside a GPU, and so whether work on it can be held. */
+  bool pageable; /* this handle would be of the host's own memory: it is wrapped, a mirror, or the host queue's */
+  bool exposed;  /* host code may use the block at any time, through this handle or another, without a wait */
 } ek_block_info;
 
 /* False for a stale handle, for 0, and for EK_SCRATCH_HANDLE_. It takes no lock, as every launch calls it. */

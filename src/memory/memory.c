@@ -85,6 +85,7 @@ static ek_status change_hold(const char *call, bool adding, uint64_t holder_hand
   ek_slots_lock();
   ek_block *const holder = ek_collector_find(holder_handle), *const held = ek_collector_find(held_handle);
   if (holder && held) {
+    if (adding && ek_is_pageable(held, held_handle)) held->host_owners |= EK_FOREVER_EXPOSED;
     if (adding ? ek_collector_hold(holder, held) : ek_collector_unhold(holder, held))
       status = ek_collector_work(&(size_t){SIZE_MAX}, EK_FREE_DEAD);
     else if (adding)

@@ -41,14 +41,14 @@ static entry *find_entry(uint64_t owner) {
   if (!entries.count) return NULL;
   for (ek_link *link = ek_table_chain(&entries, hash_word(without_side(owner))); link; link = link->next) {
     entry *const found = EK_ITEM_OF(link, entry, by_owner);
-    if (found->owner == without_side(owner)) return found;
+    if (without_side(found->owner) == without_side(owner)) return found;
   }
   return NULL;
 }
 
 static void index_entry(entry *item, uint64_t owner) {
-  item->owner = without_side(owner);
-  ek_table_insert(&entries, &item->by_owner, hash_word(item->owner));
+  item->owner = owner;
+  ek_table_insert(&entries, &item->by_owner, hash_word(without_side(owner)));
 }
 
 static void remove_entry(entry *item) {

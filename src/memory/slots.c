@@ -79,7 +79,7 @@ ek_block *ek_slot_fill(const char *text, const ek_contents *contents) {
   ek_label_drop(block->label);
   block->label = label;
   block->contents = *contents;
-  block->owners = block->last_owner = 0;
+  block->host_owners = block->owners = block->last_owner = 0;
   block->first_owners = block->holders = 0;
   if (contents->raw) ek_table_insert(&raw_blocks, &block->by_address, hash_address(contents->data));
 
@@ -128,7 +128,7 @@ static bool has_owner(ek_block *block, uint64_t owner) {
 }
 
 /* Owner numbers are used in rotation, so that a released one stays stale for as long as possible. */
-uint64_t ek_owner_add(ek_block *block) {
+uint64_t ek_owner_add(ek_block *block, uint64_t side) {
   if (block->owners == EK_OWNER_BITS) return 0;
   uint32_t owner = block->last_owner;
   do owner = owner % (uint32_t)EK_OWNER_BITS + 1;
@@ -139,12 +139,15 @@ uint64_t ek_owner_add(ek_block *block) {
   if (!word) return 0;
   *word |= (uint64_t)1 << owner % 64;
   block->owners++;
-  return block->last_owner = owner;
+  block->last_owner = owner;
+  if (ek_is_pageable(block, side)) block->host_owners++;
+  return side | owner;
 }
 
 void ek_owner_remove(ek_block *block, uint64_t handle) {
   *owner_word(block, handle & EK_OWNER_BITS) &= ~((uint64_t)1 << handle % 64);
   block->owners--;
+  if (ek_is_pageable(block, handle)) block->host_owners--;
 }
 
 ek_block *ek_owner_find(uint64_t handle) {
@@ -157,6 +160,8 @@ uint64_t ek_handle_for_wrapped(ek_place place) {
   const int device = place.device ? place.device->number : 0;
   return (uint64_t)((int)place.space * EK_MAX_DEVICES + device) << SLOT_SHIFT;
 }
+
+uint64_t ek_handle_for_wrapped_private(void) { return (uint64_t)(EK_HOST * EK_MAX_DEVICES + 1) << SLOT_SHIFT; }
 
 bool ek_handle_is_wrapped(uint64_t handle) {
   const uint64_t space = (handle >> SLOT_SHIFT) / EK_MAX_DEVICES;
@@ -171,7 +176,9 @@ bool ek_handle_lookup(ek_block_info *info, uint64_t handle) {
     *info = (ek_block_info){.place = on_host_side ? contents->host_buffer->place : contents->place,
                             .label = block->label->text,
                             .dual = contents->dual != NULL,
-                            .native = contents->native};
+                            .native = contents->native,
+                            .pageable = !contents->place.device && ek_is_pageable(block, handle),
+                            .exposed = contents->place.device || block->host_owners};
     return true;
   }
   if (!ek_handle_is_wrapped(handle)) return false;
@@ -179,6 +186,8 @@ bool ek_handle_lookup(ek_block_info *info, uint64_t handle) {
   if (place.space != EK_HOST && !(place.device = ek_device_numbered((int)(slot_of(handle) % EK_MAX_DEVICES))))
     return false;
   *info = (ek_block_info){.place = place, .label = "wrapped memory", .wrapped = true};
+  info->exposed = handle != ek_handle_for_wrapped_private();
+  info->pageable = info->exposed && !place.device;
   return true;
 }
 

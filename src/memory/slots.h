@@ -14,7 +14,10 @@
 
 #define EK_OWNER_BITS ((uint64_t)0xffff)
 #define EK_FIRST_OWNER ((uint64_t)1)
-#define EK_HOST_SIDE_BIT ((uint64_t)0x10000) /* set for the host's side of a dual view */
+#define EK_HOST_SIDE_BIT ((uint64_t)0x10000) /* set for the host's side of a dual view, and for a mirror */
+
+/* Counts in a block's `host_owners` for an access that never ends. */
+#define EK_FOREVER_EXPOSED ((uint32_t)1 << 31)
 
 /* What a block is made of. It is constant while the block lives. */
 typedef struct ek_contents {
@@ -28,6 +31,7 @@ typedef struct ek_contents {
   void *context;
   bool raw; /* from ek_malloc */
   bool native;
+  bool pageable; /* see ek_block_info; of the first owner, and of all that have no EK_HOST_SIDE_BIT */
 } ek_contents;
 
 typedef struct ek_block {
@@ -39,6 +43,7 @@ typedef struct ek_block {
   ek_link by_address;    /* of a raw block */
 
   uint32_t owners, last_owner;
+  _Atomic uint32_t host_owners;         /* those that are pageable */
   uint64_t first_owners, *later_owners; /* bit sets: of owners below 64, and of the rest */
 
   /* For the collector. */
@@ -71,8 +76,13 @@ uint32_t ek_slot_count(void);
 /* The handle of the live raw block that starts here, or 0. */
 uint64_t ek_slot_raw_owner(const void *address);
 
-/* Adds an owner, and returns its low bits; 0 if memory or owners have run out. */
-uint64_t ek_owner_add(ek_block *block);
+/* A mirror that is an alias has the side bit, which swaps host and device. */
+static inline bool ek_is_pageable(const ek_block *block, uint64_t handle) {
+  return block->contents.pageable != ((handle & EK_HOST_SIDE_BIT) != 0);
+}
+
+/* Adds an owner with `side` as its side bit, and returns its low bits; 0 if memory or owners have run out. */
+uint64_t ek_owner_add(ek_block *block, uint64_t side);
 void ek_owner_remove(ek_block *block, uint64_t handle);
 
 /* The block, if `handle` is one of its owners. */

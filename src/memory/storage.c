@@ -112,6 +112,7 @@ static void enforce_limit(space_state *space) {
 }
 
 static void end_wait(space_state *space, ek_buffer *buffer) {
+  if (!buffer->place.device) ek_host_poison(buffer->data, 0, buffer->capacity);
   if (buffer->no_cache || buffer->capacity > limit) {
     evict(buffer);
   } else {
@@ -122,16 +123,18 @@ static void end_wait(space_state *space, ek_buffer *buffer) {
   }
 }
 
-/* Moves the waiting buffers that the queues have finished with to the cache. Pageable memory never has to wait, because
- * no queue uses it after the call that gave it the work has returned. */
+/* Pageable memory waits only for work that a host queue holds, because no other uses it after its call has returned. */
+static bool is_idle(const ek_buffer *buffer, const ek_exec *ignored) {
+  return (buffer->place.device ? ek_queues_passed : ek_held_work_passed)(buffer->released, ignored);
+}
+
+/* Moves the waiting buffers that the queues have finished with to the cache. */
 static void reclaim_idle(space_state *space) {
-  for (ek_buffer *buffer; (buffer = space->waiting.oldest);) {
-    if (buffer->place.device && !ek_queues_passed(buffer->released, NULL)) break;
-    end_wait(space, buffer);
-  }
+  for (ek_buffer *buffer; (buffer = space->waiting.oldest) && is_idle(buffer, NULL);) end_wait(space, buffer);
 }
 
 ek_status ek_storage_wait(void) {
+  ek_held_work_run(NULL);
   if (ek_queues_passed(ek_queues_now(), NULL)) return EK_OK;
   ek_recording_pause();
   const ek_status status = ek_device_queues_wait();
@@ -151,7 +154,6 @@ static void count_live(ek_buffer *buffer, size_t size) {
 static ek_buffer *reuse(bool *must_wait, const ek_buffer_request *request) {
   const ek_place place = request->place;
   space_state *const space = &spaces[place.space];
-  const bool in_order = place.space == EK_DEVICE && request->exec->device == place.device;
   ek_buffer *buffer = NULL;
 
   lock();
@@ -159,13 +161,13 @@ static ek_buffer *reuse(bool *must_wait, const ek_buffer_request *request) {
   *must_wait = space->waiting.count > BACKLOG_BUFFERS;
   if (!*must_wait && !request->no_cache)
     buffer = find_reusable(place, capacity_for(request->size), request->small_pages, request->key);
-  if (buffer && buffer->waiting && !ek_queues_passed(buffer->released, in_order ? request->exec : NULL)) {
+  if (buffer && buffer->waiting && !is_idle(buffer, request->in_order_on)) {
     *must_wait = request->key != NULL;
     buffer = NULL;
   }
   if (buffer) {
     unlist(buffer);
-    buffer->busy = buffer->waiting && in_order;
+    buffer->busy = buffer->waiting && request->in_order_on && (place.device || !is_idle(buffer, NULL));
     buffer->revived = request->key != NULL;
     count_live(buffer, request->size);
   } else {
@@ -185,7 +187,8 @@ bool ek_storage_could_fit(ek_place place, size_t size) {
 static size_t held_on_host(void) {
   lock();
   const space_state *const host = &spaces[EK_HOST], *const pinned = &spaces[EK_PINNED];
-  const size_t bytes = host->live + host->cached.bytes + pinned->live + pinned->cached.bytes + pinned->waiting.bytes;
+  const size_t bytes = host->live + host->cached.bytes + host->waiting.bytes + pinned->live + pinned->cached.bytes +
+                       pinned->waiting.bytes;
   unlock();
   return bytes;
 }
@@ -222,7 +225,7 @@ ek_status ek_buffer_acquire(ek_buffer **buffer, const ek_buffer_request *request
   }
   if (!taken) taken = create(request);
   if (!taken) return EK_ERROR_MEMORY;
-  if (!taken->place.device) ek_host_poison(taken->data, taken->size, taken->capacity);
+  if (!taken->place.device) ek_host_poison(taken->data, taken->busy ? taken->capacity : taken->size, taken->capacity);
   *buffer = taken;
   return EK_OK;
 }
@@ -239,11 +242,10 @@ static void take_over_key(const ek_buffer *buffer) {
 
 void ek_buffer_release(ek_buffer *buffer) {
   space_state *const space = &spaces[buffer->place.space];
-  if (!buffer->place.device) ek_host_poison(buffer->data, 0, buffer->capacity);
   lock();
   space->live -= buffer->size;
   buffer->waiting = true;
-  buffer->released = buffer->place.device ? ek_queues_now() : 0;
+  buffer->released = ek_queues_now();
   append(&space->waiting, buffer);
   if (buffer->key) take_over_key(buffer);
   if (!buffer->no_cache)

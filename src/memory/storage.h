@@ -29,8 +29,8 @@ typedef struct ek_buffer {
 typedef struct ek_buffer_request {
   ek_place place;
   size_t size;
-  const ek_exec *exec; /* the queue that will use it first */
-  const char *key;     /* may be NULL */
+  const ek_exec *in_order_on; /* a queue whose work comes before any other use of it, or NULL */
+  const char *key;            /* may be NULL */
   bool no_cache, small_pages;
 } ek_buffer_request;
 
@@ -47,7 +47,8 @@ void ek_buffer_release(ek_buffer *buffer);
 /* Releases it without its key, so that no later request gets its contents back. */
 void ek_buffer_discard(ek_buffer *buffer);
 
-/* Waits, if it must, for the work that every queue has now, even while this thread records a graph. */
+/* Waits, if it must, for the work that every device has now and every host queue holds, even while this thread records
+ * a graph. */
 ek_status ek_storage_wait(void);
 
 /* Frees up to `most` cached buffers, and returns how many that was. */

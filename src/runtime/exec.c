@@ -54,6 +54,7 @@ ek_status ek_exec_from_native(ek_exec **exec, const char *name, void *native) {
 
 void *ek_exec_native(ek_exec *exec) {
   if (ek_error_raise(ek_require_exec(exec, "ek_exec_native")) || !exec->backend->native) return NULL;
+  exec->lent = true;
   ek_queue_flush(exec);
   ek_queues_expose();
   return exec->backend->native(exec);

@@ -16,8 +16,13 @@ typedef struct ek_hold {
   void (*flush)(ek_exec *exec);
   ek_status (*take_error)(ek_exec *exec);
 
+  /* For the child of a fork. `interrupted` if another thread had the queue's turn. */
+  void (*after_fork)(ek_exec *exec, bool interrupted);
   void (*close)(ek_exec *exec);
 } ek_hold;
+
+/* Sets exec->hold, before the queue is first fused. */
+void ek_queue_give_hold(ek_exec *exec, ek_hold *hold);
 
 static inline bool ek_queue_is_fused(const ek_exec *exec) {
   return atomic_load_explicit(&exec->fusers, memory_order_acquire) != 0;
@@ -27,10 +32,9 @@ static inline void ek_queue_flush(ek_exec *exec) {
   if (ek_queue_is_fused(exec)) exec->hold->flush(exec);
 }
 
-/* The error that held work has left, or else `status`. */
+/* `status` if that is an error, and else the one that held work has left. A call returns one, and the other is kept. */
 static inline ek_status ek_queue_take_error(ek_exec *exec, ek_status status) {
-  const ek_status kept = ek_queue_is_fused(exec) ? exec->hold->take_error(exec) : EK_OK;
-  return kept ? kept : status;
+  return status || !ek_queue_is_fused(exec) ? status : exec->hold->take_error(exec);
 }
 
 #endif

@@ -16,14 +16,19 @@ _Static_assert(sizeof(ek_exec) <= EK_CELL_SIZE, "a queue fits in a cell");
 
 static pthread_rwlock_t lock = PTHREAD_RWLOCK_INITIALIZER;
 static ek_exec *queues;                       /* newest first */
-static _Atomic int device_queues;             /* opened in this run */
+static _Atomic int all_queues, device_queues; /* opened in this run */
+static _Atomic bool hosts_hold;               /* a host queue has been fused in this run */
 static _Atomic bool exposed, settled, forked; /* ek_queues_expose has begun, and has ended */
 static _Atomic ek_moment present;
 
 static void after_fork(void) {
   lock = (pthread_rwlock_t)PTHREAD_RWLOCK_INITIALIZER;
   if (device_queues) forked = true;
-  for (ek_exec *exec = queues; exec; exec = exec->next) ek_turns_after_fork(exec);
+  for (ek_exec *exec = queues; exec; exec = exec->next) {
+    const bool was_held = exec->order.held;
+    ek_turns_after_fork(exec);
+    if (exec->hold) exec->hold->after_fork(exec, was_held && !exec->order.held);
+  }
 }
 
 __attribute__((constructor)) static void watch_forks(void) { pthread_atfork(NULL, NULL, after_fork); }
@@ -69,31 +74,40 @@ static ek_status drain_all(void) {
   return status;
 }
 
-static ek_status finish_turns(ek_exec *exec) {
+static ek_status finish_turns(ek_exec *exec, ek_status status) {
   ek_queue_flush(exec);
   ek_turns_wait(exec);
-  return ek_queue_take_error(exec, EK_OK);
+  return ek_queue_take_error(exec, status);
 }
 
-static bool takes_turns(const ek_exec *exec, bool discrete) {
-  return exec->backend->discrete == discrete && !(discrete && forked) &&
-         (ek_queue_is_fused(exec) || !ek_queue_lock_is_free(&exec->order));
-}
-
-/* Flushes the devices' queues or the host's, and waits for other threads' turns on them. The list is not locked during
- * a wait, which may be long, so the search starts again after each, among the queues that are older. */
-static ek_status finish_all_turns(bool discrete, ek_status status) {
+/* Calls `visit` for each queue but `ignored` that is `wanted`, with the status so far. The list is not locked during a
+ * visit, which may be long, so the search starts again after each, among the queues that are older. */
+static ek_status visit_queues(bool (*wanted)(const ek_exec *), const ek_exec *ignored,
+                              ek_status (*visit)(ek_exec *, ek_status), ek_status status) {
   for (ek_moment before = UINT64_MAX;;) {
     pthread_rwlock_rdlock(&lock);
-    ek_exec *busy = queues;
-    while (busy && (busy->opened >= before || !takes_turns(busy, discrete))) busy = busy->next;
-    if (busy) before = busy->opened, busy->visitors++;
+    ek_exec *exec = queues;
+    while (exec && (exec->opened >= before || exec == ignored || !wanted(exec))) exec = exec->next;
+    if (exec) before = exec->opened, exec->visitors++;
     pthread_rwlock_unlock(&lock);
-    if (!busy) return status;
-    const ek_status own = finish_turns(busy);
-    if (own) status = own;
-    busy->visitors--;
+    if (!exec) return status;
+    status = visit(exec, status);
+    exec->visitors--;
   }
+}
+
+static bool holds_work(const ek_exec *exec) { return exec->held_since != EK_NOTHING_HELD; }
+static bool is_holding_host(const ek_exec *exec) { return !exec->backend->discrete && holds_work(exec); }
+static bool is_holding_device(const ek_exec *exec) { return is_asynchronous(exec) && holds_work(exec); }
+static bool is_fused_device(const ek_exec *exec) { return is_asynchronous(exec) && ek_queue_is_fused(exec); }
+
+static bool is_busy_host(const ek_exec *exec) {
+  return !exec->backend->discrete && (ek_queue_is_fused(exec) || !ek_queue_lock_is_free(&exec->order));
+}
+
+static ek_status flush(ek_exec *exec, ek_status status) {
+  ek_queue_flush(exec);
+  return status;
 }
 
 static ek_status refuse_wait(void) {
@@ -103,7 +117,7 @@ static ek_status refuse_wait(void) {
 
 ek_status ek_queue_wait(ek_exec *exec) {
   if (ek_queue_is_recording(exec)) return refuse_wait();
-  if (!is_asynchronous(exec)) return finish_turns(exec);
+  if (!is_asynchronous(exec)) return finish_turns(exec, EK_OK);
   ek_queue_flush(exec);
   return ek_queue_take_error(exec, drain(exec));
 }
@@ -111,14 +125,18 @@ ek_status ek_queue_wait(ek_exec *exec) {
 ek_status ek_device_queues_wait(void) {
   if (ek_queue_is_recording(NULL)) return refuse_wait();
   if (!device_queues) return EK_OK;
-  const ek_status kept = finish_all_turns(true, EK_OK), status = drain_all();
-  return status ? status : kept;
+  visit_queues(is_holding_device, NULL, flush, EK_OK);
+  return visit_queues(is_fused_device, NULL, ek_queue_take_error, drain_all());
 }
 
-/* A call from inside a kernel does not wait for host queues, since one of them is waiting for it. */
+/* A call from inside a kernel does not wait for host queues, since one of them is waiting for it. But it sees the work
+ * that they would have finished, had they not been fused. */
 ek_status ek_queues_wait(void) {
+  if (ek_queue_is_recording(NULL)) return refuse_wait();
+  ek_held_work_run(NULL); /* first, as an error in it would overwrite the message of another */
   const ek_status status = ek_device_queues_wait();
-  return status == EK_ERROR_STATE || ek_now_running.turn ? status : finish_all_turns(false, status);
+  return status == EK_ERROR_STATE || ek_now_running.turn ? status
+                                                         : visit_queues(is_busy_host, NULL, finish_turns, status);
 }
 
 ek_moment ek_queues_now(void) { return ++present; }
@@ -138,14 +156,34 @@ bool ek_queues_passed(ek_moment moment, const ek_exec *ignored) {
   return passed;
 }
 
-bool ek_queue_is_alone(const ek_exec *exec) { return exec->backend->discrete && !exposed; }
+void ek_queue_give_hold(ek_exec *exec, ek_hold *hold) {
+  exec->hold = hold;
+  if (!exec->backend->discrete) hosts_hold = true;
+}
+
+bool ek_held_work_passed(ek_moment moment, const ek_exec *ignored) {
+  if (!hosts_hold) return true;
+  pthread_rwlock_rdlock(&lock);
+  const ek_exec *exec = queues;
+  while (exec && (exec == ignored || exec->backend->discrete || exec->held_since >= moment)) exec = exec->next;
+  pthread_rwlock_unlock(&lock);
+  return !exec;
+}
+
+void ek_held_work_run(const ek_exec *ignored) {
+  if (hosts_hold) visit_queues(is_holding_host, ignored, flush, EK_OK);
+}
+
+/* Without a device a run starts with two queues, and the host's reaches the default one's memory only after a wait. */
+bool ek_queue_is_alone(const ek_exec *exec) {
+  return exec->backend->discrete ? !exposed : all_queues == 2 && exec == ek_default_exec();
+}
 
 /* A thread that comes while another is still waiting must wait too. */
 void ek_queues_expose(void) {
   if (settled) return;
   exposed = true;
-  ek_exec *const first = ek_is_initialized() ? ek_default_exec() : NULL;
-  if (first) ek_queue_flush(first);
+  visit_queues(is_holding_device, NULL, flush, EK_OK);
   pthread_rwlock_rdlock(&lock);
   for (ek_exec *exec = queues; exec; exec = exec->next)
     if (is_asynchronous(exec)) exec->backend->settle(exec);
@@ -156,12 +194,14 @@ void ek_queues_expose(void) {
 ek_status ek_queue_open(ek_exec **out, ek_device *device, bool foreign, void *native) {
   const ek_backend *const backend = device->backend;
   if (backend->discrete && device_queues) ek_queues_expose();
+  if (++all_queues == 3) ek_held_work_run(NULL);
 
   ek_exec *const exec = ek_cell_alloc();
   if (!exec) return ek_error_set(EK_ERROR_MEMORY, "there is no host memory for another queue.");
   pthread_rwlock_wrlock(&lock);
   exec->backend = backend, exec->device = device, exec->finished = exec->opened = ek_queues_now();
   exec->held_since = EK_NOTHING_HELD;
+  exec->lent = foreign;
   const ek_status status = backend->discrete ? backend->open_queue(exec, foreign, native) : EK_OK;
   if (status) {
     ek_cell_free(exec);
@@ -196,7 +236,7 @@ void ek_queue_close(ek_exec *exec) {
 void ek_queues_close(void) {
   pthread_rwlock_wrlock(&lock);
   while (queues) close_locked(queues);
-  device_queues = 0;
-  exposed = settled = false;
+  all_queues = device_queues = 0;
+  exposed = settled = hosts_hold = false;
   pthread_rwlock_unlock(&lock);
 }

@@ -44,6 +44,7 @@ struct ek_exec {
   ek_moment opened;           /* later than that of every older queue */
   _Atomic ek_moment finished; /* on a device, all work queued before this has run */
   _Atomic int visitors;       /* threads in ek_queues_wait that are waiting for it, and keep it from closing */
+  atomic_bool lent;           /* other code has its native stream, and may queue work there at any time */
   ek_exec *next, **link;      /* the next older open queue, and the pointer that leads to this one */
 
   /* Every launch writes the lock, so only what it guards shares its cache line. A device's queue takes it only while
@@ -130,8 +131,13 @@ ek_moment ek_queues_now(void);
 ek_moment ek_queues_present(void); /* the moment that ek_queues_now gave last */
 bool ek_queues_passed(ek_moment moment, const ek_exec *ignored);
 
-/* True while nothing but work queued on `exec` can reach its device's memory, so that a new block needs no wait after
- * its zeroing is queued. Whatever ends that state waits for `exec` first. */
+/* The same question about the work that fused host queues hold, which is all of theirs that outlasts its call. The
+ * second runs that work. It leaves any error for the next wait, and takes the queues' turns, so hold no lock. */
+bool ek_held_work_passed(ek_moment moment, const ek_exec *ignored);
+void ek_held_work_run(const ek_exec *ignored);
+
+/* True while nothing but work queued on `exec` can reach its own memory, so that a new block needs no wait after its
+ * zeroing is queued. Whatever ends that state waits for `exec` first. */
 bool ek_queue_is_alone(const ek_exec *exec);
 
 /* Whether this thread is recording a graph on `exec`; with NULL, on any queue. */

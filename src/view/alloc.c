@@ -36,6 +36,8 @@ ek_block_request ek_request_like(const ek_block_info *model, const char *label) 
   request.dual = model->dual;
   request.native = model->native;
   if (model->dual) request.space = EK_DEFAULT_SPACE;
+  if (!model->place.device && !(model->dual ? model->exposed : model->pageable))
+    request.exec = request.exec->device->exec, request.space = EK_DEFAULT_SPACE;
   return request;
 }
 

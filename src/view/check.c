@@ -20,7 +20,7 @@ ek_status ek_check_view(ek_block_info *info, const ek_any_view *view, const char
                         call, ek_label_or_none(view->handle));
   if (ek_check_shape(view, call) || ek_count_of(view))
     return ek_error_set(EK_ERROR_ARGUMENT, "%s: the view was never allocated. Call ek_alloc or ek_wrap first.", call);
-  *info = (ek_block_info){.place = {EK_HOST, NULL}, .label = "", .wrapped = true};
+  *info = (ek_block_info){.place = {EK_HOST, NULL}, .label = "", .wrapped = true, .pageable = true, .exposed = true};
   return EK_OK;
 }
 

@@ -7,6 +7,7 @@
 #include "memory/dual.h"
 #include "memory/scopes.h"
 #include "runtime/device.h"
+#include "runtime/hold.h"
 #include "view/check.h"
 
 ek_status ek_check_exec_(const ek_exec *exec, const char *call) { return ek_error_raise(ek_require_exec(exec, call)); }
@@ -42,6 +43,7 @@ const char *ek_out_of_reach_(const ek_exec *exec, uint64_t handle) {
 
 ek_status ek_access_(ek_any_view *view, ek_exec *exec, int access) {
   ek_status status = exec ? EK_OK : ek_queues_wait();
+  if (exec) ek_queue_flush(exec);
   if (!status && view) status = ek_dual_use_view(view, exec ? exec : ek_home_exec_(view->handle), access);
   return ek_error_raise(status);
 }
@@ -56,7 +58,7 @@ ek_status ek_wrapped_handle_(uint64_t *handle, const char *device, ek_space spac
 }
 
 ek_status ek_replace_owner_(uint64_t fresh, uint64_t old) {
-  const ek_status status = ek_block_copy_holds(fresh, old);
+  const ek_status status = ek_block_succeed(fresh, old);
   if (!status) ek_scope_replace(fresh, old);
   return ek_error_raise(status ? status : ek_handle_release(old));
 }

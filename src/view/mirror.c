@@ -21,6 +21,16 @@ static ek_status move_within_reach(ek_any_view *view, ek_exec *exec, const char 
   return status;
 }
 
+/* An alias stands for a copy that either side could use with no regard for the other, so held work runs first, and none
+ * on the view is held while the host can write to it. */
+static ek_status make_alias(uint64_t *alias, const ek_any_view *view, const ek_exec *exec) {
+  *alias = 0;
+  if (!view->handle) return EK_OK;
+  ek_held_work_run(exec == ek_host_exec() ? NULL : exec);
+  if (exec == ek_host_exec() && view->read_only) return ek_handle_retain(alias, view->handle);
+  return ek_handle_alias(alias, view->handle, exec == ek_host_exec());
+}
+
 typedef enum mirror_kind { ALIAS_OR_ZEROS, ALWAYS_ZEROS, ALIAS_OR_COPY } mirror_kind;
 
 static ek_status mirror_on_host(ek_any_view *out, ek_any_view view, mirror_kind kind, const char *call) {
@@ -32,8 +42,7 @@ static ek_status mirror_on_host(ek_any_view *out, ek_any_view view, mirror_kind 
   /* Writes through an alias of a dual view would go unmarked. */
   ek_any_view mirror = view;
   if (kind != ALWAYS_ZEROS && !info.dual && ek_exec_reaches(ek_host_exec(), info.place)) {
-    mirror.handle = 0;
-    if (view.handle) status = ek_handle_retain(&mirror.handle, view.handle);
+    status = make_alias(&mirror.handle, &view, ek_host_exec());
     if (!status && kind == ALIAS_OR_COPY) status = ek_queues_wait();
   } else {
     const ek_place place = {info.place.device ? EK_PINNED : EK_HOST, info.place.device};
@@ -65,7 +74,7 @@ ek_status ek_mirror_to_any(ek_any_view *mirror, ek_exec *exec, ek_any_view view)
   alias.handle = 0;
   ek_status status = ek_require_exec(exec, call);
   if (!status) status = ek_check_view(&info, &view, call);
-  if (!status && view.handle) status = ek_handle_retain(&alias.handle, view.handle);
+  if (!status) status = make_alias(&alias.handle, &view, exec);
   if (!status) status = move_within_reach(&alias, exec, call);
   return ek_view_finish(mirror, &alias, status);
 }
@@ -99,6 +108,10 @@ ek_status ek_view_from_rows_any(ek_any_view *view, const char *label, ek_exec *e
   const size_t row_size = (size_t)host.extent[1] * host.element_size;
   for (ek_index r = 0; !status && row_size && r < count; r++)
     memcpy((char *)host.data + (size_t)r * row_size, rows[r], row_size);
-  if (!status) status = move_within_reach(&host, exec, call);
-  return ek_view_finish(view, &host, status);
+  ek_any_view placed = host;
+  placed.handle = 0;
+  if (!status) status = make_alias(&placed.handle, &host, exec);
+  ek_handle_release(host.handle);
+  if (!status) status = move_within_reach(&placed, exec, call);
+  return ek_view_finish(view, &placed, status);
 }

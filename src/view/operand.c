@@ -29,7 +29,8 @@ static ek_status use_side(ek_operand *operand, ek_exec *exec, int access) {
   ek_handle_lookup(&operand->info, operand->view.handle);
   if (recording) return EK_OK;
   if (access == EK_OVERWRITE) operand->marks_on = exec, operand->dual_handle = operand->view.handle;
-  operand->view.handle = ek_handle_for_wrapped(operand->info.place);
+  operand->view.handle =
+      operand->info.exposed ? ek_handle_for_wrapped(operand->info.place) : ek_handle_for_wrapped_private();
   return EK_OK;
 }
 
@@ -59,6 +60,8 @@ ek_status ek_operands_prepare(ek_exec **exec, ek_operand *to, ek_operand *from, 
   ek_status status = given ? EK_OK : ek_queues_wait();
   if (status) return ek_error_set(status, "%s: %s", call, ek_last_error());
   if (!ek_count_of(&to->view)) return EK_OK;
+  /* A GPU's own queue would do the host's copies of its memory, after its other work. */
+  if (given == ek_host_exec() && !(to->info.exposed && (!from || from->info.exposed))) ek_held_work_run(NULL);
 
   if (from) status = use_side(from, given ? given : choose_side(from, to->info.dual ? NULL : to, true), EK_READ);
   if (status) return status;

@@ -37,7 +37,7 @@ static ek_status change_extents(ek_any_view *view, const ek_index *extent, bool 
   for (int d = 0; d < view->rank; d++) request.no_zero &= extent[d] <= view->extent[d];
   status = ek_view_create(&changed, ek_order_of(view), !ek_is_contiguous_any(*view), request, call);
   if (!status && keep) status = keep_overlap(changed, *view, call);
-  if (!status && keep) status = ek_block_copy_holds(changed.handle, view->handle);
+  if (!status && keep) status = ek_block_succeed(changed.handle, view->handle);
   if (!status) ek_scope_replace(changed.handle, view->handle);
   if (!status) status = ek_handle_release(view->handle);
   return ek_view_finish(view, &changed, status);

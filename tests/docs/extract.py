@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-PAGES = ["README.md", *(f"docs/{name}.md" for name in ("tutorial", "kernels", "teams", "queues", "porting"))]
+PAGES = ["README.md", *(f"docs/{name}.md" for name in ("tutorial", "kernels", "teams", "queues", "fusion", "porting"))]
 BLOCK = re.compile(r"^(<!-- not run -->\n)?```(c|text)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 DEFINITION = re.compile(r"EK_|static |typedef ")
 FRAME = """#include <einkorn/einkorn.h>

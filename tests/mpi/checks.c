@@ -105,6 +105,10 @@ int main(int argc, char **argv) {
       ek_scope_begin();
       check_messages();
       check_exchanges();
+      ek_fuse_begin(ek_default_exec()); /* what the checks leave queued is then held */
+      check_messages();
+      check_exchanges();
+      ek_fuse_end(ek_default_exec());
       ek_scope_end();
       if (rank == 0)
         printf("passed on %d ranks of %s%s\n", ranks, ek_exec_name(ek_default_exec()), round ? ", CUDA-aware" : "");

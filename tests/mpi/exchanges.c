@@ -261,7 +261,23 @@ static void rows_of_another_width_are_refused(void) {
   ek_mpi_ghosts_destroy(ring);
 }
 
+/* The work between the two halves of an exchange overlaps the messages, even if it was held. A CPU shows that. */
+static void held_work_runs_before_the_wait_for_messages(void) {
+  ek_exec *const exec = ek_default_exec();
+  if (ranks < 2 || ek_exec_is_device(exec)) return;
+  ek_mpi_ghosts *const ring = make_ring();
+  const matrix m = make_matrix(PLAIN, 2, 3), interior = make_matrix(PLAIN, 2, 3);
+  ek_fuse_begin(exec);
+  ek_mpi_ghosts_begin(ring, m);
+  ek_fill_on(exec, interior, 0.5);
+  ek_mpi_ghosts_end(ring);
+  CHECK(ek_at(interior, 1, 2) == 0.5);
+  ek_mpi_ghosts_destroy(ring);
+  ek_fuse_end(exec);
+}
+
 void check_exchanges(void) {
+  held_work_runs_before_the_wait_for_messages();
   for (int round = 0; round < 16; round++) halos_hold_their_neighbours_cells(round);
   halo_mistakes_are_refused();
   ghosts_hold_their_owners_rows();

@@ -100,11 +100,12 @@ static ek_status compile_and_load(ek_variant *variant, ek_plan *plan, const ek_t
 }
 
 /* Nothing can tell whether a source changed between compiling and linking, so each translation unit whose text was
- * read at link time gets one warning. */
+ * read at link time gets one warning, after which its marks count 2. */
 static void warn_of_late_source(const ek_plan *plan) {
   bool late = false;
   for (ek_mark_ *mark = *plan->kernel->unit; mark; mark = mark->next)
-    late |= __atomic_exchange_n(&mark->read_at_link, 0, __ATOMIC_RELAXED) != 0;
+    late |=
+        __atomic_compare_exchange_n(&mark->read_at_link, &(size_t){1}, 2, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
   if (late)
     ek_warn("kernel '%s' (%s) was built with -flto, so its source was embedded at link time. If that changed after it "
             "was compiled, a GPU runs other code than the CPU. Compile the file with -fno-lto, or with -DEK_ALLOW_LTO "

@@ -86,10 +86,10 @@ bool ek_receives_function(ek_program *program, const ek_ctype *function) {
   return leads_to(program, &seen, program->arguments, function);
 }
 
-static bool holds_pointer(const ek_ctype *type) {
+bool ek_holds_pointer(const ek_ctype *type) {
   while (type->kind == EK_T_ARRAY) type = type->base;
   for (size_t i = 0; type->kind == EK_T_RECORD && i < type->record->members.count; i++)
-    if (holds_pointer(type->record->members.at[i].type)) return true;
+    if (ek_holds_pointer(type->record->members.at[i].type)) return true;
   return type->kind == EK_T_POINTER && type->base->kind != EK_T_FUNCTION;
 }
 
@@ -99,9 +99,9 @@ static bool passes_pointer(const ek_kernel_site *site, const ek_ctype *type, siz
     const ek_param_ *const field = &site->fields[k];
     if (field->offset != offset) continue;
     if (ek_is_view_field(field))
-      return field->type == EK_TYPE_OTHER && type->kind == EK_T_POINTER && holds_pointer(type->base);
+      return field->type == EK_TYPE_OTHER && type->kind == EK_T_POINTER && ek_holds_pointer(type->base);
   }
-  if (type->kind != EK_T_RECORD) return holds_pointer(type);
+  if (type->kind != EK_T_RECORD) return ek_holds_pointer(type);
   const ek_record *const record = type->record;
   /* A kernel without reducers has a result too, which is not among its fields. */
   if (record->tag && strcmp(record->tag->text, "ek_result_") == 0) return false;
@@ -118,6 +118,6 @@ static bool passes_pointer(const ek_kernel_site *site, const ek_ctype *type, siz
 
 bool ek_receives_pointer(const ek_program *program) {
   for (size_t i = 0; i < program->definitions.count; i++)
-    if (program->definitions.at[i]->is_global && holds_pointer(program->definitions.at[i]->type)) return true;
+    if (program->definitions.at[i]->is_global && ek_holds_pointer(program->definitions.at[i]->type)) return true;
   return passes_pointer(program->site, program->arguments, 0);
 }

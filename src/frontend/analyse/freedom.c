@@ -21,9 +21,29 @@ static bool synchronises(const char *name) {
          !ek_among(name, "ek_assertion_failed_ ek_byte_of_ ek_report_error_");
 }
 
+/* Whether a pointer may be read or written as another type: in a union, or through a cast of its address. */
+static bool puns_pointer(const ek_node *node) {
+  const ek_record *const record = node->kind == EK_N_MEMBER ? node->child[0]->type->record : NULL;
+  for (size_t i = 0; record && record->is_union && i < record->members.count; i++)
+    if (!ek_holds_pointer(record->members.at[i].type)) return ek_holds_pointer(node->type);
+  if (node->kind != EK_N_CAST || node->type->kind != EK_T_POINTER || node->child[0]->type->kind != EK_T_POINTER)
+    return false;
+  return ek_holds_pointer(node->type->base) != ek_holds_pointer(node->child[0]->type->base);
+}
+
+static bool differs_on_host(const ek_object *object) {
+  if (object->library) return false;
+  /* The linker may have preferred a definition that is in no region. */
+  if (object->differs || object->is_weak || object->unit->differences) return true;
+  const ek_mark_ *mark = object->unit->marks;
+  while (mark && !__atomic_load_n(&mark->read_at_link, __ATOMIC_RELAXED)) mark = mark->next;
+  return mark != NULL;
+}
+
 static void judge(ek_program *program, const ek_node *node) {
   if (!node) return;
   ek_facts *const facts = &program->translation->facts;
+  facts->puns_pointers |= puns_pointer(node);
   if (node->kind == EK_N_FOREIGN || node->kind == EK_N_ASM) facts->transparent &= node->at->library;
   if (node->kind == EK_N_FOREIGN) facts->independent &= !synchronises(node->text);
   if (node->kind == EK_N_ASM) facts->independent &= !node->assembly->is_volatile;
@@ -95,6 +115,7 @@ void ek_analyse_freedom(ek_program *program) {
     const ek_object *const object = program->definitions.at[i];
     if (ek_is_intrinsic(object)) judge_intrinsic(program, object);
     judge(program, object->lowered);
+    facts->differs_on_host |= differs_on_host(object);
   }
   facts->exact &= facts->transparent;
   facts->independent &= facts->transparent;

@@ -75,6 +75,8 @@ static void define_function(ek_parser *p, ek_object *function, const ek_declarat
   function->defined = true;
   function->body_tokens = p->next;
   p->next = ek_skip_group(p->next);
+  for (const ek_token *token = function->body_tokens + 1; token < p->next; token++)
+    if (token->differs) function->differs = true, p->unit->differences--;
 }
 
 static void declare_typedef(ek_parser *p, const ek_declarator *d) {

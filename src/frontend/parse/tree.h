@@ -132,6 +132,7 @@ struct ek_object {
   /* Functions. The body is parsed when a kernel first reaches it. */
   bool is_inline, always_inline, never_inline;
   bool only_inline; /* every declaration is `inline` and none `extern`, so this definition is not the external one */
+  bool differs;     /* the host saw other text in its body */
   const ek_token *body_tokens;
   ek_node *body;
   ek_object *rest;  /* points to a variadic function's further arguments */

@@ -67,6 +67,7 @@ static void skip_branch(ek_preprocessor *pp) {
     if (!ek_starts_directive(file->next) || file->next[1].starts_line) continue;
     const char *const word = file->next[1].symbol->text;
     if (!depth && ek_among(word, "elif elifdef elifndef else endif")) break;
+    pp->unit->differences += ek_branch(pp)->differs && ek_among(word, "define undef");
     depth += ek_among(word, "if ifdef ifndef") - (strcmp(word, "endif") == 0);
   }
   /* A region is read a stretch at a time, so the branch may go on in the next one. */
@@ -84,6 +85,7 @@ static void enter_branch(ek_preprocessor *pp, const ek_token *word, const ek_tok
   const ek_conditional around = *ek_branch(pp);
   pp->open_count++;
   group->live = false;
+  group->differs |= around.differs;
   group->doubt = around.live ? NULL : around.doubt;
   if (!around.live || group->certain) return;
 
@@ -92,6 +94,8 @@ static void enter_branch(ek_preprocessor *pp, const ek_token *word, const ek_tok
   if (verdict.on_device || verdict.doubt) group->doubt = around.doubt ? around.doubt : group->earlier_doubt;
   group->live = verdict.on_device && !group->taken;
   group->device_only = around.device_only || group->taken_on_host || !verdict.on_host;
+  group->differs |= verdict.on_device != verdict.on_host;
+  pp->differs |= group->differs;
   group->taken |= verdict.on_device;
   group->taken_on_host |= verdict.on_host;
   group->certain = verdict.on_device && !verdict.doubt;
@@ -210,6 +214,7 @@ static void define_or_undefine(ek_preprocessor *pp, const ek_token *word, const 
     ek_define(pp, word + 1, end);
   else
     ek_undefine(word[1].symbol);
+  pp->unit->differences += ek_branch(pp)->differs;
   if (ek_branch(pp)->doubt) ek_cast_doubt(pp, word[1].symbol, ek_branch(pp)->doubt);
 }
 

@@ -337,6 +337,7 @@ static bool expand(ek_preprocessor *pp, ek_token *name) {
     return false;
   }
   hand_on(pp, name);
+  pp->differs |= !name->library && ek_spelled(name, "EK_ON_DEVICE");
   const ek_refusal *const earlier = pp->pending; /* which no argument may take, since it could be dropped */
   pp->pending = NULL;
   substitute(pp, &use, macro->body, macro->end);
@@ -402,6 +403,9 @@ void ek_output(ek_preprocessor *pp, ek_token token) {
                ek_refusal_for(unit, &token, "the regions of one translation unit may expand to %d tokens at most.",
                               EK_TOKEN_LIMIT));
   token.packing = pp->packing;
+  token.differs = pp->differs;
+  unit->differences += pp->differs;
+  pp->differs = false;
   const int code = ek_code_of(&token);
   if (pp->packing_doubt && (code == EK_KW_STRUCT || code == EK_KW_UNION)) pp->pending = pp->packing_doubt;
   ek_push(&unit->arena, unit->tokens, with_pending(pp, token));

@@ -32,6 +32,7 @@ typedef struct ek_conditional {
   const ek_token *opening;
   bool live, device_only;  /* of the present branch, with the enclosing ones taken into account */
   const ek_refusal *doubt; /* likewise: the host may or may not have taken it */
+  bool differs;            /* the host and the device have parted, in this #if or an enclosing one */
   bool taken, taken_on_host;
   bool certain;                    /* an earlier branch is the host's choice, unless a doubtful one before it is */
   const ek_refusal *earlier_doubt; /* of an earlier branch */
@@ -66,6 +67,7 @@ typedef struct ek_preprocessor {
   int isolated;              /* how many lists are being expanded on their own, such as arguments */
   size_t work, total_work;   /* tokens made for the outermost macro, and for all */
   const ek_refusal *pending; /* for the next token */
+  bool differs;              /* likewise */
   int counter;
 } ek_preprocessor;
 

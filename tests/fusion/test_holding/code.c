@@ -1,0 +1,148 @@
+/* Kernels whose footprint might fall short of what the host's code does, and their neighbours, whose does not. */
+#include "holding.h"
+
+#include <string.h>
+
+EK_KERNELS_BEGIN
+
+static inline long shift(void) {
+#if !EK_ON_DEVICE
+  return 1;
+#endif
+  return 0;
+}
+
+#define SIDE EK_ON_DEVICE
+
+EK_FOR(through_helper, (i), ek_inout(long, 1, x)) { ek_at(x, i + shift()) += 1; }
+EK_FOR(through_macro, (i), ek_inout(long, 1, x)) { ek_at(x, i + 1 - SIDE) += 1; }
+EK_FOR(for_host_alone, (i), ek_inout(long, 1, x)) {
+#if !EK_ON_DEVICE
+  ek_at(x, i) += 1;
+#endif
+}
+
+typedef struct reference {
+  long *to;
+} reference;
+EK_VIEW_TYPES(reference)
+EK_GROWABLE_TYPES(reference)
+EK_GROWABLE_TYPES(long)
+EK_MAP_TYPES(int, reference)
+
+EK_FOR(through_view, (i), ek_in(reference, 1, references)) {
+  if (ek_at(references, i).to) *ek_at(references, i).to = 1;
+}
+EK_FOR(through_growable, (i), ek_growable_inout(reference, references), ek_value(bool, follows)) {
+  if (follows) *ek_growable_at(references, i).to = 1;
+}
+EK_FOR(through_map, (i), ek_map_in(int, reference, references), ek_value(bool, follows)) {
+  if (follows) *ek_map_value(references, i).to = 1;
+}
+EK_FOR(through_union, (i), ek_value(uintptr_t, address)) {
+  const union {
+    uintptr_t number;
+    long *pointer;
+  } both = {address};
+  if (address) both.pointer[i] = 1;
+}
+EK_FOR(through_bytes, (i), ek_value(uintptr_t, address)) {
+  long *pointer;
+  memcpy((void *)&pointer, &address, sizeof pointer);
+  if (address) pointer[i] = 1;
+}
+
+EK_GLOBAL(long, gain)
+
+EK_FOR(amplify, (i), ek_inout(long, 1, x)) { ek_at(x, i) *= gain; }
+EK_FOR(draw, (i), ek_out(double, 1, noise)) {
+  ek_random random = ek_random_stream(7, (uint64_t)i);
+  ek_at(noise, i) = ek_exp(ek_random_normal(&random));
+}
+EK_FOR(through_slice, (i), ek_inout(long, 1, x)) {
+  ek_view(long, 1) rest;
+  ek_slice(&rest, x, EK_SPAN(i, i + 1));
+  ek_at(rest, 0) += i + 1;
+}
+EK_FOR(deposit, (i), ek_scatter(long, 1, x)) { ek_scatter_add(x, i + 1, i); }
+EK_TEAM_FOR(by_teams, team, ek_inout(long, 1, x)) {
+  EK_THREAD_FOR(team, k, 0, 10) {
+    ek_at(x, 10 * team.league_rank + k) += 10 * team.league_rank + k + 1;
+  }
+}
+EK_FOR(read_growable, (i), ek_inout(long, 1, x), ek_growable_inout(long, list)) {
+  ek_growable_at(list, i) = ek_at(x, i);
+}
+
+EK_KERNELS_END
+
+void code_that_differs_on_the_host_is_not_held(void **state) {
+  (void)state;
+  const ek_policy1 range = ek_range(ek_default_exec(), 0, COUNT - 1);
+  const vector x = ramp(range.exec, 1);
+  assert_ok(ek_fuse_begin(range.exec));
+  assert_ok(through_helper(range, x));
+  assert_flushed_on_cpu(range.exec);
+  assert_ok(through_macro(range, x));
+  assert_flushed_on_cpu(range.exec);
+  assert_ok(for_host_alone(range, x));
+  assert_flushed_on_cpu(range.exec);
+  launch_with_a_constant_that_differs(range.exec, x);
+  assert_flushed_on_cpu(range.exec);
+  assert_ok(ek_fuse_end(range.exec));
+  assert_ok(ek_release(x));
+}
+
+void pointers_in_disguise_are_not_held(void **state) {
+  (void)state;
+  const ek_policy1 range = ek_range(ek_default_exec(), 0, 1);
+  ek_view(reference, 1) view;
+  ek_growable(reference) growable;
+  ek_map(int, reference) map;
+  assert_ok(ek_alloc(&view, "view", range.exec, 1));
+  assert_ok(ek_growable_alloc(&growable, "growable", range.exec, 1));
+  assert_ok(ek_map_alloc(&map, "map", range.exec, 1));
+  assert_ok(ek_fuse_begin(range.exec));
+  assert_ok(through_view(range, view));
+  assert_flushed_on_cpu(range.exec);
+  assert_ok(through_growable(range, growable, false));
+  assert_flushed_on_cpu(range.exec);
+  assert_ok(through_map(range, map, false));
+  assert_flushed_on_cpu(range.exec);
+  assert_ok(through_union(range, 0));
+  assert_flushed_on_cpu(range.exec);
+  assert_ok(through_bytes(range, 0));
+  assert_flushed_on_cpu(range.exec);
+  assert_ok(ek_fuse_end(range.exec));
+  assert_ok(ek_release(view, growable, map));
+}
+
+/* A held kernel keeps the globals of its launch, and a container that has grown is held as before. */
+void plain_kernels_of_every_kind_are_held(void **state) {
+  (void)state;
+  const ek_policy1 range = ek_range(ek_default_exec(), 0, COUNT);
+  const vector x = ramp(range.exec, 1);
+  ek_view(double, 1) noise;
+  ek_growable(long) list;
+  assert_ok(ek_alloc(&noise, "noise", range.exec, COUNT));
+  assert_ok(ek_growable_alloc(&list, "list", range.exec, 1));
+  assert_ok(ek_growable_reserve(&list, COUNT));
+  assert_ok(ek_fuse_begin(range.exec));
+  for (gain = 2; gain <= 3; gain++) assert_ok(amplify(range, x));
+  assert_held(range.exec);
+  assert_ok(draw(range, noise));
+  assert_held(range.exec);
+  assert_ok(through_slice(range, x));
+  assert_held(range.exec);
+  assert_ok(deposit(range, x));
+  assert_held(range.exec);
+  assert_ok(by_teams(ek_teams(range.exec, COUNT / 10, EK_AUTO, 1), x));
+  assert_held(range.exec);
+  assert_ok(read_growable(range, x, list));
+  assert_held(range.exec);
+  assert_ok(ek_release(list, noise));
+  assert_ok(ek_fuse_end(range.exec));
+  assert_int_equal(gain, 4);
+  assert_ramp(x, 9);
+  assert_ok(ek_release(x));
+}
