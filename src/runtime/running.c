@@ -11,13 +11,6 @@
 
 _Thread_local ek_running ek_now_running;
 
-typedef struct ek_report {
-  atomic_bool claimed;
-  int line;
-  const char *file;
-  char text[EK_REPORT_TEXT_SIZE];
-} ek_report;
-
 static bool is_claimed(const ek_report *report) { return atomic_load_explicit(&report->claimed, memory_order_relaxed); }
 
 ek_status ek_report_set_error(const char *kernel, const char *file, int line, const char *text) {
@@ -41,23 +34,19 @@ void ek_job_deliver(const ek_running *running, const void *total) {
   job->plan->kernel->records(EK_RECORDS_FINISH_, job->args, NULL, total, 1, job->record_size);
 }
 
-/* An exception that unwound through a launch would leave the queue locked, and workers using a dead stack frame. The
- * unwinder asks each frame's personality routine whether it may pass, and this one refuses, which is all that noexcept
- * does in C++. Unlike noexcept on the kernel, it also covers a kernel in C that calls C++, and programs already built.
- * Where the compiler writes no unwind tables, nothing can unwind in any case. */
-#if defined(__GCC_HAVE_DWARF2_CFI_ASM) || (defined(__clang__) && __clang_major__ < 13)
+ek_status ek_report_status(const ek_report *report, const ek_job *job) {
+  if (!is_claimed(report)) return EK_OK;
+  return ek_report_set_error(job->plan->kernel->name, report->file, report->line, report->text);
+}
+
 __attribute__((used, visibility("hidden"))) _Unwind_Reason_Code ek_refuse_unwinding(void) {
   return _URC_FATAL_PHASE1_ERROR;
 }
-#define STOP_UNWINDING_HERE() __asm__ volatile(".cfi_personality 0x1b, ek_refuse_unwinding") /* 32-bit, PC-relative */
-#else
-#define STOP_UNWINDING_HERE() ((void)0)
-#endif
 
 __attribute__((noinline)) ek_status ek_job_run(ek_job *job, const ek_exec *exec,
                                                ek_status (*run)(const ek_running *running, void *context),
                                                void *context) {
-  STOP_UNWINDING_HERE();
+  EK_STOP_UNWINDING_HERE();
   ek_report report;
   atomic_init(&report.claimed, false);
   /* One member at a time, because a wide copy would stall on the narrow stores just before it. */
@@ -68,6 +57,5 @@ __attribute__((noinline)) ek_status ek_job_run(ek_job *job, const ek_exec *exec,
   const ek_status status = run(&running, context);
   if (job->globals) ek_job_swap_globals(job);
   now->job = outer.job, now->exec = outer.exec, now->report = outer.report;
-  if (status || !is_claimed(&report)) return status;
-  return ek_report_set_error(job->plan->kernel->name, report.file, report.line, report.text);
+  return status ? status : ek_report_status(&report, job);
 }
