@@ -12,17 +12,19 @@
 /* With less than this for each thread, one thread finishes before the others would have started. */
 enum { BYTES_PER_WORKER = 64 << 10, PAGE = 4096 };
 
+void ek_host_move(const ek_command *command, ek_index from, ek_index to) {
+  if (command->kind == EK_COMMAND_SET)
+    memset((char *)command->to.data + from, command->byte, (size_t)(to - from));
+  else
+    memcpy((char *)command->to.data + from, (const char *)command->from.data + from, (size_t)(to - from));
+}
+
 /* Each worker takes a contiguous range, as in a launch, so a page is first touched by the thread that will use it. */
 static void move_worker(void *context, int worker, int workers) {
   const ek_command *const command = context;
   const ek_index pages = ek_divide_up((ek_index)command->size, PAGE);
-  const ek_index from = ek_part_begin(pages, worker, workers) * PAGE;
-  const size_t size =
-      (size_t)(ek_min_index(ek_part_begin(pages, worker + 1, workers) * PAGE, (ek_index)command->size) - from);
-  if (command->kind == EK_COMMAND_SET)
-    memset((char *)command->to.data + from, command->byte, size);
-  else
-    memcpy((char *)command->to.data + from, (const char *)command->from.data + from, size);
+  ek_host_move(command, ek_part_begin(pages, worker, workers) * PAGE,
+               ek_min_index(ek_part_begin(pages, worker + 1, workers) * PAGE, (ek_index)command->size));
 }
 
 ek_status ek_host_submit(ek_exec *exec, const ek_command *command) {
@@ -52,9 +54,13 @@ bool ek_host_raise_stack_size(pthread_attr_t *attributes) {
   return size < wanted && !pthread_attr_setstacksize(attributes, wanted);
 }
 
-ek_status ek_host_buffer_alloc(ek_host_buffer *buffer, size_t size, const ek_job *job) {
+bool ek_host_buffer_try(ek_host_buffer *buffer, size_t size) {
   buffer->data = size <= sizeof buffer->small ? buffer->small : ek_allocate_aligned(size);
-  if (buffer->data) return EK_OK;
+  return buffer->data != NULL;
+}
+
+ek_status ek_host_buffer_alloc(ek_host_buffer *buffer, size_t size, const ek_job *job) {
+  if (ek_host_buffer_try(buffer, size)) return EK_OK;
   return ek_error_set(EK_ERROR_MEMORY,
                       "kernel '%s' needs %zu bytes of host memory for its scratch and partial results, "
                       "and there is not that much.",

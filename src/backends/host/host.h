@@ -19,6 +19,9 @@ bool ek_host_raise_stack_size(pthread_attr_t *attributes);
 ek_status ek_host_run_items(const ek_running *running, void *context);
 ek_status ek_host_run_scan(const ek_running *running, void *context);
 
+/* Copies or sets the command's bytes from `from` up to `to`, on this thread. */
+void ek_host_move(const ek_command *command, ek_index from, ek_index to);
+
 /* Memory for one launch: on the stack if it fits, and aligned for any type. */
 typedef struct ek_host_buffer {
   _Alignas(EK_MAX_ALIGNMENT_) char small[8192];
@@ -26,6 +29,7 @@ typedef struct ek_host_buffer {
 } ek_host_buffer;
 
 ek_status ek_host_buffer_alloc(ek_host_buffer *buffer, size_t size, const ek_job *job);
+bool ek_host_buffer_try(ek_host_buffer *buffer, size_t size); /* sets no error */
 void ek_host_buffer_free(ek_host_buffer *buffer);
 
 #endif

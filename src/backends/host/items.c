@@ -2,29 +2,15 @@
  * claim those from a scheduler (scheduler.h). A reduction has one partial for each chunk, and joins them in order.
  * A launch stays on the calling thread if its kernel was quick last time, or if threads slow each other down
  * (contention.h). That has no effect on its results. */
+#include "backends/host/chunks.h"
 #include "backends/host/contention.h"
 #include "backends/host/host.h"
-#include "backends/host/partition.h"
 #include "backends/host/scatter.h"
 #include "backends/host/scheduler.h"
+#include "backends/host/ticks.h"
 #include "base/sanitizers.h"
 
 #include <string.h>
-
-/* A launch is light if it takes less than this, about 1.5 microseconds: waking other threads would then cost more. */
-enum { LIGHT_TICKS = 4000 };
-
-/* Returns the time since *mark, and moves the mark to now. The clock is cheap, with two to four ticks a nanosecond. */
-static float ticks_since(uint64_t *mark) {
-#ifdef __x86_64__
-  const uint64_t now = __builtin_ia32_rdtsc();
-#else
-  const uint64_t now = (uint64_t)(ek_seconds() * 3e9);
-#endif
-  const int64_t ticks = (int64_t)(now - *mark);
-  *mark = now;
-  return (float)ticks;
-}
 
 typedef struct run {
   const ek_running *running;
@@ -47,30 +33,8 @@ static ek_unit_stride_ loop_to_run(const run *self) {
   return self->scatter.atomic && kernel->pattern == EK_FLAT_ && !kernel->acc_size ? EK_NO_UNIT_ : self->job->unit;
 }
 
-/* Runs the chunks from `first` up to `last`. With one index that is a single call. With more, a reduction makes a
- * call for each tile, on which the order of its additions depends, and a loop joins tiles where it can. */
-static void run_chunks(const run *self, const void *args, ek_index first, ek_index last) {
-  const ek_job *const job = self->job;
-  const ek_kernel_ *const kernel = job->plan->kernel;
-  const ek_index grain = self->partition.grain, end = ek_min_index(last * grain, self->partition.iterations);
-  ek_task_ task;
-  task.args = args, task.left = job->left, task.unit = loop_to_run(self), task.grain = INT64_MAX;
-  task.records = self->partials + (size_t)first * job->record_size, task.record_size = job->record_size;
-  if (kernel->pattern == EK_TEAM_) task.team = (ek_team){.league_size = job->count, .team_size = 1, .vector_size = 1};
-  if (job->record_size) kernel->records(EK_RECORDS_INIT_, args, task.records, NULL, last - first, job->record_size);
-
-  if (job->rank == 1) {
-    if (job->record_size) task.grain = grain;
-    task.lo[0] = job->lo[0] + first * grain, task.hi[0] = job->lo[0] + end;
-    kernel->run(&task);
-    return;
-  }
-  ek_partition_tile(&task, &self->partition, job, first * grain);
-  for (ek_index tile = first * grain, in_chunk = 0; tile < end; ek_partition_next_tile(&task, &self->partition, job)) {
-    tile += job->record_size ? 1 : ek_partition_widen(&task, &self->partition, job, end - tile);
-    kernel->run(&task);
-    if (++in_chunk == grain) task.records = (char *)task.records + job->record_size, in_chunk = 0;
-  }
+static void run_chunks(const run *self, const void *args, ek_index first, ek_index end) {
+  ek_chunks_run(self->job, &self->partition, args, loop_to_run(self), self->partials, first, end);
 }
 
 /* The job's arguments, or a copy of them that points to this worker's own scratch and scatter views. */
@@ -89,17 +53,17 @@ static void run_worker(void *context, int worker, int workers) {
   const ek_running outer = ek_now_running;
   ek_now_running = *self->running;
   uint64_t mark = 0;
-  ticks_since(&mark);
+  ek_ticks_since(&mark);
 
   const void *const args = arguments_for(self, worker);
   for (ek_claim claim = {.worker = worker}; ek_scheduler_claim(&self->scheduler, &claim);)
     run_chunks(self, args, claim.first, claim.end);
   if (self->scatter.memory) ek_scatter_survey(&self->scatter, self->job, worker);
 
-  const float ticks = ticks_since(&mark);
+  const float ticks = ek_ticks_since(&mark);
   if (!worker)
     self->worker_ticks = ticks;
-  else if (ticks > (float)LIGHT_TICKS)
+  else if (ticks > (float)EK_LIGHT_TICKS)
     atomic_store_explicit(&self->heavy, true, memory_order_relaxed);
   ek_now_running = outer;
 }
@@ -119,11 +83,11 @@ static float run_in_parallel(run *self, int threads) {
   if (scatters) ek_scatter_open(&self->scatter, job, workers, expected_ticks(job));
   atomic_store_explicit(&self->heavy, false, memory_order_relaxed);
   uint64_t mark = 0;
-  ticks_since(&mark);
+  ek_ticks_since(&mark);
   self->running->exec->backend->parallel(run_worker, self, workers);
   /* The elapsed time of a light run is mostly synchronisation, so worker 0's own time is the better estimate. In a
    * heavy run it is not, as worker 0 may have had the easy items. */
-  const float ticks = self->heavy ? ticks_since(&mark) : self->worker_ticks;
+  const float ticks = self->heavy ? ek_ticks_since(&mark) : self->worker_ticks;
   if (scatters) ek_scatter_close(&self->scatter, self->running->exec, job);
   return ticks * (float)workers;
 }
@@ -134,15 +98,15 @@ static float run_on_caller(run *self, int threads) {
   const void *const args = arguments_for(self, 0);
   const ek_index chunks = self->partition.chunks;
   uint64_t mark = 0;
-  ticks_since(&mark);
+  ek_ticks_since(&mark);
   self->first = (chunks + 7) / 8;
   run_chunks(self, args, 0, self->first);
-  float ticks = ticks_since(&mark);
-  if (self->first < chunks && ticks > (float)LIGHT_TICKS)
+  float ticks = ek_ticks_since(&mark);
+  if (self->first < chunks && ticks > (float)EK_LIGHT_TICKS)
     ticks += run_in_parallel(self, threads);
   else if (self->first < chunks) {
     run_chunks(self, args, self->first, chunks);
-    ticks += ticks_since(&mark);
+    ticks += ek_ticks_since(&mark);
   }
   return ticks;
 }
@@ -155,12 +119,12 @@ static float run_at_pace(run *self, int threads, float pace) {
   const float chunk_ticks = pace * (float)self->job->count / (float)chunks;
   float ticks = 0;
   uint64_t mark = 0;
-  ticks_since(&mark);
+  ek_ticks_since(&mark);
   while (self->first < chunks && ticks <= chunk_ticks * (float)self->first) {
     const ek_index end = ek_min_index(self->first + step, chunks);
     run_chunks(self, args, self->first, end);
     self->first = end;
-    ticks += ticks_since(&mark);
+    ticks += ek_ticks_since(&mark);
   }
   ek_contention_ran_alone(&self->job->plan->contention, ticks <= chunk_ticks * (float)self->first);
   return self->first < chunks ? ticks + run_in_parallel(self, threads) : ticks;
@@ -172,19 +136,10 @@ static float run_heavy(run *self, int threads) {
   const float pace = ek_contention_begin(&job->plan->contention);
   if (pace > 0) return run_at_pace(self, threads, pace);
   uint64_t mark = 0;
-  ticks_since(&mark);
+  ek_ticks_since(&mark);
   const float ticks = run_in_parallel(self, threads);
-  ek_contention_ran_together(&job->plan->contention, ticks_since(&mark) / (float)job->count);
+  ek_contention_ran_together(&job->plan->contention, ek_ticks_since(&mark) / (float)job->count);
   return ticks;
-}
-
-static void deliver(const run *self) {
-  const ek_job *const job = self->job;
-  const ek_kernel_ *const kernel = job->plan->kernel;
-  if (!job->count) kernel->records(EK_RECORDS_INIT_, job->args, self->partials, NULL, 1, job->record_size);
-  kernel->records(EK_RECORDS_JOIN_, job->args, self->partials, self->partials + job->record_size,
-                  self->partition.chunks - 1, job->record_size);
-  ek_job_deliver(self->running, self->partials);
 }
 
 static void note_atomics(const run *self, ek_job *job) {
@@ -220,14 +175,14 @@ ek_status ek_host_run_items(const ek_running *running, void *context) {
     run_chunks(&self, arguments_for(&self, 0), 0, self.partition.chunks);
   } else if (job->count) {
     const float expected = expected_ticks(job);
-    const bool light = expected > 0 && expected < (float)LIGHT_TICKS && !ek_under_tsan();
+    const bool light = expected > 0 && expected < (float)EK_LIGHT_TICKS && !ek_under_tsan();
     const float ticks = light ? run_on_caller(&self, threads) : run_heavy(&self, threads);
     /* Other threads read the plan, so its cache line is left alone unless the estimate is far off. */
     if (ticks > 1.5F * expected || expected > 1.5F * ticks)
       atomic_store_explicit(&job->plan->item_ticks, ticks / (float)job->count, memory_order_relaxed);
   }
   if (self.scatter.atomic) note_atomics(&self, job);
-  if (job->record_size) deliver(&self);
+  if (job->record_size) ek_chunks_deliver(running, self.partials, self.partition.chunks);
   ek_host_buffer_free(&buffer);
   return EK_OK;
 }
