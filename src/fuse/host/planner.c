@@ -82,7 +82,7 @@ static ek_row *report_cut(const ek_host_planner *planner, const ek_host_group *g
   const ek_dependence found = culprit < 0 ? (ek_dependence){0} : ek_dependence_of(earlier, own);
   if (found.kind == EK_DEPENDENT) return ek_report_dependence(window->exec, earlier, own, &found);
   return ek_report_reason(window->exec, earlier, own,
-                          culprit < 0 ? "the stencils before it already reach across a thread's band"
+                          culprit < 0 ? "the launches before it already reach across a thread's band"
                                       : "its items would not divide evenly among the threads");
 }
 

@@ -123,6 +123,10 @@ static void begin_strip(sweep *self, ek_index strip) {
   }
 }
 
+static void prefetch(const void *data, size_t size) {
+  for (size_t at = 0; at < size; at += CACHE_LINE) __builtin_prefetch((const char *)data + at);
+}
+
 /* The launching thread has just written the arguments, so they are fetched together rather than one miss at a time. */
 static void begin_sweep(sweep *self, const ek_host_flush *flush, const ek_host_group *group, int piece) {
   self->flush = flush, self->group = group, self->tiling = group->tilings[flush->tiling];
@@ -131,7 +135,8 @@ static void begin_sweep(sweep *self, const ek_host_flush *flush, const ek_host_g
     const ek_host_member *const member = &flush->schedule.members[k];
     self->next[k] = edge(self, member, piece);
     if (piece % 2 == 0 || self->next[k] == edge(self, member, piece + 1)) continue;
-    for (size_t at = 0; at < member->args_size; at += CACHE_LINE) __builtin_prefetch((const char *)member->args + at);
+    prefetch(member->args, member->args_size);
+    if (member->by_chunks) prefetch(member->job, sizeof *member->job);
   }
 }
 

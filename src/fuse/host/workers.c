@@ -12,13 +12,14 @@ enum {
   PATIENCE = 128,         /* polls before a worker takes another's task: a few microseconds */
   TSAN_PATIENCE = 100000, /* TSan sees a race only between two threads */
   MOST_VICTIMS = 16,
-  YIELD_NS = 10000,
+  YIELD_NS = 50000,
   SPIN_NS = 1000000,
   NAP_NS = 50000,
 };
 
+/* All workers read it throughout, so it shares no cache line with the rest of the caller's stack. */
 typedef struct run {
-  ek_host_flush flush;
+  _Alignas(64) ek_host_flush flush;
   const ek_exec *exec;
   const struct ek_turn *turn;
   ek_host_run groups;
