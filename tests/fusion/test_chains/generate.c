@@ -222,6 +222,7 @@ chain make_chain(uint64_t seed, ek_index cells) {
 
   c.length = 2 + below(&g, MOST_OPERATIONS - 1);
   c.repeats = 1 + below(&g, 2 + 32 / c.length);
+  if (cells < 1000 && chance(&g, 0.2)) c.repeats = 150 / c.length; /* more than a queue holds, and enough to replay */
   c.rotation = ONE_OF(&g, int, 0, 0, 1, ARRAYS / 2);
   c.drifts = chance(&g, 0.25);
   c.twice = chance(&g, 0.25);
