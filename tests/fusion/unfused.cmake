@@ -1,2 +1,7 @@
+# The tests for every back end that do not also run with EINKORN_FUSE=all. A suffix such as .cuda names one back end.
 set(unfused
+    test_out_of_memory # repeats a call that failed, but a held launch fails in a later call
+    test_soak # allows the heap to grow by less than a fused queue may remember of its launches
+    test_chains # compares with an unfused run, and has its own runs with the setting
+    bench_fusion bench_ordinary bench_workloads # the benchmarks choose for themselves what to fuse
 )
