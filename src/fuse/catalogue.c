@@ -49,12 +49,14 @@ static const uint64_t *key_mask(ek_plan *plan) {
   if (known) return known;
   uint64_t *const mask = calloc(plan->kernel->args_size / sizeof *mask + 1, sizeof *mask);
   if (!mask) return NULL;
+  /* A translation that has failed may succeed later, with any of the arguments in its footprint. */
+  const ek_translation *const translation = ek_effects_translation(plan);
   for (const ek_field *field = plan->fields; field < plan->fields + plan->field_count; field++) {
-    if (!ek_field_is_view(field) && !ek_field_is_result(field)) continue;
-    ek_packed_view *const bits = memset(ek_field_in(mask, field), 0xFF, field->size);
-    bits->handle = 0;
+    const bool names_memory = ek_field_is_view(field) || ek_field_is_result(field);
+    if (names_memory || translation->status) memset(ek_field_in(mask, field), 0xFF, field->size);
+    if (names_memory) ((ek_packed_view *)ek_field_in(mask, field))->handle = 0;
   }
-  const ek_factor *integer = ek_effects_translation(plan)->facts.footprint.arguments;
+  const ek_factor *integer = translation->facts.footprint.arguments;
   for (; integer; integer = integer->next) memset((char *)mask + integer->offset, 0xFF, integer->size);
   if (atomic_compare_exchange_strong(&plan->key_mask, &known, mask)) return mask;
   free(mask);

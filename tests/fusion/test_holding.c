@@ -14,6 +14,7 @@ EK_FOR(add_elements, (i), ek_inout(long, 1, to), ek_in(long, 1, from)) { ek_at(t
 EK_REDUCE(add_up, (i), (ek_sum(long, total)), ek_in(long, 1, x)) { *total += ek_at(x, i); }
 EK_FOR(complain, (i), ek_value(int, code)) { ek_report_error("code %d", code + (int)i); }
 EK_FOR(through_pointer, (i), ek_pointer(long, x)) { x[i] += i + 1; }
+EK_TEAM_FOR(use_scratch, team, ek_scratch(char, 1, space)) { ek_at(space, team.league_rank) = 0; }
 
 EK_KERNELS_END
 
@@ -209,6 +210,24 @@ static void an_items_error_goes_to_the_next_wait(void **state) {
   assert_ok(ek_release(x));
 }
 
+static void nothing_runs_behind_work_that_could_not_start(void **state) {
+  (void)state;
+  if (ek_test_is_sanitized()) skip();
+  ek_exec *const exec = ek_default_exec();
+  const vector x = ramp(exec, 1);
+  assert_ok(ek_fuse_begin(exec));
+  assert_ok(use_scratch(ek_teams(exec, 1, 1, 1), ek_shape((ek_index)1 << 40)));
+  add_vector(exec, x, x);
+  add_vector(exec, x, x);
+  const ek_status ended = ek_fuse_end(exec);
+  assert_fails(ended ? ended : ek_fence(exec), EK_ERROR_MEMORY, "use_scratch");
+  add_ramp(exec, x, 10);
+  long first = 0;
+  assert_ok(ek_get(&first, x, 0));
+  if (!ek_exec_is_device(exec)) assert_int_equal(first, 11); /* a device may have put the others first */
+  assert_ok(ek_release(x));
+}
+
 /* A CPU gives one to each wait, and a device both to the first. */
 static void no_queues_error_is_lost(void **state) {
   (void)state;
@@ -284,11 +303,13 @@ static const struct CMUnitTest tests[] = {
     cmocka_unit_test(code_that_differs_on_the_host_is_not_held),
     cmocka_unit_test(pointers_in_disguise_are_not_held),
     cmocka_unit_test(plain_kernels_of_every_kind_are_held),
+    cmocka_unit_test(a_slice_may_be_indexed_into_its_neighbour),
     cmocka_unit_test(the_hosts_queue_holds_nothing),
     cmocka_unit_test(threads_share_a_fused_queue),
     cmocka_unit_test(the_child_of_a_fork_has_the_held_work),
     cmocka_unit_test(graphs_are_recorded_and_replayed_among_held_work),
     cmocka_unit_test(an_items_error_goes_to_the_next_wait),
+    cmocka_unit_test(nothing_runs_behind_work_that_could_not_start),
     cmocka_unit_test(a_sort_follows_held_work),
     cmocka_unit_test(queues_are_ordered_and_destroyed),
     cmocka_unit_test(a_stream_that_is_lent_holds_nothing),

@@ -100,7 +100,7 @@ __attribute__((noinline)) static bool run_fused(ek_window *window, const ek_host
   EK_STOP_UNWINDING_HERE();
   const int first = fork->members.first, end = fork->members.end;
   ek_host_buffer buffer;
-  if (ek_globals_agree_until(window, first, end) < end ||
+  if (ek_window_is_stopped(window) || ek_globals_agree_until(window, first, end) < end ||
       !ek_host_buffer_try(&buffer, fork->partial_bytes + (size_t)(end - first) * sizeof(ek_report)))
     return false;
   ek_report *const reports = (ek_report *)(void *)(buffer.data + fork->partial_bytes);

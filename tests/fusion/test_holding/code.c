@@ -22,6 +22,10 @@ EK_FOR(for_host_alone, (i), ek_inout(long, 1, x)) {
 #endif
 }
 
+long replaceable_shift(void);
+__attribute__((weak)) long replaceable_shift(void) { return 0; }
+EK_FOR(through_weak, (i), ek_inout(long, 1, x)) { ek_at(x, i + replaceable_shift()) += 1; }
+
 typedef struct reference {
   long *to;
 } reference;
@@ -74,6 +78,9 @@ EK_FOR(read_growable, (i), ek_inout(long, 1, x), ek_growable_inout(long, list)) 
   ek_growable_at(list, i) = ek_at(x, i);
 }
 
+EK_FOR(count_up, (i), ek_inout(long, 1, x)) { ek_at(x, i) += 1; }
+EK_FOR(add_next, (i), ek_inout(long, 1, sum), ek_in(long, 1, x)) { ek_at(sum, i) += ek_at(x, i + 1); }
+
 EK_KERNELS_END
 
 void code_that_differs_on_the_host_is_not_held(void **state) {
@@ -86,6 +93,8 @@ void code_that_differs_on_the_host_is_not_held(void **state) {
   assert_ok(through_macro(range, x));
   assert_flushed_on_cpu(range.exec);
   assert_ok(for_host_alone(range, x));
+  assert_flushed_on_cpu(range.exec);
+  assert_ok(through_weak(range, x));
   assert_flushed_on_cpu(range.exec);
   launch_with_a_constant_that_differs(range.exec, x);
   assert_flushed_on_cpu(range.exec);
@@ -145,4 +154,25 @@ void plain_kernels_of_every_kind_are_held(void **state) {
   assert_int_equal(gain, 4);
   assert_ramp(x, 9);
   assert_ok(ek_release(x));
+}
+
+/* Reading a ghost cell through a slice of the interior is out of bounds, but it is common, and sim lets it pass. */
+void a_slice_may_be_indexed_into_its_neighbour(void **state) {
+  (void)state;
+  enum { STEPS = 200 };
+  const ek_policy1 one = ek_range(ek_default_exec(), 0, 1);
+  vector x = ramp(one.exec, 0), sum = ramp(one.exec, 0), interior, ghost;
+  assert_ok(ek_slice(&interior, x, EK_SPAN(0, 1)));
+  assert_ok(ek_slice(&ghost, x, EK_SPAN(1, 2)));
+  assert_ok(ek_fuse_begin(one.exec));
+  for (int step = 0; step < STEPS; step++) {
+    assert_ok(count_up(one, ghost));
+    assert_ok(add_next(one, sum, interior));
+    assert_ok(ek_copy_on(one.exec, interior, ghost));
+  }
+  assert_ok(ek_fuse_end(one.exec));
+  long total = 0;
+  assert_ok(ek_get(&total, sum, 0));
+  assert_int_equal(total, STEPS * (STEPS + 1) / 2);
+  assert_ok(ek_release(x, sum));
 }

@@ -40,6 +40,7 @@ void an_exported_tensor_is_up_to_date(void **state);
 /* code.c */
 void code_that_differs_on_the_host_is_not_held(void **state);
 void pointers_in_disguise_are_not_held(void **state);
+void a_slice_may_be_indexed_into_its_neighbour(void **state);
 void plain_kernels_of_every_kind_are_held(void **state);
 
 /* elsewhere.c */
