@@ -158,7 +158,6 @@ static void sweep_one(void) {
 /* Runs with no lock held, so a finalizer may call anything. */
 static ek_status dispose(const ek_contents *contents) {
   const ek_status status = contents->finalizer && contents->place.device ? ek_storage_wait() : EK_OK;
-  if (contents->finalizer && contents->size && !contents->place.device) ek_held_work_run(NULL);
   if (contents->finalizer) contents->finalizer(contents->context);
   if (contents->buffer) ek_buffer_release(contents->buffer);
   if (contents->host_buffer) ek_buffer_release(contents->host_buffer);

@@ -79,7 +79,8 @@ ek_block *ek_slot_fill(const char *text, const ek_contents *contents) {
   ek_label_drop(block->label);
   block->label = label;
   block->contents = *contents;
-  block->host_owners = block->owners = block->last_owner = 0;
+  block->owners = block->last_owner = 0;
+  block->host_owners = contents->buffer ? 0 : EK_FOREVER_EXPOSED; /* adopted memory is known to other code */
   block->first_owners = block->holders = 0;
   if (contents->raw) ek_table_insert(&raw_blocks, &block->by_address, hash_address(contents->data));
 

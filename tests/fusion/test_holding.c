@@ -290,7 +290,7 @@ static const struct CMUnitTest tests[] = {
     cmocka_unit_test(a_released_view_outlives_held_work),
     cmocka_unit_test(temporaries_leave_the_work_held),
     cmocka_unit_test(released_memory_is_bounded),
-    cmocka_unit_test(a_finalizer_waits_for_held_work),
+    cmocka_unit_test(adopted_memory_is_never_left_in_use),
     cmocka_unit_test(views_that_move_keep_their_values_and_are_held),
     cmocka_unit_test(copies_between_a_queues_views_are_held),
     cmocka_unit_test(copies_with_the_hosts_memory_finish),

@@ -26,7 +26,7 @@ void add_vector(ek_exec *exec, vector to, vector from);
 void a_released_view_outlives_held_work(void **state);
 void temporaries_leave_the_work_held(void **state);
 void released_memory_is_bounded(void **state);
-void a_finalizer_waits_for_held_work(void **state);
+void adopted_memory_is_never_left_in_use(void **state);
 void views_that_move_keep_their_values_and_are_held(void **state);
 void copies_between_a_queues_views_are_held(void **state);
 void copies_with_the_hosts_memory_finish(void **state);

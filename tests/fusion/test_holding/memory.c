@@ -98,7 +98,10 @@ void released_memory_is_bounded(void **state) {
 
 static void scribble(void *values) { memset(values, 0xEE, COUNT * sizeof(long)); }
 
-void a_finalizer_waits_for_held_work(void **state) {
+static void require_flushed(void *exec) { assert_flushed((ek_exec *)exec); }
+
+/* Whoever gave the memory may change it, even once the view that adopted it has been released. */
+void adopted_memory_is_never_left_in_use(void **state) {
   (void)state;
   ek_exec *const exec = ek_default_exec();
   static long values[COUNT];
@@ -110,10 +113,17 @@ void a_finalizer_waits_for_held_work(void **state) {
   assert_ok(ek_release(adopted));
   assert_ok(ek_fuse_begin(exec));
   add_vector(exec, sum, placed);
-  assert_held(exec);
+  scribble(values);
   assert_ok(ek_release(placed));
+
+  /* A finalizer of the queue's own memory comes after the work on it. */
+  const vector own = ramp(exec, 10);
+  assert_ok(ek_wrap(&placed, own.data, EK_DEFAULT_SPACE, EK_RIGHT, COUNT));
+  assert_ok(ek_adopt(&placed, "lent", require_flushed, exec));
+  add_vector(exec, sum, placed);
+  assert_ok(ek_release(placed, own));
   assert_ok(ek_fuse_end(exec));
-  assert_ramp(sum, 5);
+  assert_ramp(sum, 15);
   assert_ok(ek_release(sum));
 }
 
