@@ -4,6 +4,7 @@
 #define EK_FUSE_WINDOW_H
 
 #include "fuse/catalogue.h"
+#include "fuse/host/payoff.h"
 
 enum { EK_WINDOW_LIMIT = 256 };
 
@@ -14,6 +15,7 @@ typedef struct ek_window {
   ek_command commands[EK_WINDOW_LIMIT];
   const ek_effects *effects[EK_WINDOW_LIMIT];
 
+  ek_payoff payoff; /* of a host queue */
   ek_status status; /* the first error in flushed work that no call has returned yet */
   char message[1024];
 } ek_window;

@@ -16,8 +16,9 @@ enum {
   PLAN_TICKS = 5000,            /* what planning takes for each command, and for each pair of touches */
   PAIR_TICKS = 4,
   LAUNCH_TICKS = 200,
-  WORK_PER_PLAN = 16,    /* a sequence is planned once it has taken this many times as long as that */
-  CACHE_BYTES = 4 << 20, /* for each thread; an array that is larger surely comes from memory */
+  WORK_PER_PLAN = 16,      /* a sequence is planned once it has taken this many times as long as that */
+  CACHE_WORDS = 128 << 10, /* for each thread; a few arrays of more than this fill its cache */
+  TRUSTED_FLUSHES = 16,
 };
 _Static_assert(ONE_BY_ONE + 1 == EK_TRIAL_CHOICES, "a trial has a choice for each tiling");
 
@@ -25,20 +26,37 @@ static void submit_each(ek_window *window, int first, int end) {
   for (int k = first; k < end; k++) ek_window_submit(window, &window->commands[k]);
 }
 
-/* Planning waits for a second flush, which brings the kernels' timings, unless tiling is all but certain to pay. */
+/* Whether an array is so large that tiling is all but certain to pay. */
+static bool is_large(const ek_window *window) {
+  for (int k = 0; k < window->count; k++) {
+    const ek_effects *const effects = window->effects[k];
+    const ek_index words = effects->plan ? effects->count : effects->count / (ek_index)sizeof(double);
+    if (words / window->exec->device->concurrency > CACHE_WORDS) return true;
+  }
+  return false;
+}
+
+/* Otherwise planning waits for a second flush, which brings the kernels' timings. */
 static bool is_worth_planning(const ek_window *window, const ek_sequence *sequence) {
+  if (!sequence->flushes && !is_large(window)) return false;
   const double threads = window->exec->device->concurrency;
   double work = 0, touches = 0;
-  bool large = false;
   for (int k = 0; k < window->count; k++) {
     const ek_effects *const effects = window->effects[k];
     const float ticks = effects->plan ? atomic_load_explicit(&effects->plan->item_ticks, memory_order_relaxed) : 0.1F;
     work += (ticks > 0 ? (double)ticks : 1) * (double)effects->count / threads + LAUNCH_TICKS;
     touches += effects->touch_count;
-    large |= (double)effects->count * (effects->plan ? sizeof(double) : 1) > CACHE_BYTES * threads;
   }
   const double cost = (double)PLAN_TICKS * window->count + PAIR_TICKS * touches * touches / 2;
-  return (sequence->flushes || large) && work * (sequence->flushes + 1.0) >= WORK_PER_PLAN * cost;
+  return work * (sequence->flushes + 1.0) >= WORK_PER_PLAN * cost;
+}
+
+/* A trial of large work is costly, so a program that ends soon is spared it. */
+static ek_host_schedule *plan(const ek_window *window, bool eager) {
+  ek_host_schedule *const schedule = ek_host_plan(window, eager);
+  const unsigned rest = is_large(window) ? TRUSTED_FLUSHES : 0;
+  for (int k = 0; schedule && k < schedule->fork_count; k++) schedule->forks[k].trial.rest = rest;
+  return schedule;
 }
 
 /* The innermost of the profile's ranges that all of the group was launched in. */
@@ -117,33 +135,41 @@ __attribute__((noinline)) static bool run_fused(ek_window *window, const ek_host
   return true;
 }
 
+/* Until the first trial has ended, a fork is taken to pay for holding its members. */
+static float gain_of(const ek_host_fork *fork) {
+  const ek_host_trial *const trial = &fork->trial;
+  if (!trial->patience) return (float)(EK_HOLD_TICKS * (fork->members.end - fork->members.first));
+  return trial->best[ONE_BY_ONE] - trial->best[trial->winner];
+}
+
 static void run_fork(ek_window *window, const ek_host_schedule *schedule, ek_host_fork *fork) {
   ek_host_trial *const trial = &fork->trial;
   const bool timed = fork->workers && ek_config.fuse != EK_FUSE_ALL && ek_host_trial_begin(trial);
   uint64_t mark = 0;
   if (timed) ek_ticks_since(&mark);
-  const bool fuses = fork->workers && trial->current != ONE_BY_ONE;
+  const bool fuses = fork->workers && trial->current != ONE_BY_ONE && !ek_window_is_stopped(window);
   if (!fuses || !run_fused(window, schedule, fork, trial->current))
     submit_each(window, fork->members.first, fork->members.end);
   if (trial->current == ONE_BY_ONE && trial->winner == ONE_BY_ONE) ek_totals_count(fork->slower_line);
   if (timed) ek_host_trial_end(trial, ek_ticks_since(&mark));
+  if (fork->workers) ek_payoff_credit(&window->payoff, gain_of(fork));
   for (int k = fork->groups.first; ek_config.profile && k < fork->groups.end; k++)
     ek_totals_count(schedule->groups[k].apart_line);
 }
 
 void ek_window_run_on_host(ek_window *window, ek_sequence *sequence) {
   const bool eager = ek_config.fuse == EK_FUSE_ALL;
-  if (!sequence->schedule && (eager || is_worth_planning(window, sequence)))
-    sequence->schedule = ek_host_plan(window, eager);
+  if (!sequence->schedule && (eager || is_worth_planning(window, sequence))) sequence->schedule = plan(window, eager);
   ek_host_schedule *const schedule = sequence->schedule;
   if (!schedule) {
     submit_each(window, 0, window->count);
+    if (sequence->flushes) ek_payoff_credit(&window->payoff, (float)(EK_HOLD_TICKS * window->count));
     ek_totals_count(ek_report_reason(window->exec, window->effects[0], window->effects[1],
                                      "these launches had not yet repeated often enough to be worth planning"));
     return;
   }
   for (int k = 0; k < schedule->fork_count; k++) run_fork(window, schedule, &schedule->forks[k]);
   schedule->groups_run += (uint64_t)window->count;
-  /* A first flush may be the last, and its timing includes page faults. */
+  /* A first flush may be the last, so its schedule is not kept. */
   if (!sequence->flushes) free(sequence->schedule), sequence->schedule = NULL;
 }
