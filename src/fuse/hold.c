@@ -122,25 +122,38 @@ static ek_status submit_unheld(hold *self, const ek_command *command) {
   return pop_error(self);
 }
 
+/* A host queue may find that holding its launches costs more than it gains. */
+static bool is_paused(hold *self) {
+  const ek_exec *const exec = self->window.exec;
+  if (exec->backend->discrete || ek_config.fuse == EK_FUSE_ALL || ek_payoff_holds(&self->window.payoff)) return false;
+  if (ek_config.profile) ek_report_pause(exec);
+  return true;
+}
+
+static ek_status submit_alone(hold *self, const ek_command *command) {
+  run_window(self);
+  ek_window_submit(&self->window, command);
+  return outcome(self, command);
+}
+
 static ek_status hold_or_submit(hold *self, const ek_command *command) {
   ek_exec *const exec = self->window.exec;
   fuser *const own = *find_fuser(self);
+  if (own && command->job && is_paused(self)) return submit_alone(self, command);
   if (ek_catalogue_is_full(&self->catalogue)) run_window(self), ek_catalogue_clear(&self->catalogue);
   const size_t clone_bytes = command->job ? ek_round_up(ek_job_clone_size(command->job), EK_MAX_ALIGNMENT_) : 0;
   const bool wanted = (self->always || own) && clone_bytes <= CLONE_BYTES;
+  const size_t known = self->catalogue.bytes;
   const ek_effects *const effects = wanted ? ek_catalogue_effects(&self->catalogue, command) : NULL;
   if (!effects) return submit_unheld(self, command);
+  if (self->catalogue.bytes > known) self->window.payoff.debt += EK_ANALYSIS_TICKS;
 
   ek_urgency urgency = ek_urgency_of(exec, command, effects);
   if (urgency.when == EK_BY_RETURN && own && own->replaying) own->owes_flush = true, urgency.when = EK_MAY_WAIT;
   if (urgency.when) ek_urgency_report(&urgency, exec, effects);
   /* What is unknown may write the globals that a clone restores, or call the library, so it runs outside any window. */
-  const bool alone = urgency.when && (!self->window.count || !ek_effects_are_known(effects));
-  if (alone || ends_before(self, effects, clone_bytes)) run_window(self);
-  if (alone) {
-    ek_window_submit(&self->window, command);
-    return outcome(self, command);
-  }
+  if (urgency.when && (!self->window.count || !ek_effects_are_known(effects))) return submit_alone(self, command);
+  if (ends_before(self, effects, clone_bytes)) run_window(self);
   if (ek_window_is_stopped(&self->window)) return pop_error(self);
   append(self, command, effects, clone_bytes);
   if (!urgency.when) return EK_OK;

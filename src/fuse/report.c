@@ -105,3 +105,8 @@ void ek_report_urgent(const ek_exec *exec, const ek_effects *effects, const char
   }
   ek_totals_count(line_of(exec, &text));
 }
+
+void ek_report_pause(const ek_exec *exec) {
+  const char *const line = "not held: holding the launches before had cost more than fusing them gained";
+  ek_totals_count(ek_totals_row(EK_ROW_FUSION, NULL, line, exec->device->name));
+}

@@ -23,4 +23,7 @@ ek_row *ek_report_reason(const ek_exec *exec, const ek_effects *earlier, const e
 /* Counts a command that flushed the queue, for a reason from ek_urgency_of. */
 void ek_report_urgent(const ek_exec *exec, const ek_effects *effects, const char *urgency);
 
+/* Counts a launch that a host queue did not hold, because that had not been paying. */
+void ek_report_pause(const ek_exec *exec);
+
 #endif

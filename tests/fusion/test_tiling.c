@@ -114,6 +114,22 @@ static void trials_follow_the_quickest_choice(void **state) {
   }
 }
 
+/* The clock is moved by moving the mark. */
+static void holding_pauses_while_it_does_not_pay(void **state) {
+  (void)state;
+  ek_payoff payoff = {0};
+  ek_payoff_review(&payoff);
+  for (int k = 0; k < 100000; k++) {
+    assert_true(ek_payoff_holds(&payoff));
+    ek_payoff_credit(&payoff, EK_HOLD_TICKS);
+  }
+  payoff.debt = 1e12F;
+  for (int k = 0; k < 100; k++) assert_false(ek_payoff_holds(&payoff));
+  payoff.mark -= UINT64_C(1) << 50;
+  for (int k = 0; k < 100; k++) ek_payoff_holds(&payoff);
+  assert_true(ek_payoff_holds(&payoff));
+}
+
 /* The same sequence comes twice: first with one value throughout, and then with a change in the middle. */
 static void each_launch_sees_its_own_globals(void **state) {
   (void)state;
@@ -186,6 +202,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(large_planes_are_swept_in_strips),
       cmocka_unit_test(narrow_bands_end_a_group_but_not_its_fork),
       cmocka_unit_test(trials_follow_the_quickest_choice),
+      cmocka_unit_test(holding_pauses_while_it_does_not_pay),
       cmocka_unit_test(each_launch_sees_its_own_globals),
       cmocka_unit_test(the_earliest_launchs_error_wins),
       cmocka_unit_test(the_profile_names_groups_and_what_ended_them),
