@@ -24,14 +24,14 @@ static void put_own_part(ek_text *code, const ek_kernel_site *site, const char *
   ek_text_printf(code, "_ek_%s", after);
 }
 
-static void put_member_call(ek_text *code, const ek_merge *merge, int k) {
+static void put_member_call(ek_text *code, const ek_merge *merge, int k, bool guards) {
   const ek_merge_member *const member = &merge->members[k];
   const ek_kernel_site *const site = member->site;
   const int rank = site->kernel->rank;
   if (merge->side_by_side)
     ek_text_printf(code, "  if (long outer[%d], inner; ek_take_item_<%d>(bytes + %d, index, outer, inner))", rank, rank,
                    member->range);
-  else if (member->guarded)
+  else if (member->guarded && guards)
     ek_text_printf(code, "  if (ek_covers_<%d>(bytes + %d, outer, inner))", rank, member->range);
   ek_text_printf(code, "  {\n    ");
   put_part(code, merge, k, "args args;\n");
@@ -42,6 +42,20 @@ static void put_member_call(ek_text *code, const ek_merge *merge, int k) {
   put_part(code, merge, k, "item");
   ek_text_printf(code, "(&args, %s, outer, inner, %s, nullptr);\n%s  }\n", k == merge->reducer ? "acc" : "nullptr",
                  member->left ? "true" : "false", merge->side_by_side ? "    return;\n" : "");
+}
+
+/* Most items are in the range of every member. They get a path with no test between the members, on which those share
+ * their loads. */
+static void put_interior(ek_text *code, const ek_merge *merge) {
+  int guards = 0;
+  for (const ek_merge_member *member = merge->members; member < merge->members + merge->count; member++)
+    if (member->guarded)
+      ek_text_printf(code, "%sek_covers_<%d>(bytes + %d, outer, inner)", guards++ ? " & " : "  if (",
+                     member->site->kernel->rank, member->range);
+  if (!guards) return;
+  ek_text_printf(code, ") {\n");
+  for (int k = 0; k < merge->count; k++) put_member_call(code, merge, k, false);
+  ek_text_printf(code, "  return;\n  }\n");
 }
 
 /* The reducer's parts serve as they are. With no reducer, any member's do nothing. */
@@ -63,7 +77,8 @@ static void put_kernel(ek_text *code, const ek_kernel_site *site) {
   ek_text_printf(code, "(const void *all, const void *acc, const long *%s, bool, const void *) {\n",
                  merge->side_by_side ? ", long index" : "outer, long inner");
   ek_text_printf(code, "  const char *const bytes = (const char *)all;\n");
-  for (int k = 0; k < merge->count; k++) put_member_call(code, merge, k);
+  if (!merge->side_by_side) put_interior(code, merge);
+  for (int k = 0; k < merge->count; k++) put_member_call(code, merge, k, true);
   ek_text_printf(code, "}\n");
 }
 

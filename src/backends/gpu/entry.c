@@ -29,6 +29,7 @@ void ek_entry_defines(ek_text *text, const ek_entry *entry) {
   put_define(text, "EK_LEFT_ORDER_", traits->left);
   put_define(text, "EK_NARROW_", traits->narrow);
   put_define(text, "EK_BATCH_", entry->tuning.batch);
+  put_define(text, "EK_ROLLED_", entry->tuning.rolled);
   put_define(text, "EK_PRIVATE_COUNTERS_", entry->tuning.private_counters);
   put_define(text, "EK_REVERSIBLE_", ek_is_reversible(entry->plan, &entry->facts));
   if (entry->tuning.interleaved) {

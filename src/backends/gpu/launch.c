@@ -16,6 +16,9 @@
 /* A kernel that faults never posts, so now and then the wait asks the driver. Each spin takes about a nanosecond. */
 enum { SPINS_BETWEEN_QUERIES = 1 << 16 };
 
+/* A larger launch lasts longer than a graph could save, so it starts at once. */
+enum { MOST_BATCHED_ITEMS = 1 << 22 };
+
 /* Copies the arguments, keeping only the results that go to host variables, or only those that go to views. */
 static void keep_results(void *args, const ek_job *job, bool on_host) {
   memcpy(args, job->args, job->plan->kernel->args_size);
@@ -95,6 +98,7 @@ static ek_status enqueue(ek_stream *stream, const ek_job *job, ek_grid *grid, vo
   const ek_variant *const variant = grid->variant;
   ek_launch_ launch = describe(stream, job, grid);
   launch.backwards = turns_back(stream, job, grid);
+  const bool alone = trial || job->count > MOST_BATCHED_ITEMS;
   if (stream->batching) args = copy_without_padding(alloca(plan->kernel->args_size), args, job, grid->target);
   const size_t room = (size_t)plan->field_count + 3;
   ek_operation call = {.kernel = &variant->kernel,
@@ -115,10 +119,10 @@ static ek_status enqueue(ek_stream *stream, const ek_job *job, ek_grid *grid, vo
   if (plan->kernel->pattern == EK_SCAN_ && grid->workspace_bytes)
     result = ek_stream_perform(
         stream, &(ek_operation){.to = stream->workspace + EK_WORKSPACE_HEADER_, .size = grid->workspace_bytes});
-  if (trial && !result) result = ek_stream_drain(stream);
+  if (alone && !result) result = ek_stream_drain(stream);
   if (trial) ek_trial_begin(trial, stream->driver, stream->handle);
   if (!result) result = launch_grids(stream, grid, &launch, &call);
-  if ((trial || job->returns) && !result) result = ek_stream_drain(stream);
+  if ((alone || job->returns) && !result) result = ek_stream_drain(stream);
   if (trial) ek_trial_end(trial, stream->driver, stream->handle);
   if (result) return ek_gpu_fail(stream->gpu, result, "launching a kernel");
   if (stream->after_kernel) (void)stream->driver->record_event(stream->after_kernel, stream->handle);

@@ -6,6 +6,7 @@
 #include "backends/team_shape.h"
 #include "base/settings.h"
 
+#include <alloca.h>
 #include <string.h>
 
 /* Half an int's range, so that a counter may step past the end. */
@@ -29,18 +30,17 @@ static unsigned char describe_view(ek_traits *traits, ek_packed_view *view, cons
  * not read its own. A raw pointer's extent is unknown, so it may overlap anything. */
 static void find_overlaps(ek_traits *traits, const ek_job *job) {
   traits->apart = traits->disjoint = !ek_plan_has(job->plan, EK_PARAM_POINTER_);
-  const ek_field *const first = job->plan->fields, *const end = first + job->plan->field_count;
-  for (const ek_field *writer = first; writer != end && traits->disjoint; writer++) {
-    if (!ek_field_is_view(writer) || !(writer->access & EK_WRITE)) continue;
-    const ek_span written = ek_packed_span(ek_field_in(job->args, writer), writer);
-    for (const ek_field *other = first; other != end; other++) {
-      if (!ek_field_is_view(other) || (other->access & EK_WRITE && other <= writer) ||
-          !ek_spans_overlap(written, ek_packed_span(ek_field_in(job->args, other), other)))
-        continue;
-      traits->apart = false;
-      traits->disjoint &= (other->access & EK_WRITE) != 0;
-    }
+  const int count = job->plan->field_count;
+  ek_span *const spans = alloca((size_t)(count + 1) * sizeof *spans); /* those written first, and the others last */
+  int written = 0, first_read = count;
+  for (const ek_field *field = job->plan->fields; field < job->plan->fields + count; field++)
+    if (ek_field_is_view(field))
+      spans[field->access & EK_WRITE ? written++ : --first_read] = ek_packed_span(ek_field_in(job->args, field), field);
+  for (int k = 0; k < written; k++) {
+    for (int other = k + 1; other < written; other++) traits->apart &= !ek_spans_overlap(spans[k], spans[other]);
+    for (int other = first_read; other < count; other++) traits->disjoint &= !ek_spans_overlap(spans[k], spans[other]);
   }
+  traits->apart &= traits->disjoint;
 }
 
 static int block_threads(const ek_job *job, const ek_target *target) {

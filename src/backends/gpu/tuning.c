@@ -10,6 +10,7 @@ const ek_heuristics ek_default_heuristics = {
     .large_element = 32,
     .batch = 4,
     .small_element_batch = 8,
+    .most_unrolled_fields = 12,
     .box_batch = 2,
     .scan_batch_bytes = 120,
     .max_scan_batch = 23,
@@ -53,7 +54,7 @@ static int choose_batch(const ek_plan *plan, const ek_target *target, const ek_t
     const ek_kernel_facts own = ek_source_facts(plan->reducer, target);
     return choose_batch(plan->reducer, target, traits, &own);
   }
-  if (plan->site.merge && plan->site.merge->side_by_side) return 1;
+  if (plan->site.merge && (plan->site.merge->side_by_side || kernel->rank > 1)) return 1; /* its items are wide */
   if (kernel->pattern == EK_SCAN_) return choose_scan_batch(plan, target, facts);
   if (kernel->pattern == EK_TEAM_ || facts->loops || facts->partials_in_memory || kernel->checked) return 1;
   if (kernel->rank > 3 || traits->threads != EK_BLOCK_THREADS_) return 1;
@@ -78,5 +79,6 @@ static int choose_min_blocks(const ek_plan *plan, const ek_target *target, const
 ek_tuning ek_tuning_for(const ek_plan *plan, const ek_target *target, const ek_traits *traits,
                         const ek_kernel_facts *facts) {
   return (ek_tuning){.batch = choose_batch(plan, target, traits, facts),
-                     .min_blocks = choose_min_blocks(plan, target, traits, facts)};
+                     .min_blocks = choose_min_blocks(plan, target, traits, facts),
+                     .rolled = plan->reducer && plan->field_count > target->heuristics->most_unrolled_fields};
 }

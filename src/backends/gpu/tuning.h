@@ -10,6 +10,7 @@ typedef struct ek_heuristics {
   /* A flat kernel's batch, by the widest element of its views. Elements above `large_element` are not batched. */
   size_t small_element, large_element;
   int batch, small_element_batch; /* the second is for elements below `small_element` */
+  int most_unrolled_fields;       /* of a merged reduction */
   int box_batch;                  /* for wider elements, in a loop over several indices with no reducer */
 
   /* A scan's batch fills `scan_batch_bytes` of shared memory, up to a limit. */
@@ -31,6 +32,7 @@ extern const ek_heuristics ek_default_heuristics;
 typedef struct ek_tuning {
   int batch;
   int min_blocks; /* the second launch bound, which limits the registers; or 0 */
+  bool rolled;    /* a batch is a loop, which takes fewer registers and keeps the order of its items */
 
   /* Only the tuner sets these. */
   bool wide;             /* pinned alignments are used, which takes those views off the read-only path */

@@ -40,7 +40,7 @@ static step step_for(const flush *work, const ek_group *group) {
   for (int k = 0; k < group->count; k++) members[k] = work->effects[group->members[k]];
   made.merged = ek_merged_for(group, work->commands, work->effects);
   made.line = ek_report_group(work->exec, "merged", members, group->count);
-  made.slower_line = ek_report_group(work->exec, "apart, which measured quicker", members, group->count);
+  made.slower_line = ek_report_group(work->exec, "apart, as merging gained nothing", members, group->count);
   return made;
 }
 

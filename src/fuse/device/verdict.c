@@ -1,10 +1,10 @@
-/* The best time of each way counts. A merged kernel is given some room, since its members may have been tuned while it
- * was being compiled. */
+/* The best time of each way counts. A merged kernel must win by a margin, since tuning later gains more on its members,
+ * which are simpler. */
 #include "fuse/device/verdict.h"
 
 #include <stdlib.h>
 
-static const double ROOM = 1.03, PICOSECONDS = 1e12;
+static const double MARGIN = 0.95, PICOSECONDS = 1e12;
 
 typedef struct trial_timer {
   ek_timer timer;
@@ -39,5 +39,5 @@ bool ek_verdict_is_slower(const ek_verdict *verdict) {
   int64_t best[2] = {INT64_MAX, INT64_MAX};
   for (int trial = 0; trial < EK_VERDICT_TRIALS; trial++)
     best[trial % 2] = ek_min_index(best[trial % 2], verdict->picoseconds[trial]);
-  return (double)best[1] > ROOM * (double)best[0];
+  return (double)best[1] > MARGIN * (double)best[0];
 }

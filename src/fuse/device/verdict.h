@@ -1,5 +1,5 @@
-/* Whether a large merged kernel is quicker than its members. A few of the program's own launches are timed each way, so
- * nothing runs twice and nobody waits. Any thread may call these. */
+/* Whether a large merged kernel is clearly quicker than its members. A few of the program's own launches are timed each
+ * way, so nothing runs twice and nobody waits. Any thread may call these. */
 #ifndef EK_FUSE_DEVICE_VERDICT_H
 #define EK_FUSE_DEVICE_VERDICT_H
 

@@ -27,7 +27,7 @@ EK_INLINE_ void ek_walk_(const ek_args_ &args, const ek_launch_ &launch, ek_acc_
   const ek_counter_ lo = launch.lo[0], count = launch.extent[0], span = blockDim.x * launch.batch;
   EK_BATCHES_(first, 0, x, 0, span, count) {
     const ek_counter_ own = first + (ek_counter_)threadIdx.x;
-    if (EK_BATCH_ > 1 && launch.batch > 1 && first + span <= count) {
+    if (EK_BATCH_ > 1 && !EK_ROLLED_ && launch.batch > 1 && first + span <= count) {
 #if EK_INTERLEAVE_
       EK_OF_KERNEL_(items)(&args, acc, nullptr, lo + own, false, nullptr);
 #else
@@ -60,7 +60,7 @@ EK_INLINE_ void ek_batch_(const ek_args_ &args, const ek_launch_ &launch, ek_acc
   }
   const ek_index first = (ek_counter_)launch.lo[0] + outermost, inner = (ek_counter_)launch.lo[EK_RANK_ - 1] + x;
   const ek_counter_ left = (ek_counter_)launch.extent[0] - outermost;
-  if (EK_BATCH_ == 1 || (launch.batch > 1 && left >= EK_BATCH_)) {
+  if (EK_BATCH_ == 1 || (!EK_ROLLED_ && launch.batch > 1 && left >= EK_BATCH_)) {
 #if EK_INTERLEAVE_
     outer[0] = first, EK_OF_KERNEL_(items)(&args, acc, outer, inner, EK_LEFT_ORDER_, nullptr);
 #else

@@ -9,6 +9,7 @@
 enum { USUAL_MULTIPROCESSOR_THREADS = 2048 };
 
 static void add_build(ek_candidates *list, const ek_variant *variant, ek_tuning tuning) {
+  tuning.rolled = variant->tuning.rolled;
   if (variant->traits->min_blocks) tuning.min_blocks = variant->traits->min_blocks;
   for (const ek_tuning *old = list->builds; old < list->builds + list->build_count; old++)
     if (old->batch == tuning.batch && old->min_blocks == tuning.min_blocks && old->interleaved == tuning.interleaved &&
