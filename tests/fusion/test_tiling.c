@@ -79,6 +79,7 @@ static void large_planes_are_swept_in_strips(void **state) {
   const ek_host_schedule *const schedule = plan_model(&m, false);
   assert_int_equal(count_groups(schedule), 1);
   assert_true(schedule->groups->tilings[0].strips >= 8);
+  assert_int_equal(schedule->groups->bands, m.threads);
   /* The last sweep can start on a strip as soon as the one before it is a row ahead. */
   const ek_host_member *const last = &schedule->members[21];
   assert_true(last->strip_overlaps.end > last->strip_overlaps.first);

@@ -189,16 +189,15 @@ static double share_of_rim(const ek_host_schedule *schedule, const ek_host_group
   return share_of(schedule, group, 0, 0) + share_of(schedule, group, 2 * group->bands, 2 * group->bands);
 }
 
-static double share_of_seams(const ek_host_schedule *schedule, const ek_host_group *group) {
-  return share_of(schedule, group, 2, 2 * group->bands - 2);
+double ek_host_seam_share(const ek_host_schedule *schedule, const ek_host_group *group) {
+  return share_of(schedule, group, 2, 2 * group->bands - 2) / (double)ek_max_index(group->bands - 1, 1);
 }
 
 /* The group's edges are the last in the array, so the new ones can be moved down over the old. */
 bool ek_host_cut_group(ek_host_planner *planner, ek_host_group *group, int bands) {
   ek_host_schedule *const schedule = &planner->schedule;
   const int first = group->members.first, base = schedule->members[first].edges, end = planner->edge_count;
-  const double seam = share_of_seams(schedule, group) / (double)ek_max_index(group->bands - 1, 1);
-  const double spread = seam - share_of_rim(schedule, group);
+  const double spread = ek_host_seam_share(schedule, group) - share_of_rim(schedule, group);
   int member = first;
   while (member < group->members.end && cut_member(planner, group, member, bands, spread > 0 ? spread : 0)) member++;
 
@@ -208,6 +207,6 @@ bool ek_host_cut_group(ek_host_planner *planner, ek_host_group *group, int bands
   planner->edge_count = base;
   for (int k = first; k < group->members.end; k++)
     schedule->members[k].edges = planner->edge_count, planner->edge_count += 2 * group->bands + 2;
-  group->seams = share_of_seams(schedule, group) > 0, group->rim = share_of_rim(schedule, group) > 0;
+  group->seams = ek_host_seam_share(schedule, group) > 0, group->rim = share_of_rim(schedule, group) > 0;
   return fits;
 }

@@ -21,6 +21,8 @@ enum {
   EAGER_BAND_SLABS = 12,
 };
 
+static const double MOST_IN_SEAMS = 0.125;
+
 static bool can_fuse(const ek_host_member *member) {
   return !member->effects->obstacle && !ek_host_needs_own_run(member);
 }
@@ -36,10 +38,20 @@ static int first_bands(const ek_host_planner *planner, int first, int end) {
   const ek_host_member *const members = planner->schedule.members, *largest = &members[first];
   for (int k = first; k < end; k++)
     if (members[k].volume > largest->volume) largest = &members[k];
-  const int threads = planner->threads;
-  if (planner->eager) return (int)ek_clamp_index(largest->slabs.count / EAGER_BAND_SLABS, 2, (ek_index)threads + 3);
+  const int threads = planner->threads, most = threads * (int)ek_divide_up(LEAST_BANDS, threads);
+  if (planner->eager) return (int)ek_clamp_index(largest->slabs.count / EAGER_BAND_SLABS, 2, most);
   if (is_light(members, first, end)) return 1;
-  return largest->slabs.count < PLENTY_OF_SLABS ? threads : threads * (int)ek_divide_up(LEAST_BANDS, threads);
+  return largest->slabs.count < PLENTY_OF_SLABS ? threads : most;
+}
+
+/* A sweep goes straight on from one band into the next, unless it is in strips. Then each seam fetches its data anew.
+ */
+static int most_bands(const ek_host_planner *planner, const ek_host_group *group) {
+  bool may_have_strips = false;
+  for (int k = group->members.first; k < group->members.end; k++)
+    may_have_strips |= planner->schedule.members[k].effects->rank > 2;
+  const double seam = may_have_strips ? ek_host_seam_share(&planner->schedule, group) : 0;
+  return seam * MOST_SPARE_BANDS > MOST_IN_SEAMS ? (int)(MOST_IN_SEAMS / seam) : MOST_SPARE_BANDS;
 }
 
 /* A light group becomes one band, for the calling thread. A long one gets bands to spare, for threads to steal. */
@@ -48,9 +60,10 @@ static void choose_bands(ek_host_planner *planner, ek_host_group *group) {
   const int first = group->members.first, end = group->members.end, threads = planner->threads, least = group->bands;
   if (!planner->eager && is_light(members, first, end) && ek_host_cut_group(planner, group, 1)) return;
   const int overlaps = members[end - 1].overlaps.end - members[first].overlaps.first;
+  const int most = most_bands(planner, group);
   for (int share = MOST_BANDS_PER_THREAD; threads > 1 && share * threads > least && !planner->eager; share /= 2) {
     const int bands = share * threads;
-    if (bands > MOST_SPARE_BANDS || group->ticks < (double)STEAL_TICKS * bands) continue;
+    if (bands > most || group->ticks < (double)STEAL_TICKS * bands) continue;
     if (group->ticks / threads < (double)CUT_TICKS * overlaps * bands) continue;
     if (ek_host_cut_group(planner, group, bands)) return;
   }

@@ -42,6 +42,9 @@ bool ek_host_cut_member(ek_host_planner *planner, const ek_host_group *group, in
 /* The earlier member that is to blame for that, or -1 if the group's stencils have used up the bands between them. */
 int ek_host_blame(const ek_host_planner *planner, const ek_host_group *group, int member);
 
+/* The part of the group's work that lies in one inner seam, on average. */
+double ek_host_seam_share(const ek_host_schedule *schedule, const ek_host_group *group);
+
 /* Cuts a whole group anew, with its seams' work evened out. If it cannot have that many bands, it stays as it was. */
 bool ek_host_cut_group(ek_host_planner *planner, ek_host_group *group, int bands);
 

@@ -46,13 +46,14 @@ static void finish(const worker *self, _Atomic uint64_t *task) {
 
 /* Returns false when the task is done, or true when this worker has claimed it. */
 static bool await_or_claim(worker *self, _Atomic uint64_t *task) {
+  _Atomic uint32_t never_changes = 0;
   ek_spin spin = {.limit_ns = SPIN_NS, .yield_ns = YIELD_NS};
   for (int polls = 0; atomic_load_explicit(task, memory_order_acquire) < self->done; polls += polls < self->patience) {
     if (polls >= self->patience && claim(self, task)) {
       self->patience = 0; /* if one thread is late, others probably are */
       return true;
     }
-    if (!ek_spin_again(&spin)) ek_futex_wait_for(&(_Atomic uint32_t){0}, 0, NAP_NS);
+    if (!ek_spin_again(&spin)) ek_futex_wait_for(&never_changes, 0, NAP_NS);
   }
   ek_happens_after(task);
   return false;
