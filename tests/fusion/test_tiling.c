@@ -98,6 +98,19 @@ static void narrow_bands_end_a_group_but_not_its_fork(void **state) {
   plan_model(NULL, false);
 }
 
+/* Its chunks of 32 rows do not divide as 1,000 rows do. */
+static void a_closing_reduction_needs_no_seams(void **state) {
+  (void)state;
+  model m = {.rank = 2, .threads = 16, .extent = {1000, 4}};
+  add_stencil(&m, 1, 0, 0);
+  add_stencil(&m, 2, 1, 0)->reduces = true;
+  const ek_host_schedule *const schedule = plan_model(&m, false);
+  assert_int_equal(schedule->members[1].slabs.count, 32);
+  assert_true(count_groups(schedule) == 1 && !schedule->groups->seams);
+  check_order(&m, 0, 0);
+  plan_model(NULL, false);
+}
+
 /* Whichever way is quickest wins, and the others then take less than a hundredth of the time. */
 static void trials_follow_the_quickest_choice(void **state) {
   (void)state;
@@ -202,6 +215,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(time_steps_with_boundaries_are_one_sweep),
       cmocka_unit_test(large_planes_are_swept_in_strips),
       cmocka_unit_test(narrow_bands_end_a_group_but_not_its_fork),
+      cmocka_unit_test(a_closing_reduction_needs_no_seams),
       cmocka_unit_test(trials_follow_the_quickest_choice),
       cmocka_unit_test(holding_pauses_while_it_does_not_pay),
       cmocka_unit_test(each_launch_sees_its_own_globals),

@@ -8,13 +8,21 @@
 enum { LOOK_AHEAD = 16 /* commands among which a thin member looks for its place */ };
 
 static const double MOST_IMBALANCE = 1.3; /* a trapezoid's work over a band's fair share */
+static const double MOST_ROUNDING = 1.05; /* the same, where it comes from whole chunks */
+
+/* Where a group's cuts should fall. */
+typedef struct layout {
+  int bands;
+  double spread;         /* the part of the work that one seam will have */
+  const ek_slabs *ruler; /* a reduction's, whose chunks the other members should line up with; or NULL */
+} layout;
 
 /* One member on its way into a group. */
 typedef struct cut {
   const ek_host_schedule *schedule;
   const ek_host_member *member;
   int bands;
-  double spread; /* the part of the work that one seam will have */
+  layout layout;
   double volume; /* of the largest member so far */
 
   /* A thin member has no place of its own in memory. It takes one from a later member that depends on it. */
@@ -39,18 +47,24 @@ static void find_guide(cut *self, const ek_host_planner *planner, int member) {
   }
 }
 
-static cut begin_cut(const ek_host_planner *planner, const ek_host_group *group, int member, int bands, double spread) {
+static cut begin_cut(const ek_host_planner *planner, const ek_host_group *group, int member, layout wanted) {
   const ek_host_member *const members = planner->schedule.members;
-  cut self = {.schedule = &planner->schedule, .member = &members[member], .bands = bands, .spread = spread};
+  cut self = {.schedule = &planner->schedule, .member = &members[member], .bands = wanted.bands, .layout = wanted};
   for (int k = group->members.first; k <= member; k++)
     if (members[k].volume > self.volume) self.volume = members[k].volume;
-  if (bands > 1) find_guide(&self, planner, member);
+  if (self.bands > 1) find_guide(&self, planner, member);
   return self;
 }
 
-/* The outer trapezoids narrow on one side only, so their bands are made smaller by half of a seam. */
+/* The outer trapezoids narrow on one side only, so their bands are made smaller by half of a seam. With a ruler, each
+ * band has the same number of its chunks, so that a flat loop's cuts are likely to fall on whole slabs. */
 static ek_index even_cut(const cut *self, const ek_slabs *slabs, int boundary) {
-  const double shift = self->spread * ((double)boundary / self->bands - 0.5) * (double)slabs->count;
+  const ek_slabs *const ruler = self->layout.ruler;
+  if (ruler && ruler->extent == slabs->extent) {
+    const ek_index chunk = ek_min_index(boundary * ek_divide_up(ruler->count, self->bands), ruler->count);
+    return ek_slabs_below(slabs, ek_slabs_begin(ruler, chunk));
+  }
+  const double shift = self->layout.spread * ((double)boundary / self->bands - 0.5) * (double)slabs->count;
   return ek_clamp_index(ek_part_begin(slabs->count, boundary, self->bands) + (ek_index)shift, 0, slabs->count);
 }
 
@@ -130,8 +144,8 @@ static bool cut_pieces(ek_index *edges, const cut *self, bool use_rim) {
   return true;
 }
 
-static bool cut_member(ek_host_planner *planner, const ek_host_group *group, int member, int bands, double spread) {
-  const int count = 2 * bands + 2;
+static bool cut_member(ek_host_planner *planner, const ek_host_group *group, int member, layout wanted) {
+  const int bands = wanted.bands, count = 2 * bands + 2;
   if (planner->edge_count + count > planner->edge_room) {
     const int room = 2 * planner->edge_room + 8 * count;
     ek_index *const grown = realloc(planner->schedule.edges, (size_t)room * sizeof *grown);
@@ -140,7 +154,7 @@ static bool cut_member(ek_host_planner *planner, const ek_host_group *group, int
     planner->schedule.edges = grown, planner->edge_room = room;
   }
   ek_index *const edges = planner->schedule.edges + planner->edge_count;
-  const cut self = begin_cut(planner, group, member, bands, spread);
+  const cut self = begin_cut(planner, group, member, wanted);
   const bool fits = cut_pieces(edges, &self, false) && (member == group->members.first || is_balanced(edges, &self));
   if (!fits && !(bands > 1 && cut_pieces(edges, &self, true) && is_balanced(edges, &self))) return false;
   planner->schedule.members[member].edges = planner->edge_count;
@@ -149,12 +163,12 @@ static bool cut_member(ek_host_planner *planner, const ek_host_group *group, int
 }
 
 bool ek_host_cut_member(ek_host_planner *planner, const ek_host_group *group, int member) {
-  return cut_member(planner, group, member, group->bands, 0);
+  return cut_member(planner, group, member, (layout){.bands = group->bands});
 }
 
 /* An overlap is to blame if it alone would carry a cut half way across a band. */
 int ek_host_blame(const ek_host_planner *planner, const ek_host_group *group, int member) {
-  const cut self = begin_cut(planner, group, member, group->bands, 0);
+  const cut self = begin_cut(planner, group, member, (layout){.bands = group->bands});
   const ek_slabs *const slabs = &self.member->slabs;
   ek_index worst = slabs->count / group->bands / 2;
   int culprit = -1;
@@ -193,13 +207,29 @@ double ek_host_seam_share(const ek_host_schedule *schedule, const ek_host_group 
   return share_of(schedule, group, 2, 2 * group->bands - 2) / (double)ek_max_index(group->bands - 1, 1);
 }
 
+/* If only a reduction has seams, they are just the chunks that straddle the others' cuts, and need not be there. */
+static const ek_slabs *find_ruler(const ek_host_schedule *schedule, const ek_host_group *group, int bands) {
+  const ek_slabs *ruler = NULL;
+  for (int k = group->members.first; k < group->members.end; k++) {
+    const ek_host_member *const member = &schedule->members[k];
+    const ek_host_group alone = {.members = {k, k + 1}, .bands = group->bands};
+    if (ek_host_seam_share(schedule, &alone) == 0) continue;
+    if (!member->by_chunks) return NULL;
+    ruler = &member->slabs;
+  }
+  const bool even =
+      ruler && (double)(ek_divide_up(ruler->count, bands) * bands) <= MOST_ROUNDING * (double)ruler->count;
+  return even ? ruler : NULL;
+}
+
 /* The group's edges are the last in the array, so the new ones can be moved down over the old. */
 bool ek_host_cut_group(ek_host_planner *planner, ek_host_group *group, int bands) {
   ek_host_schedule *const schedule = &planner->schedule;
   const int first = group->members.first, base = schedule->members[first].edges, end = planner->edge_count;
   const double spread = ek_host_seam_share(schedule, group) - share_of_rim(schedule, group);
+  const layout wanted = {bands, spread > 0 ? spread : 0, find_ruler(schedule, group, bands)};
   int member = first;
-  while (member < group->members.end && cut_member(planner, group, member, bands, spread > 0 ? spread : 0)) member++;
+  while (member < group->members.end && cut_member(planner, group, member, wanted)) member++;
 
   const bool fits = member == group->members.end;
   if (fits) group->bands = bands;
