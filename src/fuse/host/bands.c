@@ -1,6 +1,6 @@
 /* Cutting members into trapezoids and seams. At each boundary between bands, a member's lower trapezoid stops before
  * the first slab that meets anything beyond an earlier member's lower trapezoid, and the upper one starts likewise. If
- * those two leave a choice, the cut is where an unfused launch would have it, so each thread keeps its memory. */
+ * those two leave a choice, the cut divides it evenly, as an unfused launch does, so each thread keeps its memory. */
 #include "fuse/host/planner.h"
 
 #include <stdlib.h>
@@ -64,8 +64,8 @@ static ek_index even_cut(const cut *self, const ek_slabs *slabs, int boundary) {
     const ek_index chunk = ek_min_index(boundary * ek_divide_up(ruler->count, self->bands), ruler->count);
     return ek_slabs_below(slabs, ek_slabs_begin(ruler, chunk));
   }
-  const double shift = self->layout.spread * ((double)boundary / self->bands - 0.5) * (double)slabs->count;
-  return ek_clamp_index(ek_part_begin(slabs->count, boundary, self->bands) + (ek_index)shift, 0, slabs->count);
+  const double even = (double)boundary / self->bands, part = even + self->layout.spread * (even - 0.5);
+  return ek_clamp_index((ek_index)(part * (double)slabs->count + 0.5), 0, slabs->count);
 }
 
 static ek_index wanted_cut(const cut *self, int boundary) {
