@@ -1,5 +1,4 @@
-/* Each held launch has its own values of the EK_GLOBAL variables, but launches that run together share the variables.
- */
+/* Each held launch has its own values of the EK_GLOBAL variables, but those that run together share the variables. */
 #ifndef EK_FUSE_HOST_GLOBALS_H
 #define EK_FUSE_HOST_GLOBALS_H
 

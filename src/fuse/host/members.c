@@ -29,8 +29,7 @@ const ek_touch *ek_largest_touch(const ek_effects *effects) {
   return largest;
 }
 
-/* A loop down a column must keep in step with the rows that it crosses, and a short one must spread over the threads.
- */
+/* A loop down a column must keep step with the rows that it crosses, and a short one must spread over the threads. */
 static ek_index flat_slab(const ek_effects *effects, int threads) {
   if (threads > 1 && effects->count < (ek_index)4 * FLAT_SLAB * threads) return 1;
   for (const ek_touch *touch = effects->touches; touch < effects->touches + effects->touch_count; touch++)

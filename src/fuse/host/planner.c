@@ -1,5 +1,4 @@
-/* Dividing a window into groups and forks. Commands stay in their order, and each joins the group before it if it can.
- */
+/* Dividing a window into groups and forks. Commands keep their order, and each joins the group before it if it can. */
 #include "fuse/host/planner.h"
 
 #include "backends/host/ticks.h"
@@ -44,8 +43,7 @@ static int first_bands(const ek_host_planner *planner, int first, int end) {
   return largest->slabs.count < PLENTY_OF_SLABS ? threads : most;
 }
 
-/* A sweep goes straight on from one band into the next, unless it is in strips. Then each seam fetches its data anew.
- */
+/* A sweep goes straight on from one band into the next, unless it has strips. Then each seam is fetched anew. */
 static int most_bands(const ek_host_planner *planner, const ek_host_group *group) {
   bool may_have_strips = false;
   for (int k = group->members.first; k < group->members.end; k++)
@@ -90,8 +88,8 @@ static ek_row *report_cut(const ek_host_planner *planner, const ek_host_group *g
   if (!ek_config.profile || planner->failed) return NULL;
   const ek_window *const window = planner->window;
   const int culprit = ek_host_blame(planner, group, member);
-  const ek_effects *const earlier = window->effects[culprit < 0 ? member - 1 : culprit], *const own =
-                                                                                             window->effects[member];
+  const ek_effects *const earlier = window->effects[culprit < 0 ? member - 1 : culprit];
+  const ek_effects *const own = window->effects[member];
   const ek_dependence found = culprit < 0 ? (ek_dependence){0} : ek_dependence_of(earlier, own);
   if (found.kind == EK_DEPENDENT) return ek_report_dependence(window->exec, earlier, own, &found);
   return ek_report_reason(window->exec, earlier, own,

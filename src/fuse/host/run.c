@@ -4,6 +4,7 @@
 #include "backends/host/ticks.h"
 #include "base/settings.h"
 #include "fuse/host/globals.h"
+#include "fuse/host/planner.h"
 #include "fuse/host/workers.h"
 #include "fuse/report.h"
 #include "profile/tools.h"
@@ -17,7 +18,7 @@ enum {
   PAIR_TICKS = 4,
   LAUNCH_TICKS = 200,
   WORK_PER_PLAN = 16,      /* a sequence is planned once it has taken this many times as long as that */
-  CACHE_WORDS = 128 << 10, /* for each thread; a few arrays of more than this fill its cache */
+  CACHE_WORDS = 128 << 10, /* for each thread; a few arrays of this many elements fill its cache */
   TRUSTED_FLUSHES = 16,
 };
 _Static_assert(ONE_BY_ONE + 1 == EK_TRIAL_CHOICES, "a trial has a choice for each tiling");
@@ -30,8 +31,9 @@ static void submit_each(ek_window *window, int first, int end) {
 static bool is_large(const ek_window *window) {
   for (int k = 0; k < window->count; k++) {
     const ek_effects *const effects = window->effects[k];
-    const ek_index words = effects->plan ? effects->count : effects->count / (ek_index)sizeof(double);
-    if (words / window->exec->device->concurrency > CACHE_WORDS) return true;
+    const ek_index words = (ek_index)CACHE_WORDS * window->exec->device->concurrency;
+    const ek_touch *const touch = effects->count > words ? ek_largest_touch(effects) : NULL;
+    if (touch && ek_touch_volume(touch) > (double)words * sizeof(float)) return true;
   }
   return false;
 }
@@ -147,7 +149,7 @@ static void run_fork(ek_window *window, const ek_host_schedule *schedule, ek_hos
   const bool timed = fork->workers && ek_config.fuse != EK_FUSE_ALL && ek_host_trial_begin(trial);
   uint64_t mark = 0;
   if (timed) ek_ticks_since(&mark);
-  const bool fuses = fork->workers && trial->current != ONE_BY_ONE && !ek_window_is_stopped(window);
+  const bool fuses = fork->workers && trial->current != ONE_BY_ONE;
   if (!fuses || !run_fused(window, schedule, fork, trial->current))
     submit_each(window, fork->members.first, fork->members.end);
   if (trial->current == ONE_BY_ONE && trial->winner == ONE_BY_ONE) ek_totals_count(fork->slower_line);
