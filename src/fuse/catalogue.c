@@ -2,10 +2,11 @@
 #include "fuse/catalogue.h"
 
 #include <alloca.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_BYTES = 16 << 20, SCHEDULE_BYTES = 16 << 10 /* what a sequence is charged for its schedule */ };
+enum { MOST_BYTES = 16 << 20 };
 
 /* The first word of a key that is no launch's, which starts with its plan. */
 enum { KEY_OF_MOVE = 1, KEY_OF_SEQUENCE };
@@ -100,8 +101,13 @@ ek_sequence *ek_catalogue_sequence(ek_catalogue *catalogue, const ek_effects *co
   key[0] = KEY_OF_SEQUENCE;
   for (int k = 0; k < count; k++) key[k + 1] = (uintptr_t)effects[k];
   entry *const found = find_or_add(catalogue, key, (size_t)count + 1);
-  if (found && !found->sequence.flushes) catalogue->bytes += SCHEDULE_BYTES;
   return found ? &found->sequence : NULL;
+}
+
+void ek_catalogue_count_flush(ek_catalogue *catalogue, ek_sequence *sequence) {
+  sequence->flushes++;
+  if (sequence->schedule && !sequence->charged) catalogue->bytes += malloc_usable_size(sequence->schedule);
+  sequence->charged = sequence->schedule != NULL;
 }
 
 bool ek_catalogue_is_full(const ek_catalogue *catalogue) { return catalogue->bytes > MOST_BYTES; }

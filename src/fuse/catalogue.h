@@ -17,6 +17,7 @@ typedef struct ek_catalogue {
 typedef struct ek_sequence {
   unsigned flushes; /* before this one */
   void *schedule;   /* the planner's, NULL at first; one block from malloc */
+  bool charged;     /* the catalogue's size includes that block */
 } ek_sequence;
 
 /* The same pointer for commands that differ only in values that steer no subscript. NULL if memory runs out. */
@@ -24,6 +25,9 @@ const ek_effects *ek_catalogue_effects(ek_catalogue *catalogue, const ek_command
 
 /* The same pointer for the same effects in the same order. NULL if memory runs out. */
 ek_sequence *ek_catalogue_sequence(ek_catalogue *catalogue, const ek_effects *const *effects, int count);
+
+/* Call it after each flush of the sequence. */
+void ek_catalogue_count_flush(ek_catalogue *catalogue, ek_sequence *sequence);
 
 /* Whether it has grown so large that it should be cleared, which ends the life of all that it has returned. */
 bool ek_catalogue_is_full(const ek_catalogue *catalogue);

@@ -69,7 +69,7 @@ static void run_window(hold *self) {
       window->count > 1 ? ek_catalogue_sequence(&self->catalogue, window->effects, window->count) : NULL;
   if (sequence) {
     (exec->backend->discrete ? ek_window_run_on_device : ek_window_run_on_host)(window, sequence);
-    sequence->flushes++;
+    ek_catalogue_count_flush(&self->catalogue, sequence);
   }
   for (int k = 0; k < window->count && !sequence; k++) ek_window_submit(window, &window->commands[k]);
   ek_fp_mode_swap(own);
