@@ -111,6 +111,20 @@ static void a_closing_reduction_needs_no_seams(void **state) {
   plan_model(NULL, false);
 }
 
+/* The two sums do not conflict, and the search for the second's dependences still ends at the first. */
+static void a_repeated_reader_waits_for_the_writer(void **state) {
+  (void)state;
+  model m = {.rank = 2, .threads = 3, .extent = {200, 8}};
+  add_stencil(&m, 1, 0, 0);
+  for (int k = 0; k < 2; k++) {
+    launch *const sum = add_stencil(&m, 1, 1, 1);
+    sum->reduces = true, sum->accesses[0].writes = false;
+  }
+  assert_int_equal(count_groups(plan_model(&m, true)), 1);
+  check_order(&m, 0, 0);
+  plan_model(NULL, false);
+}
+
 /* Whichever way is quickest wins, and the others then take less than a hundredth of the time. */
 static void trials_follow_the_quickest_choice(void **state) {
   (void)state;
@@ -216,6 +230,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(large_planes_are_swept_in_strips),
       cmocka_unit_test(narrow_bands_end_a_group_but_not_its_fork),
       cmocka_unit_test(a_closing_reduction_needs_no_seams),
+      cmocka_unit_test(a_repeated_reader_waits_for_the_writer),
       cmocka_unit_test(trials_follow_the_quickest_choice),
       cmocka_unit_test(holding_pauses_while_it_does_not_pay),
       cmocka_unit_test(each_launch_sees_its_own_globals),
