@@ -74,12 +74,47 @@ static bool evaluate(interval *result, const ek_polynomial *polynomial, launch *
   return polynomial && evaluate_terms(result, polynomial, l);
 }
 
+static bool guards_may_hold(const ek_view_access *access, launch l) {
+  interval value;
+  for (int i = 0; i < access->guard_count; i++)
+    if (evaluate(&value, access->guards[i].value, &l) &&
+        !(access->guards[i].signs & ek_signs_between(value.low, value.high)))
+      return false;
+  return true;
+}
+
+/* Cuts slabs from one end of index `d` while a guard fails throughout them. Each success doubles the next slab. */
+static void trim(const ek_view_access *access, const void *args, ek_index *lo, ek_index *hi, int d, bool upper) {
+  enum { MOST_TRIALS = 256 };
+  ek_index *const end = upper ? &hi[d] : &lo[d], *const other = upper ? &lo[d] : &hi[d];
+  const ek_index far = *other;
+  uint64_t width = 1;
+  for (int trial = 0; width && trial < MOST_TRIALS; trial++) {
+    const bool fits = width < (uint64_t)hi[d] - (uint64_t)lo[d] && width <= INT64_MAX;
+    if (fits) *other = upper ? *end - (ek_index)width : *end + (ek_index)width;
+    const bool is_cut = fits && !guards_may_hold(access, (launch){args, lo, hi, false});
+    if (is_cut) *end = *other;
+    *other = far;
+    width = is_cut ? 2 * width : width / 2;
+  }
+}
+
+bool ek_footprint_narrow(const ek_view_access *access, const void *args, int indices, ek_index *lo, ek_index *hi) {
+  const launch l = {args, lo, hi, false};
+  for (int d = 0; access->guard_count && d < indices && guards_may_hold(access, l); d++)
+    trim(access, args, lo, hi, d, false), trim(access, args, lo, hi, d, true);
+  return guards_may_hold(access, l);
+}
+
 bool ek_footprint_bounds(ek_subscript_box *box, const ek_footprint *footprint, int field, int rank, int access,
                          const void *args, const ek_index *lo, const ek_index *hi) {
   *box = (ek_subscript_box){.empty = true};
   for (const ek_view_access *one = footprint->accesses; one; one = one->next) {
     if (one->field != field || !(one->access & access)) continue;
-    launch l = {args, lo, hi, false};
+    ek_index own_lo[EK_MAX_INDICES], own_hi[EK_MAX_INDICES];
+    for (int d = 0; d < footprint->indices; d++) own_lo[d] = lo[d], own_hi[d] = hi[d];
+    if (!ek_footprint_narrow(one, args, footprint->indices, own_lo, own_hi)) continue;
+    launch l = {args, own_lo, own_hi, false};
     interval subscripts[EK_MAX_RANK];
     if (one->escapes) return false;
     for (int d = 0; d < rank; d++)

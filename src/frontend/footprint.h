@@ -1,6 +1,7 @@
 /* A kernel's footprint: for each view, the subscripts that an item reads and writes. A subscript is a polynomial in the
  * item's own indices, in integers that are fixed for the launch, and in the counters of the kernel's loops. A footprint
- * may cover more than an item touches, since it ignores conditions, but never less. */
+ * may cover more than an item touches, since it ignores most conditions, but never less. A subscript that is one of a
+ * few values, as in an upwind scheme or a clamp, makes an access for each. */
 #ifndef EK_FRONTEND_FOOTPRINT_H
 #define EK_FRONTEND_FOOTPRINT_H
 
@@ -13,7 +14,7 @@ enum { EK_TERM_LIMIT = 16, EK_DEGREE_LIMIT = 4, EK_ASSUMPTION_LIMIT = 6, EK_COUN
 typedef struct ek_polynomial ek_polynomial;
 
 typedef struct ek_factor {
-  enum { EK_FACTOR_INDEX, EK_FACTOR_ARGUMENT, EK_FACTOR_COUNTER, EK_FACTOR_UNKNOWN } kind;
+  enum { EK_FACTOR_INDEX, EK_FACTOR_ARGUMENT, EK_FACTOR_COUNTER, EK_FACTOR_UNKNOWN, EK_FACTOR_CHOICE } kind;
   int number; /* in order of creation; the kernel's indices come first, and a team's league_rank is index 0 */
 
   /* An integer among the arguments, such as a parameter or a view's extent. */
@@ -43,6 +44,18 @@ struct ek_polynomial {
   const ek_assumption *assumptions[EK_ASSUMPTION_LIMIT];
 };
 
+enum { EK_NEGATIVE = 1, EK_ZERO = 2, EK_POSITIVE = 4, EK_ANY_SIGN = 7 };
+
+static inline unsigned ek_signs_between(int64_t low, int64_t high) {
+  return (low < 0 ? EK_NEGATIVE : 0U) | (low <= 0 && high >= 0 ? EK_ZERO : 0U) | (high > 0 ? EK_POSITIVE : 0U);
+}
+
+/* The condition that a value has one of these signs. */
+typedef struct ek_guard {
+  const ek_polynomial *value;
+  unsigned signs;
+} ek_guard;
+
 /* A loop whose body may run more than once, with the loops around it. */
 typedef struct ek_loop_nest {
   const struct ek_loop_nest *outer;
@@ -65,10 +78,18 @@ typedef struct ek_view_access {
   const ek_polynomial *subscripts[EK_MAX_RANK]; /* NULL for one that is unknown, such as one read from memory */
   const char *file;
   int line;
+
+  /* An alternative is one of the accesses that a choice of subscripts makes, and is conditional. */
+  bool alternative;
+  bool exhaustive; /* every item makes it or another of them */
+  int guard_count;
+  const ek_guard *guards; /* all hold for an item that makes it */
+  const int *dimensions;  /* for each index, the subscript that holds it in some of them, or -1 */
 } ek_view_access;
 
 typedef struct ek_footprint {
   bool known; /* if not, an item may touch any memory: through a raw pointer, or in code that was not analysed */
+  int indices;
   const ek_view_access *accesses;
   const ek_factor *arguments;
 } ek_footprint;
@@ -83,6 +104,9 @@ typedef struct ek_subscript_box {
  * is in the order of the kernel's indices, and not empty. False if the bounds are unknown. */
 bool ek_footprint_bounds(ek_subscript_box *box, const ek_footprint *footprint, int field, int rank, int access,
                          const void *args, const ek_index *lo, const ek_index *hi);
+
+/* Narrows such a range, which has `indices` indices, to the items whose guards may hold. False if there are none. */
+bool ek_footprint_narrow(const ek_view_access *access, const void *args, int indices, ek_index *lo, ek_index *hi);
 
 enum { EK_AXIS_LIMIT = EK_MAX_INDICES + EK_COUNTER_LIMIT };
 

@@ -27,33 +27,70 @@ static ek_touch touch_of_span(const ek_effects *effects, ek_span span, int field
   return touch;
 }
 
+static bool is_in_reach(int64_t step, int64_t count) {
+  int64_t reach = 0;
+  return !__builtin_mul_overflow(step, count, &reach) && reach <= MOST_REACH && reach >= -MOST_REACH;
+}
+
 /* Sets the bounds to the lattice's own, which pass the view's if a kernel indexes a slice's neighbours. Under a
  * condition they are kept within the view. False if the lattice is too large to compute with. */
 static bool bound(ek_touch *touch, bool conditional) {
   int64_t low = touch->first, high = touch->first + touch->size;
   for (int axis = 0; axis < touch->axes; axis++) {
-    int64_t reach = 0;
-    if (__builtin_mul_overflow(touch->step[axis], touch->count[axis], &reach) || reach > MOST_REACH ||
-        reach < -MOST_REACH)
-      return false;
-    *(reach < 0 ? &low : &high) += reach - touch->step[axis];
+    if (!is_in_reach(touch->step[axis], touch->count[axis])) return false;
+    *(touch->step[axis] < 0 ? &low : &high) += touch->step[axis] * (touch->count[axis] - 1);
   }
   if (conditional) low = ek_max_index(touch->low, low), high = ek_min_index(touch->high, high);
   touch->low = low, touch->high = high;
   return true;
 }
 
-/* Replaces a touch of the whole view with the lattice of one access, and returns whether that worked. */
-static bool refine(ek_touch *touch, const ek_job *job, const ek_view_access *access) {
+/* The step by which an alternative is to move along an axis of `count` items. One that stood still, as the end of a
+ * clamp does, would seem to be touched by all of them. So it moves like the others, unless its dimension is too short
+ * for the items to walk, as in i % 8. */
+static int64_t step_of_alternative(const ek_touch *touch, int axis, int64_t count, ek_index stride, ek_index extent) {
+  const int64_t unit = stride * touch->size, step = touch->step[axis] || touch->indirect ? touch->step[axis] : unit;
+  return (double)llabs(step) * (double)count > 2 * (double)llabs(unit) * (double)extent ? 0 : step;
+}
+
+/* Takes the lattice of the items that follow the first `skipped` along an axis, and extends it to all `count`, within
+ * the same bounds. A further axis makes up for a change of step. */
+static bool extend(ek_touch *touch, int axis, int64_t skipped, int64_t count, int64_t step) {
+  if (!is_in_reach(step, count)) return false;
+  if (step != touch->step[axis] && touch->count[axis] > 1) {
+    if (touch->axes == EK_TOUCH_AXES) return false;
+    touch->step[touch->axes] = touch->step[axis] - step, touch->count[touch->axes++] = touch->count[axis];
+  }
+  touch->first -= step * skipped, touch->step[axis] = step, touch->count[axis] = count;
+  return true;
+}
+
+/* Whether a subscript that is the same for all items passes an end of its dimension. A guard on a loop's counter is
+ * then what holds it back, and the whole dimension says more. */
+static bool overruns(const ek_linear *subscript, const ek_iterations *box, int indices, ek_index begin,
+                     ek_index extent) {
+  double low = (double)subscript->first - (double)begin, high = low;
+  for (int axis = 0; axis < box->axes; axis++) {
+    if (axis < indices && subscript->step[axis]) return false;
+    *(subscript->step[axis] < 0 ? &low : &high) += (double)subscript->step[axis] * (double)(box->count[axis] - 1);
+  }
+  return low < 0 || high >= (double)extent;
+}
+
+/* Between the order of a job's loops and that of its kernel's indices, either way. */
+static int reordered(const ek_job *job, int axis) {
+  return axis < job->rank && job->left ? job->rank - 1 - axis : axis;
+}
+
+/* Replaces a touch of the whole view with the lattice of one access, and returns whether that worked. Only the items
+ * from `lo` up to `hi` make it. */
+static bool refine(ek_touch *touch, const ek_job *job, const ek_view_access *access, const ek_index *lo,
+                   const ek_index *hi) {
   const ek_field *const field = &job->plan->fields[access->field];
   ek_packed_view *const view = ek_field_in(job->args, field);
   const ek_index *const stride = ek_packed_strides(view, field->rank);
   const ek_index *const begin = ek_packed_begins(view, field->rank);
-  ek_index lo[EK_MAX_INDICES], hi[EK_MAX_INDICES];
-  for (int d = 0; d < job->rank; d++) {
-    const int index = job->left ? job->rank - 1 - d : d;
-    lo[index] = job->lo[d], hi[index] = job->hi[d];
-  }
+  const ek_index *const extent = ek_packed_extents(view);
   ek_iterations box;
   ek_linear subscripts[EK_MAX_RANK], offset = {0};
   const unsigned linear = ek_footprint_linearise(&box, subscripts, access, field->rank, job->args, job->rank, lo, hi);
@@ -63,21 +100,29 @@ static bool refine(ek_touch *touch, const ek_job *job, const ek_view_access *acc
   touch->indirect = false;
   for (int d = 0; d < field->rank; d++) {
     const int64_t step = stride[d] * touch->size;
-    if (!(linear >> d & 1)) {
+    if (!(linear >> d & 1) || (access->alternative && overruns(&subscripts[d], &box, job->rank, begin[d], extent[d]))) {
       touch->indirect = true;
-      touch->step[touch->axes] = step, touch->count[touch->axes++] = ek_packed_extents(view)[d];
+      touch->step[touch->axes] = step, touch->count[touch->axes++] = extent[d];
     } else if (!ek_linear_add(&offset, &subscripts[d], step) ||
                !ek_linear_add(&offset, &(ek_linear){.first = begin[d]}, -step)) {
       return false;
     }
   }
   for (int axis = 0; axis < box.axes; axis++) {
-    const int from = axis < job->rank && job->left ? job->rank - 1 - axis : axis;
+    const int from = reordered(job, axis);
     touch->step[axis] = offset.step[from], touch->count[axis] = ek_max_index(box.count[from], 1);
   }
   if (offset.first > MOST_REACH || offset.first < -MOST_REACH) return false;
   touch->first = (int64_t)(uintptr_t)view->data + offset.first;
-  return bound(touch, access->conditional);
+  if (!bound(touch, access->conditional)) return false;
+  for (int axis = 0; access->guard_count && axis < job->rank; axis++) {
+    const int index = reordered(job, axis), d = access->dimensions[index];
+    const int64_t count = job->hi[axis] - job->lo[axis];
+    if (touch->count[axis] == count) continue;
+    const int64_t step = d < 0 ? touch->step[axis] : step_of_alternative(touch, axis, count, stride[d], extent[d]);
+    if (!extend(touch, axis, lo[index] - job->lo[axis], count, step)) return false;
+  }
+  return true;
 }
 
 static bool is_same_lattice(const ek_touch *a, const ek_touch *b) {
@@ -95,13 +140,16 @@ static void add(ek_effects *effects, const ek_touch *touch) {
   else if (touch->access & ~twin->access & EK_WRITE) /* a message should point at the write */
     twin->file = touch->file, twin->line = touch->line;
   twin->access |= touch->access;
+  twin->low = ek_min_index(twin->low, touch->low), twin->high = ek_max_index(twin->high, touch->high);
 }
 
 static void add_access(ek_effects *effects, const ek_job *job, const ek_view_access *access) {
   const ek_field *const field = &job->plan->fields[access->field];
   if (!ek_field_is_view(field)) return;
   ek_packed_view *const view = ek_field_in(job->args, field);
-  if (!view->data) return;
+  ek_index lo[EK_MAX_INDICES], hi[EK_MAX_INDICES];
+  for (int d = 0; d < job->rank; d++) lo[reordered(job, d)] = job->lo[d], hi[reordered(job, d)] = job->hi[d];
+  if (!view->data || !ek_footprint_narrow(access, job->args, job->rank, lo, hi)) return;
   const int allowed = field->access & EK_WRITE ? EK_READ | EK_WRITE : EK_READ;
   /* A CPU's threads may each update a copy of a scatter view, all of which is then merged. */
   const bool anywhere = access->escapes || field->kind == EK_PARAM_SCATTER_;
@@ -109,7 +157,7 @@ static void add_access(ek_effects *effects, const ek_job *job, const ek_view_acc
       touch_of_span(effects, ek_packed_span(view, field), access->field, anywhere ? allowed : access->access);
   whole.file = access->file, whole.line = access->line, whole.indirect = true;
   ek_touch exact = whole;
-  const bool refined = !anywhere && effects->touch_count < MOST_TOUCHES && refine(&exact, job, access);
+  const bool refined = !anywhere && effects->touch_count < MOST_TOUCHES && refine(&exact, job, access, lo, hi);
   add(effects, refined ? &exact : &whole);
 }
 
@@ -157,8 +205,11 @@ static void describe_launch(ek_effects *effects, const ek_job *job) {
   effects->obstacle = obstacle_of(effects);
   if (!ek_effects_are_known(effects)) return;
   add_results(effects, job);
-  const ek_view_access *access = job->count ? effects->translation->facts.footprint.accesses : NULL;
-  for (; access; access = access->next) add_access(effects, job, access);
+  const ek_view_access *const accesses = job->count ? effects->translation->facts.footprint.accesses : NULL;
+  /* Alternatives can be many, so they take the room that the others leave. */
+  for (int pass = 0; pass < 2; pass++)
+    for (const ek_view_access *access = accesses; access; access = access->next)
+      if (access->alternative == pass) add_access(effects, job, access);
 }
 
 static void add_bytes(ek_effects *effects, void *data, int access) {

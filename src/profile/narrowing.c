@@ -22,7 +22,7 @@ const ek_view_access *ek_find_narrowed(const ek_job *job, const ek_facts *facts)
   const ek_view_access *found = NULL;
   for (const ek_view_access *access = facts->footprint.accesses; access; access = access->next) {
     if (access->atomic) return NULL;
-    for (int d = 0; d < job->plan->fields[access->field].rank; d++)
+    for (int d = 0; !access->alternative && d < job->plan->fields[access->field].rank; d++)
       if (narrows_index(access->subscripts[d], ek_pattern_axis(job, job->rank - 1))) found = access;
   }
   return found;

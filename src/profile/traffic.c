@@ -60,7 +60,7 @@ static void add_access(tally *sum, const counting *c, const ek_view_access *acce
   /* Every member of a team makes its own access. A view that escapes outside any loop may be used in one. */
   const bool uncounted = pattern.box.unbounded || (c->job->plan->kernel->pattern == EK_TEAM_ && !pattern.known);
   sum->doubtful_runs += access->escapes && !access->loop ? c->most_unseen : uncounted ? INFINITY : pattern.runs;
-  sum->every_item |= !access->conditional;
+  sum->every_item |= !access->conditional || access->exhaustive;
 }
 
 /* Counts the elements of a view that are touched in one direction. */

@@ -38,6 +38,7 @@ EK_FOR(counted, (i, j), GRID) {
 }
 EK_FOR(strided, (int i, int j), GRID) { ek_at(b, j, i) = ek_at(a, 2 * i - 5, (int)a.extent[1] - 1 - j); }
 EK_FOR(atomic, (i, j), GRID) { ek_atomic_add(&ek_at(b, i + 1, j - r), A(0, 0)); }
+EK_FOR(clamped, (i, j), GRID) { ek_index up = i + r; if (up > 9) up = 9; ek_at(b, i, j) = ek_at(a, up, j < 7 ? 7 : j - 1); }
 
 /* It may cover more, or be unknown, but it never covers less. */
 EK_FOR(guarded, (i, j), GRID) { ek_at(b, i, j) = i > 7 ? A(-3, 0) : A(0, r); }
@@ -81,7 +82,7 @@ typedef struct stencil {
   ek_status (*launch)(ek_policy2 range, int r);
 } stencil;
 
-#define EXACT(X) X(macros) X(locals) X(helpers) X(counted) X(strided) X(atomic)
+#define EXACT(X) X(macros) X(locals) X(helpers) X(counted) X(strided) X(atomic) X(clamped)
 // clang-format off
 #define COVERING(X)                                                                                              \
   X(changed) X(changed_through) X(changed_index) X(skipping) X(afterwards) X(nested_twice) X(jumping)            \

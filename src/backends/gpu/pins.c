@@ -67,7 +67,7 @@ static bool may_be_wide(const ek_job *job, int k, const ek_footprint *footprint)
   const ek_field *const field = &job->plan->fields[k];
   const ek_index *const stride = ek_packed_strides(ek_field_in(job->args, field), field->rank);
   for (const ek_view_access *access = footprint->accesses; access; access = access->next)
-    for (int d = 0; access->field == k && !access->atomic && d < field->rank; d++)
+    for (int d = 0; access->field == k && !access->atomic && !access->alternative && d < field->rank; d++)
       if (stride[d] == 1 && is_walked_alone(access->subscripts[d])) return true;
   return false;
 }

@@ -44,7 +44,6 @@ static bool is_final(const ek_analysis *a, const ek_node *condition) {
 
 bool ek_is_branch(const ek_analysis *a, const ek_node *node, int child) {
   if (!child) return false;
-  if (node->kind == EK_N_BINARY) return node->op == EK_AND || node->op == EK_OR;
   if (node->kind == EK_N_IF) return child > 1 || !is_final(a, node->child[0]);
   return node->kind == EK_N_CHOICE || node->kind == EK_N_SWITCH;
 }

@@ -121,11 +121,17 @@ bool ek_polynomial_is_constant(const ek_polynomial *a, int64_t *value) {
   return true;
 }
 
-bool ek_polynomial_holds_unknown(const ek_polynomial *a) {
+bool ek_polynomial_equals(const ek_polynomial *a, const ek_polynomial *b) {
+  return a->term_count == b->term_count && a->assumption_count == b->assumption_count &&
+         !memcmp(a->terms, b->terms, (size_t)a->term_count * sizeof *a->terms) &&
+         !memcmp((const void *)a->assumptions, (const void *)b->assumptions, sizeof a->assumptions);
+}
+
+bool ek_polynomial_holds(const ek_polynomial *a, unsigned kind) {
   for (int i = 0; a && i < a->term_count; i++)
     for (int k = 0; k < EK_DEGREE_LIMIT && a->terms[i].factors[k]; k++)
-      if (a->terms[i].factors[k]->kind == EK_FACTOR_UNKNOWN) return true;
-  return !a;
+      if (a->terms[i].factors[k]->kind == kind) return true;
+  return !a && kind == EK_FACTOR_UNKNOWN;
 }
 
 const ek_polynomial *ek_polynomial_copy(ek_arena *arena, const ek_polynomial *a) {

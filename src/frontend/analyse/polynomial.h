@@ -19,7 +19,17 @@ const ek_polynomial *ek_polynomial_quotient(ek_arena *arena, const ek_polynomial
                                             int *taken);
 
 bool ek_polynomial_is_constant(const ek_polynomial *a, int64_t *value);
-bool ek_polynomial_holds_unknown(const ek_polynomial *a);
+
+/* Whether the two have the same terms and assumptions, in the same order. */
+bool ek_polynomial_equals(const ek_polynomial *a, const ek_polynomial *b);
+
+/* Whether a term has a factor of this kind. NULL counts as an unknown factor. */
+bool ek_polynomial_holds(const ek_polynomial *a, unsigned kind);
+
+/* Whether it holds what a launch cannot evaluate. */
+static inline bool ek_polynomial_holds_unknown(const ek_polynomial *a) {
+  return ek_polynomial_holds(a, EK_FACTOR_UNKNOWN) || ek_polynomial_holds(a, EK_FACTOR_CHOICE);
+}
 
 /* Whether it holds only arguments, and counters that are uniform. */
 bool ek_polynomial_is_uniform(const ek_polynomial *a);

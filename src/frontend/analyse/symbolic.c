@@ -46,8 +46,10 @@ void ek_steer(ek_analysis *a, uint64_t sources) {
 
 ek_symbolic ek_narrowed(ek_analysis *a, ek_symbolic v, const ek_ctype *type) {
   const int bits = ek_precision_of(type) - ek_is_signed(type);
-  if (v.kind != EK_SYMBOLIC_INTEGER || type->kind == EK_T_BOOL || ek_polynomial_holds_unknown(v.polynomial))
+  if (v.kind != EK_SYMBOLIC_INTEGER || type->kind == EK_T_BOOL || ek_polynomial_holds(v.polynomial, EK_FACTOR_UNKNOWN))
     return ek_unknown_value(a, type, v.sources);
+  if (ek_polynomial_holds(v.polynomial, EK_FACTOR_CHOICE))
+    return ek_integer_value(a, ek_narrowed_choice(a, v.polynomial, type), v.sources);
   const int64_t high = bits >= 63 ? INT64_MAX : ((int64_t)1 << bits) - 1;
   return ek_integer_value(a, ek_polynomial_within(a->arena, v.polynomial, ek_is_signed(type) ? -high - 1 : 0, high),
                           v.sources);
@@ -88,18 +90,15 @@ void ek_escape(ek_analysis *a, ek_symbolic v, const ek_token *at) {
 }
 
 /* ek_at's index is the view's offset, plus each subscript times its stride. */
-void ek_touch(ek_analysis *a, ek_location at, int access, const char *atomic, const ek_token *token) {
-  if (at.kind < EK_IS_ELEMENT) {
-    if (access & EK_WRITE) ek_escape(a, (ek_symbolic){.kind = EK_SYMBOLIC_POINTER, .target = at}, token);
-    return;
-  }
+static ek_view_access *note_element(ek_analysis *a, ek_location at, int access, const char *atomic,
+                                    const ek_token *token) {
   const ek_param_ *const view = &a->program->site->fields[at.field];
   const ek_ctype *const word = ek_basic(EK_T_LONG);
   ek_view_access *const one = note_access(a, at.field, access, token);
   one->atomic = atomic != NULL;
   one->adds = atomic && ek_only_adds(atomic) && at.kind == EK_IS_ELEMENT;
   one->escapes = !at.index;
-  if (!at.index) return;
+  if (!at.index) return one;
   int taken = 0;
   ek_polynomial offsets =
       *ek_polynomial_quotient(a->arena, at.index, argument_at(a, view->offset + VIEW_OFFSET, word), &taken);
@@ -111,6 +110,42 @@ void ek_touch(ek_analysis *a, ek_location at, int access, const char *atomic, co
   int64_t times;
   offsets.assumption_count = 0;
   one->escapes = taken != at.index->term_count || !ek_polynomial_is_constant(&offsets, &times) || times != 1;
+  return one;
+}
+
+/* Notes `d` as the dimension of each index that the subscript holds, itself or in the start of a counter. */
+static void note_dimension(int *dimensions, const ek_polynomial *subscript, int d) {
+  for (int t = 0; subscript && t < subscript->term_count; t++) {
+    const ek_factor *const factor = subscript->terms[t].factors[0];
+    if (factor && factor->kind == EK_FACTOR_INDEX) dimensions[factor->number] = d;
+    if (factor && factor->kind == EK_FACTOR_COUNTER) note_dimension(dimensions, factor->first, d);
+  }
+}
+
+void ek_touch(ek_analysis *a, ek_location at, int access, const char *atomic, const ek_token *token) {
+  if (at.kind < EK_IS_ELEMENT) {
+    if (access & EK_WRITE) ek_escape(a, (ek_symbolic){.kind = EK_SYMBOLIC_POINTER, .target = at}, token);
+    return;
+  }
+  const ek_case *each = ek_cases_of(a, at.index);
+  if (!each) {
+    note_element(a, at, access, atomic, token);
+    return;
+  }
+  ek_arena *const kept = a->program->kept;
+  int *const dimensions = ek_arena_allocate(kept, EK_MAX_INDICES * sizeof *dimensions);
+  for (int i = 0; i < EK_MAX_INDICES; i++) dimensions[i] = -1;
+  for (; each; each = each->next) {
+    at.index = each->value;
+    ek_view_access *const one = note_element(a, at, access, atomic, token);
+    ek_guard *const guards = ek_arena_allocate(kept, (size_t)each->guard_count * sizeof *guards);
+    for (int i = 0; i < each->guard_count; i++)
+      guards[i] = (ek_guard){ek_polynomial_copy(kept, each->guards[i].value), each->guards[i].signs};
+    one->exhaustive = !one->conditional;
+    one->alternative = one->conditional = true;
+    one->guards = guards, one->guard_count = each->guard_count, one->dimensions = dimensions;
+    for (int d = 0; d < EK_MAX_RANK; d++) note_dimension(dimensions, one->subscripts[d], d);
+  }
 }
 
 /* Variables and locations. */
@@ -122,6 +157,7 @@ const ek_symbolic *ek_known_value(const ek_analysis *a, const ek_object *variabl
 void ek_set_variable(ek_analysis *a, ek_object *variable, ek_symbolic v, const ek_token *at) {
   const bool is_steady =
       !variable->addressed || ek_qualifiers_of(variable->type) & EK_CONST || v.kind == EK_SYMBOLIC_COPY;
+  ek_follow(a, variable, v);
   v.is_start = variable->changes != 0;
   if (!is_steady || (v.is_start && (variable->changes > 1 || v.kind != EK_SYMBOLIC_INTEGER))) {
     ek_escape(a, v, at);
@@ -152,6 +188,8 @@ ek_location ek_stepped(ek_analysis *a, ek_location from, ek_symbolic count, size
 
 ek_symbolic ek_load_from(ek_analysis *a, ek_location from, const ek_ctype *type, const ek_token *at) {
   const ek_kernel_site *const site = a->program->site;
+  const ek_local *const local = from.kind == EK_IS_VARIABLE ? ek_find_local(&a->state, from.variable) : NULL;
+  if (local) return ek_integer_value(a, local->polynomial, local->sources);
   const ek_symbolic *const known = from.kind == EK_IS_VARIABLE ? ek_known_value(a, from.variable) : NULL;
   if (known && known->kind != EK_SYMBOLIC_OTHER && !known->is_start &&
       ek_size_of(type) == ek_size_of(from.variable->type))
