@@ -20,6 +20,7 @@ EK_FOR(dividing, (i), ARGUMENTS) { ek_at(a, i, 0) /= m; }
 
 EK_FOR(triangular, (i), ARGUMENTS) { for (int k = 0; k < i; k++) ROW = 1; }
 EK_FOR(wrapping, (i), ARGUMENTS) { for (int k = 0; k < (signed char)(i + m) - (signed char)i; k++) ROW = 1; }
+EK_FOR(choosing, (i), ARGUMENTS) { int end = m; if (i > 3) end--; for (int k = 0; k < end; k++) ROW = 1; }
 EK_FOR(loaded, (i), ARGUMENTS) { for (int k = 0; k < ek_at(n, i); k++) ROW = 1; }
 EK_FOR(breaking, (i), ARGUMENTS) { for (int k = 0; k < m; k++) if (ROW++ < 0) break; }
 EK_FOR(returning, (i), ARGUMENTS) { if (i % 2) return; for (int k = 0; k < m; k++) ROW = 1; }
@@ -55,9 +56,9 @@ static void loops_that_all_items_share_are_interleaved(void **state) {
   (void)state;
   assert_true(FACTS(nested)->interleavable && FACTS(skipping)->interleavable);
   assert_true(FACTS(counting)->interleavable);
-  const ek_facts *const others[] = {FACTS(triangular), FACTS(wrapping),  FACTS(loaded),
-                                    FACTS(breaking),   FACTS(returning), FACTS(conditional),
-                                    FACTS(aligned),    FACTS(reducing),  FACTS(inexact)};
+  const ek_facts *const others[] = {FACTS(triangular), FACTS(wrapping),    FACTS(loaded),  FACTS(breaking),
+                                    FACTS(returning),  FACTS(conditional), FACTS(aligned), FACTS(reducing),
+                                    FACTS(inexact),    FACTS(choosing)};
   for (size_t k = 0; k < sizeof others / sizeof *others; k++)
     assert_true(others[k]->independent && !others[k]->interleavable);
 }
