@@ -7,7 +7,6 @@
 enum {
   TILES_WANTED = 256,     /* enough to balance many threads */
   TILE_ITEMS = 128 << 10, /* enough to make a tile's start-up negligible */
-  SUM_ITEMS = 16 << 10,   /* a fused reduction runs a whole tile at once, and should find all of it in the cache */
   PLANE_ITEMS = 8 << 10,  /* a few planes of a tile stay in the second-level cache while a stencil passes */
   CROSSING_EDGE = 32,     /* when views differ in layout, a square of this edge stays in the first-level cache */
   LEAST_PARTIALS = 32,
@@ -20,8 +19,7 @@ enum {
  * tiles along a dimension are then evened out, unless the user chose their size. */
 static void choose_tiles(ek_partition *partition, const ek_job *job) {
   const int inner = job->rank - 1;
-  const ek_index largest = job->record_size && job->rank == 2 ? SUM_ITEMS : TILE_ITEMS;
-  const ek_index room = ek_clamp_index(job->count / TILES_WANTED, job->count < TILES_WANTED ? 1 : 16, largest);
+  const ek_index room = ek_clamp_index(job->count / TILES_WANTED, job->count < TILES_WANTED ? 1 : 16, TILE_ITEMS);
   ek_index items = 1;
   partition->iterations = 1;
   for (int d = inner; d >= 0; d--) {
