@@ -285,6 +285,7 @@ static void finalizing_flushes_and_the_profile_says_what_did(void **state) {
     assert_contains(outcome.err, "add_multiples uses \"density\", which has a mirror");
 }
 
+/* The long loops come after every test that expects the default queue to hold, as a CPU stops where it does not pay. */
 static const struct CMUnitTest tests[] = {
     cmocka_unit_test(pairs_nest_and_waits_flush),
     cmocka_unit_test(a_released_view_outlives_held_work),
@@ -303,11 +304,11 @@ static const struct CMUnitTest tests[] = {
     cmocka_unit_test(code_that_differs_on_the_host_is_not_held),
     cmocka_unit_test(pointers_in_disguise_are_not_held),
     cmocka_unit_test(plain_kernels_of_every_kind_are_held),
-    cmocka_unit_test(a_slice_may_be_indexed_into_its_neighbour),
     cmocka_unit_test(the_hosts_queue_holds_nothing),
-    cmocka_unit_test(threads_share_a_fused_queue),
     cmocka_unit_test(the_child_of_a_fork_has_the_held_work),
     cmocka_unit_test(graphs_are_recorded_and_replayed_among_held_work),
+    cmocka_unit_test(a_slice_may_be_indexed_into_its_neighbour),
+    cmocka_unit_test(threads_share_a_fused_queue),
     cmocka_unit_test(an_items_error_goes_to_the_next_wait),
     cmocka_unit_test(nothing_runs_behind_work_that_could_not_start),
     cmocka_unit_test(a_sort_follows_held_work),
