@@ -2,6 +2,9 @@
 #include "fuse/report.h"
 
 #include "base/settings.h"
+#include "memory/handle.h"
+
+#include <string.h>
 
 static const char *name_of(const ek_effects *effects) {
   if (effects->plan) return effects->plan->site.name;
@@ -55,7 +58,10 @@ static void put_obstacle(ek_text *text, const ek_effects *effects) {
 static void put_touch(ek_text *text, const ek_effects *effects, const ek_touch *touch) {
   const char *const verb = touch->access & EK_WRITE ? "writes" : "reads";
   ek_text_printf(text, "%s %s ", name_of(effects), touch->result ? "delivers" : verb);
+  const char *const label = ek_block_label_at((const char *)(uintptr_t)touch->low); // NOLINT(performance-no-int-to-ptr)
   ek_text_printf(text, "%s", effects->plan ? effects->plan->fields[touch->field].name : "it");
+  if (label && effects->plan && strcmp(label, effects->plan->fields[touch->field].name) != 0)
+    ek_text_printf(text, " (\"%s\")", label);
   if (touch->indirect) ek_text_printf(text, " at an unknown subscript");
 }
 

@@ -16,7 +16,7 @@ enum { LABELS_SHOWN = 20 };
  */
 static const double NOTICEABLE_SHARE = 0.05, BUSY_BUS = 0.7;
 
-/* Fewer launches than this would gain nothing from a graph. */
+/* Fewer launches than this would gain nothing from fusing. */
 enum { MANY_LAUNCHES = 100 };
 
 static void end_with_name(ek_text *text, const ek_row *row) {

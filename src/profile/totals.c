@@ -95,6 +95,7 @@ static int largest_first(const void *left, const void *right) {
   const ek_row *const a = *(const ek_row *const *)left, *const b = *(const ek_row *const *)right;
   if (a->seconds != b->seconds) return a->seconds > b->seconds ? -1 : 1;
   if (a->bytes != b->bytes) return a->bytes > b->bytes ? -1 : 1;
+  if (a->calls != b->calls) return a->calls > b->calls ? -1 : 1;
   return strcmp(a->name, b->name);
 }
 

@@ -1,5 +1,6 @@
 """The diffuse application, against a dense solve in NumPy. Runs on every back end."""
 
+import os
 import unittest
 
 from programs import ProgramTest, np
@@ -32,6 +33,16 @@ class Diffuse(ProgramTest):
 
     def test_fusing_changes_nothing(self):
         self.assert_fusing_changes_nothing("--size 200 --steps 2 --dt 0.2 --runs 1")
+
+    def test_the_profile_says_what_was_fused_and_why_not(self):
+        report = self.run_program("--size 100 --steps 1 --dt 0.2 --einkorn-fuse=all --einkorn-profile").stderr
+        self.assertRegex(report, r"flush: .*vectors\.c:\d+: sum_products has a result in a host variable")
+        if os.environ.get("EINKORN_BACKEND") in ("sim", "cuda"):
+            self.assertIn("merged: west_halo + east_halo + south_halo + north_halo\n", report)
+            self.assertIn("merged: add_multiple + sum_products (3 launches)\n", report)
+            self.assertRegex(report, r'apart: north_halo \| apply_stencil: .*solver\.c:\d+: apply_stencil reads x \("p"\)')
+        else:
+            self.assertRegex(report, r"(tiled|joined): scale_and_add \+ west_halo .* apply_stencil \+ sum_products\n")
 
     def test_command_line(self):
         self.assertRegex(self.run_program("--help").stdout, r"--dt .* \(default: 10\)")

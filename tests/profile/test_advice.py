@@ -29,7 +29,7 @@ FOR_A_GPU = {
     "one_long_item": ("lengthy", "EK_FOR(lengthy", "1 item is too few to fill .*GPU.* inner loop"),
 }
 SPILLS = ("crowded", "EK_FOR(crowded", r"more than its 32 registers, and \d{3} instructions .*min_blocks, which is 8")
-BRIEF = ("copy", "EK_FOR(copy", r"100 items are too few to fill the GPU's \d+ threads.* graph")
+BRIEF = ("copy", "EK_FOR(copy", r"100 items are too few to fill the GPU's \d+ threads.* ek_fuse_begin")
 FOR_A_CPU = {
     "gaps": ("copy", "EK_FOR(copy", 'vectorised loop, because "whole" is contiguous in neither'),
     "mixed": ("add", "EK_FOR(add", 'vectorised loop, because "from" has another layout'),

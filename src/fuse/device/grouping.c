@@ -102,7 +102,8 @@ static const char *why_no_loop(const sorting *all, ek_group *group, const relati
   const int number = group->members[group->count - 1];
   const ek_job *const job = all->commands[number].job, *const first = all->commands[group->members[0]].job;
   const ek_effects *const effects = all->effects[number];
-  if (job->rank != first->rank || job->left != first->left) return "their loops differ in number or in order";
+  if (job->rank != first->rank || job->left != first->left)
+    return "they differ in their number of indices, or in the layout of their views";
   if (!group->one_loop) return "the launches before it do not share one loop";
   if (group->count > MOST_IN_A_LOOP) return "the merged kernel is full";
   if (to->dependence.structs) return "they share elements that are no plain numbers";
@@ -180,7 +181,7 @@ static int place(const sorting *all, ek_group *groups, int count, int number) {
     return count;
   }
   groups[count] = group_of_one(all, number);
-  if (why)
+  if (why && (job || last.member->plan)) /* a new view's zeroing is of no interest */
     groups[count].apart = *why ? ek_report_reason(all->exec, last.member, effects, why)
                                : ek_report_dependence(all->exec, last.member, effects, &last.dependence);
   return count + 1;
