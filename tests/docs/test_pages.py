@@ -40,7 +40,8 @@ class Pages(unittest.TestCase):
 
     def test_every_name_exists(self):
         public = names(SOURCE.glob("include/**/*.h"))
-        of_tests = names([SOURCE / "tests/CMakeLists.txt", SOURCE / "tests/hardening/test_soak.c"])
+        test_files = ("CMakeLists.txt", "hardening/test_soak.c", "fusion/test_chains.c")
+        of_tests = names(SOURCE / "tests" / name for name in test_files)
         further = {"architecture.md": names(SOURCE.glob("src/**/*.h")), "building.md": of_tests, "mpi.md": of_tests}
         self.assertIn("ek_init", names(PAGES[:1]))
         for page in PAGES:
