@@ -63,7 +63,8 @@ static void put_too_few(ek_text *text, const ek_findings *findings, ek_finding k
     ek_text_printf(text, "the %s's %d threads", findings->processor == EK_REAL_CPU ? "CPU" : "GPU",
                    findings->concurrency);
   if (kind == EK_FOUND_SHORT_LAUNCH)
-    ek_text_printf(text, ", so its time is that of launching. Put such launches between ek_fuse_begin and ek_fuse_end.");
+    ek_text_printf(text,
+                   ", so its time is that of launching. Put such launches between ek_fuse_begin and ek_fuse_end.");
   else if (teams)
     ek_text_printf(text, ". Divide the work among a larger league.");
   else
