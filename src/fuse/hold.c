@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/fp_mode.h"
 #include "base/settings.h"
+#include "fuse/host/globals.h"
 #include "fuse/report.h"
 #include "fuse/urgency.h"
 #include "fuse/window.h"
@@ -136,6 +137,13 @@ static ek_status submit_alone(hold *self, const ek_command *command) {
   return outcome(self, command);
 }
 
+/* Whether an urgent command can be the last of the window. On a CPU a clone puts its globals back after it has run, so
+ * one that may write them cannot. Nor can one that is unknown, which may also call the library. */
+static bool can_end_window(const hold *self, const ek_effects *effects) {
+  if (!self->window.count || !ek_effects_are_known(effects)) return false;
+  return self->window.exec->backend->discrete || !ek_touches_globals(effects, &effects, 1);
+}
+
 static ek_status hold_or_submit(hold *self, const ek_command *command) {
   ek_exec *const exec = self->window.exec;
   fuser *const own = *find_fuser(self);
@@ -151,8 +159,7 @@ static ek_status hold_or_submit(hold *self, const ek_command *command) {
   ek_urgency urgency = ek_urgency_of(exec, command, effects);
   if (urgency.when == EK_BY_RETURN && own && own->replaying) own->owes_flush = true, urgency.when = EK_MAY_WAIT;
   if (urgency.when) ek_urgency_report(&urgency, exec, effects);
-  /* What is unknown may write the globals that a clone restores, or call the library, so it runs outside any window. */
-  if (urgency.when && (!self->window.count || !ek_effects_are_known(effects))) return submit_alone(self, command);
+  if (urgency.when && !can_end_window(self, effects)) return submit_alone(self, command);
   if (ends_before(self, effects, clone_bytes)) run_window(self);
   if (ek_window_is_stopped(&self->window)) return pop_error(self);
   append(self, command, effects, clone_bytes);

@@ -21,6 +21,10 @@ EK_KERNELS_END
 void add_ramp(ek_exec *exec, vector x, long scale) { assert_ok(add_multiples(ek_range(exec, 0, COUNT), x, scale)); }
 void add_vector(ek_exec *exec, vector to, vector from) { assert_ok(add_elements(ek_range(exec, 0, COUNT), to, from)); }
 
+void sum_first(ek_exec *exec, long *total, vector x, ek_index count) {
+  assert_ok(add_up(ek_range(exec, 0, count), total, x));
+}
+
 vector ramp(ek_exec *exec, long scale) {
   vector x;
   assert_ok(ek_alloc(&x, "ramp", exec, COUNT));
@@ -304,6 +308,7 @@ static const struct CMUnitTest tests[] = {
     cmocka_unit_test(code_that_differs_on_the_host_is_not_held),
     cmocka_unit_test(pointers_in_disguise_are_not_held),
     cmocka_unit_test(plain_kernels_of_every_kind_are_held),
+    cmocka_unit_test(a_global_may_take_a_result_or_a_copy),
     cmocka_unit_test(the_hosts_queue_holds_nothing),
     cmocka_unit_test(the_child_of_a_fork_has_the_held_work),
     cmocka_unit_test(graphs_are_recorded_and_replayed_among_held_work),

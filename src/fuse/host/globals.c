@@ -42,3 +42,25 @@ int ek_globals_agree_until(const ek_window *window, int first, int end) {
   }
   return end;
 }
+
+static bool touches_unit(const ek_effects *effects, const ek_mark_ *unit) {
+  for (const ek_mark_ *mark = unit; mark; mark = mark->next) {
+    if (mark->kind != EK_MARK_GLOBAL_) continue;
+    const int64_t low = (int64_t)(uintptr_t)mark->address, high = low + (int64_t)mark->size;
+    for (const ek_touch *touch = effects->touches; touch < effects->touches + effects->touch_count; touch++)
+      if (touch->low < high && low < touch->high) return true;
+  }
+  return false;
+}
+
+bool ek_touches_globals(const ek_effects *effects, const ek_effects *const *others, int count) {
+  const ek_mark_ *units[EK_WINDOW_LIMIT];
+  for (int k = 0, seen = 0; k < count; k++) {
+    const ek_plan *const plan = others[k]->plan;
+    if (!plan || !plan->globals_size) continue;
+    int same = 0;
+    while (same < seen && units[same] != plan->site.unit) same++;
+    if (same == seen && touches_unit(effects, units[seen++] = plan->site.unit)) return true;
+  }
+  return false;
+}

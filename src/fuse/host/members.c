@@ -1,6 +1,8 @@
 /* What the planner knows of each command: where it may be cut, what it costs, and what it must wait for. */
 #include "fuse/host/planner.h"
 
+#include "fuse/host/globals.h"
+
 #include <stdlib.h>
 
 enum {
@@ -81,6 +83,7 @@ void ek_host_describe_members(ek_host_planner *planner) {
   double most_volume = 0;
   for (int k = 0; k < window->count; k++) {
     members[k] = describe(window->commands[k].job, window->effects[k]);
+    members[k].touches_globals = ek_touches_globals(window->effects[k], window->effects, window->count);
     if (members[k].volume > most_volume) most_volume = members[k].volume;
   }
   for (int k = 0; k < window->count; k++)
@@ -91,6 +94,7 @@ void ek_host_describe_members(ek_host_planner *planner) {
 const char *ek_host_needs_own_run(const ek_host_member *member) {
   const ek_job *const job = member->job;
   if (!member->effects->count) return "a range is empty";
+  if (member->touches_globals) return "a result or a view is an EK_GLOBAL variable";
   if (!job) return NULL;
   if (job->hints.schedule == EK_DYNAMIC) return "a launch asks for a dynamic schedule";
   if (ek_plan_has(job->plan, EK_PARAM_SCRATCH_)) return "a kernel uses scratch memory";

@@ -49,6 +49,8 @@ typedef struct ek_host_member {
   double volume; /* the bytes of its largest touch */
   double ticks;  /* an estimate for one thread */
   bool timed;    /* that rests on a measurement */
+
+  bool touches_globals; /* those of any command in the window */
 } ek_host_member;
 
 /* A wavefront would cross all of the bands in `steps`. */

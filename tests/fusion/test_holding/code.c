@@ -59,6 +59,7 @@ EK_FOR(through_bytes, (i), ek_value(uintptr_t, address)) {
 EK_GLOBAL(long, gain)
 
 EK_FOR(amplify, (i), ek_inout(long, 1, x)) { ek_at(x, i) *= gain; }
+EK_REDUCE(find_gain, (i), (ek_sum(long, total)), ek_in(long, 1, x)) { *total += ek_at(x, i); }
 EK_FOR(draw, (i), ek_out(double, 1, noise)) {
   ek_random random = ek_random_stream(7, (uint64_t)i);
   ek_at(noise, i) = ek_exp(ek_random_normal(&random));
@@ -154,6 +155,37 @@ void plain_kernels_of_every_kind_are_held(void **state) {
   assert_int_equal(gain, 4);
   assert_ramp(x, 9);
   assert_ok(ek_release(x));
+}
+
+/* The time step is often both a global and the result of a reduction. */
+void a_global_may_take_a_result_or_a_copy(void **state) {
+  (void)state;
+  const ek_policy1 range = ek_range(ek_default_exec(), 0, COUNT);
+  const vector x = ramp(range.exec, 1), y = ramp(range.exec, 1);
+  vector wrapped, first;
+  assert_ok(ek_wrap(&wrapped, &gain, EK_HOST, EK_RIGHT, 1));
+  assert_ok(ek_slice(&first, y, EK_SPAN(0, 1)));
+  assert_ok(ek_fuse_begin(range.exec));
+  gain = 2;
+  assert_ok(amplify(range, x));
+  assert_ok(find_gain(ek_range(range.exec, 0, 2), &gain, x));
+  assert_int_equal(gain, 2 + 4);
+  assert_ok(amplify(range, x));
+  sum_first(range.exec, &gain, x, 2);
+  assert_int_equal(gain, 12 + 24);
+  assert_ok(amplify(range, x));
+  assert_ok(ek_copy_on(range.exec, wrapped, first));
+  assert_ok(ek_fence(range.exec));
+  assert_int_equal(gain, 1);
+  assert_ok(amplify(range, x));
+  gain = 7;
+  assert_ok(ek_copy_on(range.exec, first, wrapped));
+  assert_ok(ek_fuse_end(range.exec));
+  long copied = 0;
+  assert_ok(ek_get(&copied, y, 0));
+  assert_int_equal(copied, 7);
+  assert_ramp(x, 2L * 6 * 36);
+  assert_ok(ek_release(x, y));
 }
 
 /* Reading a ghost cell through a slice of the interior is out of bounds, but it is common, and sim lets it pass. */

@@ -16,6 +16,9 @@ void assert_ramp(vector x, long scale);
 void add_ramp(ek_exec *exec, vector x, long scale);
 void add_vector(ek_exec *exec, vector to, vector from);
 
+/* Launch a sum of the first `count` elements, from a file with no globals. */
+void sum_first(ek_exec *exec, long *total, vector x, ek_index count);
+
 #define assert_held(exec) assert_true((exec)->held_since != EK_NOTHING_HELD)
 #define assert_flushed(exec) assert_true((exec)->held_since == EK_NOTHING_HELD)
 
@@ -42,6 +45,7 @@ void code_that_differs_on_the_host_is_not_held(void **state);
 void pointers_in_disguise_are_not_held(void **state);
 void a_slice_may_be_indexed_into_its_neighbour(void **state);
 void plain_kernels_of_every_kind_are_held(void **state);
+void a_global_may_take_a_result_or_a_copy(void **state);
 
 /* elsewhere.c */
 void launch_with_a_constant_that_differs(ek_exec *exec, vector x);
