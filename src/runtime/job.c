@@ -51,10 +51,13 @@ void ek_job_swap_globals(ek_job *job) {
   char *held = job->globals;
   for (const ek_mark_ *mark = held ? job->plan->site.unit : NULL; mark; mark = mark->next) {
     if (mark->kind != EK_MARK_GLOBAL_) continue;
-    for (char *live = mark->address; live < (char *)mark->address + mark->size; live++, held++) {
-      const char byte = *live;
-      if (byte != *held) *live = *held, *held = byte; /* another thread may be reading an unchanged variable */
+    char *const live = mark->address;
+    const bool changed = memcmp(live, held, mark->size) != 0;
+    for (size_t k = 0; changed && k < mark->size; k++) {
+      const char byte = live[k];
+      if (byte != held[k]) live[k] = held[k], held[k] = byte; /* another thread may be reading an unchanged part */
     }
+    held += mark->size;
   }
 }
 
