@@ -159,10 +159,17 @@ static ek_status wait_if_synchronous(ek_exec *exec, ek_status status) {
   return status || !ek_config.sync ? status : ek_queue_wait(exec);
 }
 
+/* A built graph goes round the queue's hold, and must not run behind held work that could not start. */
+static ek_status flush(first_report *first, ek_exec *exec) {
+  ek_queue_flush(exec);
+  return defer_report(first, ek_queue_take_error(exec, EK_OK));
+}
+
 static ek_status replay_once(first_report *first, const ek_graph *graph, bool has_dual) {
   ek_exec *const exec = graph->recording.exec;
   if (!launches_whole(graph, has_dual)) return submit_each(first, &graph->recording, has_dual);
-  ek_queue_flush(exec);
+  const ek_status status = flush(first, exec);
+  if (status) return status;
   return defer_report(first, wait_if_synchronous(exec, exec->backend->launch_graph(exec, graph->built)));
 }
 
@@ -182,7 +189,7 @@ static ek_status repeat(first_report *first, const ek_graph *graph, bool has_dua
   if (most && exec->backend->repeat_graph && launches_whole(graph, has_dual)) {
     bool queued = false;
     status = ek_dual_use_view(&done, exec, EK_READ);
-    ek_queue_flush(exec);
+    if (!status) status = flush(first, exec);
     if (!status) status = exec->backend->repeat_graph(&queued, exec, graph->built, done.data, most);
     if (status || queued) return wait_if_synchronous(exec, status);
   }

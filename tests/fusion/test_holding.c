@@ -232,6 +232,25 @@ static void nothing_runs_behind_work_that_could_not_start(void **state) {
   assert_ok(ek_release(x));
 }
 
+static void no_graph_runs_behind_work_that_could_not_start(void **state) {
+  (void)state;
+  if (ek_test_is_sanitized()) skip();
+  ek_exec *const exec = ek_default_exec();
+  const vector x = ramp(exec, 1);
+  ek_graph *doubling = NULL;
+  assert_ok(ek_graph_begin(exec));
+  add_vector(exec, x, x);
+  assert_ok(ek_graph_end(&doubling, exec));
+  assert_ok(ek_fuse_begin(exec));
+  assert_ok(use_scratch(ek_teams(exec, 1, 1, 1), ek_shape((ek_index)1 << 40)));
+  const ek_status launched = ek_graph_launch(doubling);
+  assert_fails(launched ? launched : ek_fence(exec), EK_ERROR_MEMORY, "use_scratch");
+  assert_ok(ek_fuse_end(exec));
+  assert_ramp(x, 1);
+  assert_ok(ek_graph_destroy(doubling));
+  assert_ok(ek_release(x));
+}
+
 /* A CPU gives one to each wait, and a device both to the first. */
 static void no_queues_error_is_lost(void **state) {
   (void)state;
@@ -316,6 +335,7 @@ static const struct CMUnitTest tests[] = {
     cmocka_unit_test(threads_share_a_fused_queue),
     cmocka_unit_test(an_items_error_goes_to_the_next_wait),
     cmocka_unit_test(nothing_runs_behind_work_that_could_not_start),
+    cmocka_unit_test(no_graph_runs_behind_work_that_could_not_start),
     cmocka_unit_test(a_sort_follows_held_work),
     cmocka_unit_test(queues_are_ordered_and_destroyed),
     cmocka_unit_test(a_stream_that_is_lent_holds_nothing),
