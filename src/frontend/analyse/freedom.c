@@ -21,14 +21,16 @@ static bool synchronises(const char *name) {
          !ek_among(name, "ek_assertion_failed_ ek_byte_of_ ek_report_error_");
 }
 
-/* Whether a pointer may be read or written as another type: in a union, or through a cast of its address. */
+/* Whether a pointer may be read or written as another type: in a union, or through a cast of its address. The footprint
+ * notices one that is cast from an integer, but not in a function that recurses or is called through a pointer. */
 static bool puns_pointer(const ek_node *node) {
   const ek_record *const record = node->kind == EK_N_MEMBER ? node->child[0]->type->record : NULL;
   for (size_t i = 0; record && record->is_union && i < record->members.count; i++)
     if (!ek_holds_pointer(record->members.at[i].type)) return ek_holds_pointer(node->type);
-  if (node->kind != EK_N_CAST || node->type->kind != EK_T_POINTER || node->child[0]->type->kind != EK_T_POINTER)
-    return false;
-  return ek_holds_pointer(node->type->base) != ek_holds_pointer(node->child[0]->type->base);
+  if (node->kind != EK_N_CAST || node->type->kind != EK_T_POINTER) return false;
+  const ek_node *const from = node->child[0];
+  if (ek_is_integer(from->type)) return !node->at->library && (from->kind != EK_N_NUMBER || from->integer);
+  return from->type->kind == EK_T_POINTER && ek_holds_pointer(node->type->base) != ek_holds_pointer(from->type->base);
 }
 
 static bool differs_on_host(const ek_object *object) {

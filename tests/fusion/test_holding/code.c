@@ -56,6 +56,14 @@ EK_FOR(through_bytes, (i), ek_value(uintptr_t, address)) {
   if (address) pointer[i] = 1;
 }
 
+static void set_later(uintptr_t address, ek_index steps) {
+  if (steps) set_later(address + sizeof(long), steps - 1);
+  if (!steps) *(long *)address = 1; /* NOLINT(performance-no-int-to-ptr) */
+}
+EK_FOR(through_recursion, (i), ek_value(uintptr_t, address)) {
+  if (address) set_later(address, i);
+}
+
 EK_GLOBAL(long, gain)
 
 EK_FOR(amplify, (i), ek_inout(long, 1, x)) { ek_at(x, i) *= gain; }
@@ -122,6 +130,8 @@ void pointers_in_disguise_are_not_held(void **state) {
   assert_ok(through_union(range, 0));
   assert_flushed_on_cpu(range.exec);
   assert_ok(through_bytes(range, 0));
+  assert_flushed_on_cpu(range.exec);
+  assert_ok(through_recursion(range, 0));
   assert_flushed_on_cpu(range.exec);
   assert_ok(ek_fuse_end(range.exec));
   assert_ok(ek_release(view, growable, map));
