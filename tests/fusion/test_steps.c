@@ -138,10 +138,35 @@ static void an_error_names_its_own_kernel(void **state) {
   assert_ok(ek_release(x));
 }
 
+/* The system tends to give the same addresses again, which a replayed copy or fill still has in its graph. */
+static void memory_may_be_freed_between_replays(void **state) {
+  (void)state;
+  ek_exec *const exec = ek_default_exec();
+  const ek_index n = ek_test_backend_is("cuda") ? 1 << 20 : 1000;
+  for (int round = 1; round <= 4; round++) {
+    ek_view(double, 1) x, y;
+    assert_ok(ek_alloc_with(&x, "x", ((ek_options){.exec = exec, .no_cache = true}), n));
+    assert_ok(ek_alloc_with(&y, "y", ((ek_options){.exec = exec, .no_cache = true}), n));
+    assert_ok(ek_fill(x, round));
+    assert_ok(ek_fuse_begin(exec));
+    for (int step = 1; step <= 10; step++) {
+      double total = 0;
+      assert_ok(ek_fill_on(exec, y, 0));
+      assert_ok(scale(ek_range(exec, 0, n), x, 2));
+      assert_ok(ek_copy_on(exec, y, x));
+      assert_ok(add_up(ek_range(exec, 0, n), &total, y));
+      assert_true(total == (double)(n * round << step));
+    }
+    assert_ok(ek_fuse_end(exec));
+    assert_ok(ek_release(x, y));
+  }
+}
+
 static const struct CMUnitTest tests[] = {
     cmocka_unit_test(a_small_step_that_waits),
     cmocka_unit_test(a_small_step_that_never_waits),
     cmocka_unit_test(a_large_step),
     cmocka_unit_test(an_error_names_its_own_kernel),
+    cmocka_unit_test(memory_may_be_freed_between_replays),
 };
 EK_TEST_MAIN(tests)
