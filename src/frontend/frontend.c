@@ -163,6 +163,7 @@ static void translate_c(ek_program *program, ek_text *code) {
     ek_add_refusals(&program->arena, &program->warnings, function->warnings);
   }
   ek_analyse_accesses(program);
+  ek_analyse_team_rules(program);
   ek_analyse_freedom(program);
   ek_emit(program, code);
 }

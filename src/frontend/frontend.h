@@ -24,6 +24,16 @@ typedef struct ek_kernel_site {
   const struct ek_merge *merge;        /* NULL unless it is made of other kernels: see merge.h */
 } ek_kernel_site;
 
+/* A statement that breaks a rule of a team's loops, if it runs. */
+typedef struct ek_team_fault {
+  const struct ek_team_fault *next;
+  enum { EK_FAULT_RESULT, EK_FAULT_LOCAL, EK_FAULT_BARRIER } kind;
+  const char *name; /* of the result or the local variable that a vector or spread loop updates */
+  const char *file, *loop_file;
+  int line, loop_line;
+  const char *message; /* with the remedy, and without the file and line */
+} ek_team_fault;
+
 /* What holds for every launch. Where the front end cannot tell, each has its safe value. */
 typedef struct ek_facts {
   bool user_loops;    /* a loop that the user wrote, and that can run twice */
@@ -35,6 +45,7 @@ typedef struct ek_facts {
   size_t stack_bytes; /* of arrays and structs, along the deepest chain of calls, and not counting those two */
   bool costly_maths;  /* it divides reals, takes a root, or calls fma as ek_exp and its kin do */
   ek_footprint footprint;
+  const ek_team_fault *team_faults;
 
   /* Where the footprint may fall short of what a processor does. */
   bool differs_on_host; /* the host may have compiled other code of the user's, as under EK_ON_DEVICE */

@@ -110,6 +110,9 @@ void ek_settle_order(ek_object *function);
 /* Finds the footprint, the loops and the integers that steer them. */
 void ek_analyse_accesses(ek_program *program);
 
+/* Finds the team faults, and warns of them. */
+void ek_analyse_team_rules(ek_program *program);
+
 /* Whether this function of the device's is an atomic addition or subtraction that gives no value. */
 static inline bool ek_only_adds(const char *name) { return ek_among(name, "ek_atomic_add_ ek_atomic_sub_"); }
 
