@@ -28,6 +28,7 @@ set(EINKORN_SANITIZE "" CACHE STRING "What to pass to -fsanitize=, such as addre
 
 include(cmake/Flags.cmake)
 include(cmake/Library.cmake)
+add_subdirectory(src/check)
 if(EINKORN_INSTALL)
   include(cmake/Install.cmake)
 endif()

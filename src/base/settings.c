@@ -48,6 +48,8 @@ static const setting table[] = {
     {"bind", SWITCH, FIELD(bind), "bind workers to cores, where hwloc is installed"},
     {"simd", SIMD, FIELD(simd), "the widest loops that einkorn-vector may run: auto, avx512, avx2 or baseline"},
     {"sync", SWITCH, FIELD(sync), "every call waits for its work"},
+    {"keep-going", SWITCH, FIELD(keep_going), "einkorn-check reports each site once, and lets the program go on"},
+    {"gpu-teams", SWITCH, FIELD(gpu_teams), "sim uses a GPU's team and vector sizes"},
     {"verify", SWITCH_OR_ALL, FIELD(verify), "a CPU launch also compiles for a GPU; all checks every kernel and exits"},
     {"prepare", SWITCH, FIELD(prepare), "load the kernels that the program is expected to launch, at the start"},
     {"fma", SWITCH, FIELD(fma), "device code may fuse a * b + c"},

@@ -19,6 +19,8 @@ typedef struct ek_settings {
   bool bind;              /* bind workers to cores where hwloc is installed */
   const char *simd;       /* the widest CPU loops to run: "auto", "avx512", "avx2" or "baseline" */
   bool sync;              /* every call blocks */
+  bool keep_going;        /* the checker reports each site once, and the program goes on */
+  bool gpu_teams;         /* sim gives teams the sizes that a GPU would */
   int verify;             /* 1: a CPU launch also compiles the kernel for a GPU; or EK_VERIFY_ALL */
   bool prepare;           /* ek_init calls ek_prepare */
   bool fma;               /* device code may fuse a * b + c */

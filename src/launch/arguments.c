@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "memory/block.h"
 #include "memory/dual.h"
+#include "runtime/checker.h"
 
 #include <string.h>
 
@@ -23,6 +24,7 @@ static ek_status lay_out_scratch(ek_job *job, const ek_field *field) {
   size_t *const part = view->handle ? &job->thread_scratch : &job->team_scratch;
   view->data = (char *)*part; /* NOLINT(performance-no-int-to-ptr): an offset until it is bound */
   *part += ek_round_up((size_t)count * field->element_size, job->plan->alignment);
+  if (ek_checking) *part += EK_SCRATCH_MARGIN;
   return EK_OK;
 }
 

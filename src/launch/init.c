@@ -4,6 +4,7 @@
 #include "fuse/fuse.h"
 #include "memory/block.h"
 #include "profile/tools.h"
+#include "runtime/checker.h"
 #include "runtime/device.h"
 #include "runtime/lifecycle.h"
 
@@ -27,11 +28,14 @@ static ek_status open_chosen_device(ek_device **chosen) {
   return EK_OK;
 }
 
+/* Instrumented code gains little from threads, which would contend for the checker's lock. */
+static const char *host_backend(void) { return ek_checking ? "serial" : ek_automatic_cpu->name; }
+
 static ek_status open_default_queues(ek_exec **chosen_exec, ek_exec **host_exec) {
   ek_device *chosen = NULL;
   ek_status status = open_chosen_device(&chosen);
   ek_device *host = chosen;
-  if (!status && (!chosen || chosen->backend->discrete)) status = ek_device_open(&host, ek_automatic_cpu->name);
+  if (!status && (!chosen || chosen->backend->discrete)) status = ek_device_open(&host, host_backend());
   if (status) return status;
   *host_exec = host->exec;
   *chosen_exec = (chosen ? chosen : host)->exec;
@@ -47,6 +51,7 @@ static ek_status close_everything(ek_status status) {
   ek_devices_close();
   if (status) ek_config.record = "";
   const ek_status saved = ek_device_code_stop();
+  if (ek_checking) ek_checking->stop();
   ek_plans_clear();
   ek_fuse_stop();
   ek_settings_reset();
@@ -67,6 +72,7 @@ static ek_status start(int *argc, char **argv, ek_sharing sharing) {
   ek_status status = ek_settings_load(argc, argv);
   if (!status) ek_settings_share(sharing);
   if (!status && (ek_config.verify == EK_VERIFY_ALL || *ek_config.precompile)) compile_all_and_exit();
+  if (!status && ek_checking) status = ek_checking->start();
   if (!status) status = ek_device_code_start();
   if (!status) status = open_default_queues(&chosen, &host);
   if (!status) ek_memory_start();

@@ -7,6 +7,7 @@
 #include "memory/dual.h"
 #include "memory/report.h"
 #include "memory/scopes.h"
+#include "runtime/checker.h"
 #include "runtime/hold.h"
 
 #include <stdio.h>
@@ -97,7 +98,7 @@ static ek_status acquire_buffer(ek_buffer **buffer, ek_place place, const ek_blo
 }
 
 /* Gives the buffer its first contents. On return any queue may use it, and the host too where it reaches. */
-static ek_status initialise(const ek_buffer *buffer, const ek_block_request *request) {
+static ek_status set_contents(const ek_buffer *buffer, const ek_block_request *request) {
   const ek_place place = buffer->place;
   const bool on_device = place.space == EK_DEVICE || place.space == EK_SHARED;
   const bool sets =
@@ -118,6 +119,14 @@ static ek_status initialise(const ek_buffer *buffer, const ek_block_request *req
   if (status == EK_OK && on_device && (place.space == EK_SHARED || request->raw || !ek_queue_is_alone(exec)))
     status = ek_queue_wait(exec);
   ek_recording_resume();
+  return status;
+}
+
+static ek_status initialise(const ek_buffer *buffer, const ek_block_request *request) {
+  const ek_status status = set_contents(buffer, request);
+  if (status == EK_OK)
+    EK_TELL_CHECKER(created, (ek_span){buffer->data, buffer->size}, buffer->place, label_or_default(request->label),
+                    request->shape, request->no_zero);
   return status;
 }
 

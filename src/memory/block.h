@@ -16,7 +16,8 @@ typedef struct ek_block_request {
   const char *label; /* copied; may be NULL */
   ek_exec *exec;     /* the queue that zeroes it and is expected to use it first */
   ek_space space;
-  size_t size; /* may be 0 */
+  size_t size;              /* may be 0 */
+  const ek_any_view *shape; /* of the view that it is for, or NULL */
   bool no_zero, no_cache;
   bool small_pages; /* if it is in pageable memory */
   bool dual;        /* a dual view; the result points at the side of `exec` */

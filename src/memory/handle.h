@@ -2,6 +2,7 @@
 #ifndef EK_MEMORY_HANDLE_H
 #define EK_MEMORY_HANDLE_H
 
+#include "base/span.h"
 #include "runtime/queue.h"
 
 /* The handle of all memory in `place` that belongs to the caller. It is never stale. */
@@ -22,6 +23,9 @@ typedef struct ek_block_info {
 
 /* False for a stale handle, for 0, and for EK_SCRATCH_HANDLE_. It takes no lock, as every launch calls it. */
 bool ek_handle_lookup(ek_block_info *info, uint64_t handle);
+
+/* All of the block, on the side that the handle points into. Empty unless it is live and Einkorn allocated it. */
+ek_span ek_handle_span(uint64_t handle);
 
 /* The label that a stale handle's block had, while that is still known; else NULL. Valid until this thread's next call.
  */

@@ -3,6 +3,7 @@
 
 #include "base/aligned.h"
 #include "base/arithmetic.h"
+#include "runtime/checker.h"
 
 #include <stdatomic.h>
 #include <stdint.h>
@@ -32,6 +33,7 @@ static size_t next_stagger(size_t size) {
 bool ek_host_wants_small_pages(size_t lines, size_t pitch) { return lines > 16 && pitch % (64 << 10) == 0; }
 
 void *ek_host_allocate(size_t size, bool small_pages) {
+  if (ek_checking) return ek_checking->allocate(size);
   if (size < MAPPED_FROM) return ek_allocate_aligned(size);
 
   const size_t stagger = next_stagger(size), length = ek_round_up(stagger + size, (size_t)sysconf(_SC_PAGESIZE));
@@ -54,7 +56,9 @@ void ek_host_poison(void *data, size_t used, size_t size) {
 
 void ek_host_deallocate(void *data, size_t size) {
   ek_host_poison(data, size, size);
-  if (size < MAPPED_FROM) {
+  if (ek_checking) {
+    ek_checking->deallocate(data, size);
+  } else if (size < MAPPED_FROM) {
     free(data);
   } else {
     const size_t stagger = (uintptr_t)data % HUGE_PAGE;

@@ -192,6 +192,17 @@ bool ek_handle_lookup(ek_block_info *info, uint64_t handle) {
   return true;
 }
 
+ek_span ek_handle_span(uint64_t handle) {
+  ek_span span = {0};
+  ek_slots_lock();
+  const ek_block *const block = ek_slot_find(handle);
+  const ek_contents *const contents = block && block->contents.buffer ? &block->contents : NULL;
+  if (contents) span = (ek_span){contents->data, contents->size};
+  if (contents && contents->host_buffer && handle & EK_HOST_SIDE_BIT) span.start = contents->host_buffer->data;
+  ek_slots_unlock();
+  return span;
+}
+
 const char *ek_handle_last_label(uint64_t handle) {
   static _Thread_local char text[128];
   if (slot_of(handle) >= ek_slot_count()) return NULL;

@@ -5,7 +5,7 @@
 #include "base/arithmetic.h"
 #include "base/settings.h"
 #include "memory/host.h"
-#include "runtime/backend.h"
+#include "runtime/checker.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -13,6 +13,10 @@
 
 /* An allocation waits for the queues rather than let released buffers accumulate past either of these. */
 enum { BACKLOG_BUFFERS = 256, BACKLOG_BYTES = 64 << 20 };
+
+/* Under the checker a buffer without a key is never reused. The cache is then a quarantine, which keeps this many
+ * released addresses from being given out again. */
+enum { QUARANTINED_BUFFERS = 1024 };
 
 enum { SPACES = EK_SHARED + 1 };
 
@@ -108,7 +112,8 @@ static void evict(ek_buffer *buffer) {
 }
 
 static void enforce_limit(space_state *space) {
-  while (space->cached.bytes > limit) evict(space->cached.oldest);
+  while (space->cached.bytes > limit || (ek_checking && space->cached.count > QUARANTINED_BUFFERS))
+    evict(space->cached.oldest);
 }
 
 static void end_wait(space_state *space, ek_buffer *buffer) {
@@ -159,7 +164,7 @@ static ek_buffer *reuse(bool *must_wait, const ek_buffer_request *request) {
   lock();
   if (space->waiting.count > BACKLOG_BUFFERS) reclaim_idle(space);
   *must_wait = space->waiting.count > BACKLOG_BUFFERS;
-  if (!*must_wait && !request->no_cache)
+  if (!*must_wait && !request->no_cache && (request->key || !ek_checking))
     buffer = find_reusable(place, capacity_for(request->size), request->small_pages, request->key);
   if (buffer && buffer->waiting && !is_idle(buffer, request->in_order_on)) {
     *must_wait = request->key != NULL;
@@ -242,6 +247,7 @@ static void take_over_key(const ek_buffer *buffer) {
 
 void ek_buffer_release(ek_buffer *buffer) {
   space_state *const space = &spaces[buffer->place.space];
+  EK_TELL_CHECKER(released, buffer->data, buffer->key != NULL);
   lock();
   space->live -= buffer->size;
   buffer->waiting = true;

@@ -42,6 +42,8 @@ typedef struct ek_plan {
   _Atomic int team_use;               /* cached by ek_job_shape_team */
   _Atomic float item_ticks;           /* what an item last cost on the host; 0 before the first run */
   _Atomic unsigned advised;           /* a bit for each kind of advice that the setting 'verify' has printed */
+  bool warned_on_sim;                 /* of its team faults */
+  ek_index checked_items;             /* how many of its items the checker has run */
   ek_contention contention;
   _Atomic(ek_compiled *) compiled;
   _Atomic(unsigned char *) value_mask; /* ek_value_mask's, from malloc */

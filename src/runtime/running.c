@@ -3,6 +3,7 @@
 #include "runtime/running.h"
 
 #include "base/error.h"
+#include "runtime/checker.h"
 
 #include <einkorn/kernel/report.h>
 #include <stdarg.h>
@@ -10,6 +11,7 @@
 #include <unwind.h>
 
 _Thread_local ek_running ek_now_running;
+const ek_checker *ek_checking;
 
 static bool is_claimed(const ek_report *report) { return atomic_load_explicit(&report->claimed, memory_order_relaxed); }
 

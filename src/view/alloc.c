@@ -18,6 +18,7 @@ ek_status ek_view_create(ek_any_view *view, ek_order order, bool pad, ek_block_r
   ek_bytes block = {NULL, 0};
   ek_status status = ek_lay_out(view, &request.size, order, pad, call);
   if (status && request.label) ek_error_set(status, "%s The view is \"%s\".", ek_last_error(), request.label);
+  request.shape = view;
   request.small_pages = !status && wants_small_pages(view);
   if (!status) status = ek_block_create(&block, &request);
   view->data = block.data;

@@ -28,6 +28,7 @@ MAY_INCLUDE = {
     "containers": "base",
     "algorithms": "base",
     "io": "base",
+    "check": "base runtime memory backends/sim",
     "mpi": "",
 }
 

@@ -21,6 +21,11 @@ pc=$(find root -name einkorn.pc)
 grep -qx prefix=/usr "$pc" || fail "$(<"$pc")" "The prefix is not /usr."
 build_yax "$pc" --define-variable=prefix="$work/root/usr"
 LD_LIBRARY_PATH=$work/${pc%/pkgconfig/*} check_yax ./yax # it is unpacked, not installed
+if [[ -e $EK_BUILD_DIR/libeinkorn-check.so ]]; then
+  for name in libeinkorn-check.so einkorn-check.pc; do
+    [[ -n $(find root -name $name) ]] || fail "The core package lacks $name."
+  done
+fi
 
 if grep -qE '^EINKORN_MPI:BOOL=(ON|TRUE)' "$EK_BUILD_DIR/CMakeCache.txt"; then
   depends=$(dpkg-deb --field einkorn-mpi_*.deb Depends)

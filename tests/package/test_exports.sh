@@ -14,12 +14,19 @@ if grep -v '^ek_' static exported; then fail "These lack the prefix."; fi
 grep -rhoE '\bek_\w+' "$EK_SOURCE_DIR/include" | sort -u >public
 if comm -23 exported public | grep .; then fail "These are exported, but no public header names them."; fi
 
-# The optional MPI library's functions count where it was built.
+# The checker's library has all of these too, and the names that only it has.
 frozen=$EK_SOURCE_DIR/tests/abi/symbols.txt
+if [[ -e $EK_BUILD_DIR/libeinkorn-check.so ]]; then
+  symbols --dynamic "$EK_BUILD_DIR/libeinkorn-check.so" | grep ^ek_ | grep -vx ek_checker_clang_ >checked
+  grep ^ek_checker_ "$frozen" | sort - exported | diff - checked || fail "The checker's exports differ from $frozen."
+fi
+grep -v ^ek_checker_ "$frozen" >others
+
+# The optional MPI library's functions count where it was built.
 if [[ -e $EK_BUILD_DIR/libeinkorn-mpi.so ]]; then
   symbols --dynamic "$EK_BUILD_DIR"/libeinkorn{,-mpi}.so >exported
-  sort "$frozen" >listed
+  sort others >listed
 else
-  grep -v ^ek_mpi_ "$frozen" | sort >listed
+  grep -v ^ek_mpi_ others | sort >listed
 fi
 diff listed exported || fail "The exports differ from $frozen. Add each new one (>) to it; removing one (<) breaks the ABI."

@@ -34,7 +34,7 @@ static void blocks_never_overlap_and_holes_rejoin(void **state) {
   } slots[SLOTS];
   ek_test_rng rng = {8};
   ek_arena arena;
-  assert_true(ek_arena_open(&arena, SIZE));
+  assert_true(ek_arena_open(&arena, SIZE, 0));
   for (int step = 0; step < 21 * SLOTS; step++) {
     const bool emptying = step >= 20 * SLOTS;
     const int k = emptying ? step % SLOTS : (int)ek_test_between(&rng, 0, SLOTS);

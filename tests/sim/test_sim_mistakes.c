@@ -39,6 +39,8 @@ EK_FOR(counts_steps, (i), ek_out(long, 1, x), ek_value(bool, wrong)) {
   if (wrong) steps++;
 }
 
+EK_FOR(squares_by_cast, (i), ek_in(long, 1, x)) { *(long *)&ek_at(x, i) = i * i; }
+
 EK_FOR(squares_by_reader, (i), ek_struct_in(mesh, grid)) { ek_at(grid.heights, i) = i * i; }
 EK_FOR(squares_by_writer, (i), ek_struct(mesh, grid)) { ek_at(grid.heights, i) = i * i; }
 
@@ -110,6 +112,31 @@ EK_TEAM_REDUCE(loses_its_lanes, team, (ek_sum(long, total)), ek_scratch(long, 1,
   long sum;
   EK_VECTOR_REDUCE(team, i, 0, s.extent[0], sum, sum) sum += i * i;
   *total += sum;
+}
+
+EK_TEAM_REDUCE(adds_in_lanes, team, (ek_sum(long, total)), ek_value(int, n)) {
+  EK_SPREAD_FOR(team, i, 0, n) *total += i * i;
+}
+
+EK_TEAM_REDUCE(adds_to_a_local, team, (ek_sum(long, total)), ek_value(int, n)) {
+  long sum = 0;
+  EK_SPREAD_FOR(team, i, 0, n) sum += i * i;
+  *total += sum;
+}
+
+EK_TEAM_REDUCE(waits_in_a_loop, team, (ek_sum(long, total)), ek_value(int, n)) {
+  EK_THREAD_FOR(team, i, 0, n) {
+    *total += i * i;
+    ek_barrier(team);
+  }
+}
+
+EK_TEAM_REDUCE(counts_members, team, (ek_max(int, threads), ek_max(int, lanes))) {
+  EK_THREAD_FOR(team, j, 0, team.team_size) {
+    int size;
+    EK_VECTOR_REDUCE(team, k, 0, 1, max, size) size = team.vector_size;
+    *threads = team.team_size, *lanes = size;
+  }
 }
 
 EK_KERNELS_END
@@ -304,6 +331,44 @@ MISTAKE(kernel_writes_a_read_only_bundle, 1, "wrote to grid.heights") {
   return expect_squares(grid.heights);
 }
 
+MISTAKE(kernel_writes_its_input, 1, "wrote to x (view \"heights\"), which it takes as read-only") {
+  const longs x = begin(EK_DEVICE);
+  wrong ? squares_by_cast(all(), x) : squares(all(), x);
+  return expect_squares(x);
+}
+
+MISTAKE(range_is_too_long, 1, "wrote past the end of x (view \"heights\"), whose extents are (100)") {
+  const longs x = begin(EK_DEVICE);
+  squares(ek_range(exec, 0, N + wrong), x);
+  return expect_squares(x);
+}
+
+/* These break a rule of a team's loops, at sizes where the answer is right. They only draw a warning. */
+#define TEAM_WARNING(name, kernel, words)                                                   \
+  MISTAKE(name, 0, words) {                                                                 \
+    begin(EK_DEVICE);                                                                       \
+    long total;                                                                             \
+    wrong ? kernel(ek_teams(exec, 1, 4, 1), &total, N) : sum_squares(all(), &total, false); \
+    return expect_total(total, 1);                                                          \
+  }
+
+TEAM_WARNING(result_in_a_spread_loop, adds_in_lanes, "in kernel 'adds_in_lanes', the result 'total' is updated")
+TEAM_WARNING(local_in_a_spread_loop, adds_to_a_local, "in kernel 'adds_to_a_local', the outer local 'sum' is updated")
+TEAM_WARNING(barrier_in_a_thread_loop, waits_in_a_loop,
+             "in kernel 'waits_in_a_loop', a barrier or collective is inside")
+
+/* 100 iterations divide among sim's own 4 threads, but not among a GPU's. */
+MISTAKE(teams_of_a_gpus_sizes, 1, "has left the kernel") {
+  if (getenv("MISTAKE")) setenv("EINKORN_GPU_TEAMS", "on", 1);
+  begin(EK_DEVICE);
+  int threads, lanes;
+  counts_members(ek_teams(exec, 1, EK_AUTO, EK_AUTO), &threads, &lanes);
+  if (threads != (wrong ? 8 : 4) || lanes != (wrong ? 32 : 4) || lanes != ek_vector_size_max(exec)) return WRONG_ANSWER;
+  long total;
+  waits_in_a_loop(ek_teams(exec, 1, EK_AUTO, EK_AUTO), &total, N);
+  return expect_total(total, 1);
+}
+
 /* The mistake must show in a single team. */
 #define TEAM_MISTAKE(name, kernel, status, words)                              \
   MISTAKE(name, status, words) {                                               \
@@ -342,6 +407,12 @@ static const struct CMUnitTest tests[] = {
     cmocka_unit_test(scan_in_place_writes_when_not_final),
     cmocka_unit_test(kernel_writes_a_global),
     cmocka_unit_test(kernel_writes_a_read_only_bundle),
+    cmocka_unit_test(kernel_writes_its_input),
+    cmocka_unit_test(range_is_too_long),
+    cmocka_unit_test(result_in_a_spread_loop),
+    cmocka_unit_test(local_in_a_spread_loop),
+    cmocka_unit_test(barrier_in_a_thread_loop),
+    cmocka_unit_test(teams_of_a_gpus_sizes),
     cmocka_unit_test(no_barrier_before_a_single),
     cmocka_unit_test(no_barrier_after_a_single),
     cmocka_unit_test(no_barrier_before_reuse),

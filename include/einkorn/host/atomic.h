@@ -36,7 +36,9 @@
 
 /* Orders the caller's earlier reads and writes before its later ones. */
 EK_INLINE_ void ek_memory_fence(void) {
-#ifdef __SANITIZE_THREAD__
+#ifdef EK_CHECKER_
+  ek_checker_fence_();
+#elif defined(__SANITIZE_THREAD__)
   /* GCC's ThreadSanitizer refuses fences. It does follow this. */
   static int meeting;
   (void)__atomic_fetch_add(&meeting, 0, __ATOMIC_SEQ_CST);

@@ -48,7 +48,11 @@
 /* The same for each instruction set. The general walk gains from fused multiply-adds, but not from AVX-512. Few CPUs
  * lack AVX2, so they get a single copy, which saves much time in compiling. A reduction's still takes `unit`, as that
  * decides the order of its additions. */
-#ifdef EK_FOR_AVX2_
+#if defined(EK_CHECKER_) /* which gains nothing from unit strides */
+#define EK_RUN_BASELINE_(name, ...) static void name##_ek_run(const ek_task_ *ek_task) { EK_GENERAL_WALK_(name); }
+#define EK_RUN_AVX2_(...)
+#define EK_AVX2_OR_(name, otherwise) otherwise
+#elif defined(EK_FOR_AVX2_)
 #define EK_RUN_BASELINE_(name, ...)                                                                                    \
   static void name##_ek_run(const ek_task_ *ek_task) {                                                                 \
     name##_ek_walk(ek_task, EK_HAS_REDUCERS_(name) ? ek_task->unit : EK_NO_UNIT_, EK_UNLISTED_);                       \

@@ -26,17 +26,25 @@ EK_INLINE_ bool ek_next_row_(ek_index *outer, const ek_task_ *task, int rank) {
 /* Opens a loop over the task's chunks, each of which runs from ek_from up to ek_to. In the loop *ek_acc is the chunk's
  * partial. It is a local copy that can live in registers and is stored back afterwards, unless arrays follow it.
  * Without reducers there is one chunk and no partial, and the compiler drops both loops. */
-#define EK_FOR_CHUNKS_(name, rank)                                                                                     \
+#define EK_FOR_CHUNKS_(name, rank) EK_FOR_CHUNKS_IF_(name, rank, EK_IN_PLACE_(name))
+#define EK_FOR_CHUNKS_IF_(name, rank, in_place)                                                                        \
   for (ek_index ek_to, ek_end = ek_task->hi[(rank)-1]; ek_from < ek_end;                                               \
        ek_from = ek_to, ek_partial += ek_task->record_size)                                                            \
     for (name##_ek_acc ek_copy_,                                                                                       \
          *ek_stored = EK_HAS_REDUCERS_(name) ? (name##_ek_acc *)(void *)ek_partial : &ek_copy_,                        \
          *ek_acc =                                                                                                     \
              (ek_to = EK_HAS_REDUCERS_(name) && ek_end - ek_from > ek_task->grain ? ek_from + ek_task->grain : ek_end, \
-             EK_IN_PLACE_(name) ? ek_stored : (ek_copy_ = *ek_stored, &ek_copy_));                                     \
-         ek_acc; ek_acc = EK_IN_PLACE_(name) ? NULL : (*ek_stored = ek_copy_, (name##_ek_acc *)NULL))
+             (in_place) ? ek_stored : (ek_copy_ = *ek_stored, &ek_copy_));                                             \
+         ek_acc; ek_acc = (in_place) ? NULL : (*ek_stored = ek_copy_, (name##_ek_acc *)NULL))
 #define EK_HAS_REDUCERS_(name) ((int)name##_ek_forms != 0)
 #define EK_IN_PLACE_(name) (!name##_ek_forms || (name##_ek_forms & EK_ARRAY_BIT_))
+
+/* The checker must see a team's updates of its results. */
+#ifdef EK_CHECKER_
+#define EK_TEAM_IN_PLACE_(name) true
+#else
+#define EK_TEAM_IN_PLACE_ EK_IN_PLACE_
+#endif
 
 /* The type of a flat loop's counter. GCC vectorises arithmetic on an int index only if the counter is an int too. */
 #ifdef __cplusplus
@@ -155,7 +163,7 @@ template <> struct ek_counter_<true> { typedef int type; };
       ek_member.team_size = ek_member.vector_size = 1;                                                                 \
       ek_member.ek_group_ = NULL;                                                                                      \
     }                                                                                                                  \
-    EK_FOR_CHUNKS_(name, 1)                                                                                            \
+    EK_FOR_CHUNKS_IF_(name, 1, EK_TEAM_IN_PLACE_(name))                                                                \
       for (ek_member.league_rank = ek_from; ek_member.league_rank < ek_to; ek_member.league_rank++)                    \
         name##_ek_item(&ek_args, ek_acc, NULL, 0, false, &ek_member);                                                  \
   }

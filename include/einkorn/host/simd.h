@@ -7,13 +7,13 @@
 
 #include <einkorn/kernel/preprocessor.h>
 
-#if defined(__clang__)
+#if defined(__clang__) && !defined(EK_CHECKER_)
 /* Many bodies cannot be vectorised, and that is no fault. The remark comes too late to be silenced loop by loop. */
 #pragma clang diagnostic ignored "-Wpass-failed"
 #define EK_HINT_INDEPENDENT_(...) _Pragma("clang loop vectorize(enable)")
 #define EK_HINT_REDUCTION_(op, x) _Pragma("clang loop vectorize(enable)")
 #define EK_HINT_LANES_
-#elif defined(EK_OPENMP_SIMD) || defined(_OPENMP)
+#elif (defined(EK_OPENMP_SIMD) || defined(_OPENMP)) && !defined(EK_CHECKER_)
 #define EK_HINT_INDEPENDENT_(...) _Pragma("omp simd")
 #define EK_HINT_REDUCTION_(op, x) EK_PRAGMA_(omp simd reduction(op : x))
 #define EK_HINT_LANES_ _Pragma("omp simd")
@@ -55,7 +55,7 @@
 
 /* The attributes of the loops for wider vectors, where the file's own flags do not already ask for those. The library
  * checks for the same features before it calls one. */
-#if defined(EK_VECTOR) && defined(__OPTIMIZE__) && defined(__x86_64__)
+#if defined(EK_VECTOR) && defined(__OPTIMIZE__) && defined(__x86_64__) && !defined(EK_CHECKER_)
 #ifndef __AVX2__
 #define EK_FOR_AVX2_ __attribute__((__target__("avx2,fma,bmi,bmi2,popcnt")))
 #endif

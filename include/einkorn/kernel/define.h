@@ -103,13 +103,19 @@
   EK_INLINE_ void name##_ek_item(EK_UNUSED_ const name##_ek_args *ek_args, EK_UNUSED_ name##_ek_acc *ek_acc,        \
                                  EK_UNUSED_ const ek_index *ek_outer, EK_UNUSED_ ek_index ek_inner,                 \
                                  EK_UNUSED_ bool ek_flag, EK_UNUSED_ const ek_team *ek_member) {                    \
-    EK_PARAMS_(EK_REDUCER_DO_, (name, ENTER_), EK_UNWRAP_ reducers)                                                 \
-    name##_ek_body(PATTERN##PASS_(rank, indices) EK_REDUCERS_(EK_REDUCER_PASS_, name, reducers)                     \
-                       EK_PARAMS_(EK_PARAM_PASS_, ek_args, __VA_ARGS__));                                           \
+    EK_BEGIN_ITEM_ EK_PARAMS_(EK_REDUCER_DO_, (name, ENTER_), EK_UNWRAP_ reducers)                                  \
+        name##_ek_body(PATTERN##PASS_(rank, indices) EK_REDUCERS_(EK_REDUCER_PASS_, name, reducers)                 \
+                           EK_PARAMS_(EK_PARAM_PASS_, ek_args, __VA_ARGS__));                                       \
     EK_PARAMS_(EK_REDUCER_DO_, (name, LEAVE_), EK_UNWRAP_ reducers)                                                 \
   }                                                                                                                 \
   EK_LAUNCHER_(PATTERN, name, rank, reducers, __VA_ARGS__)                                                          \
   EK_BODY_HEADER_(PATTERN, name, indices, reducers, __VA_ARGS__)
+
+#ifdef EK_CHECKER_
+#define EK_BEGIN_ITEM_ ek_checker_item_();
+#else
+#define EK_BEGIN_ITEM_
+#endif
 
 #define EK_BODY_HEADER_(PATTERN, name, indices, reducers, ...)                                    \
   EK_INLINE_ void name##_ek_body(PATTERN##DECLARE_(indices, EK_FIRST_(__VA_ARGS__)) EK_REDUCERS_( \

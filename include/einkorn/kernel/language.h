@@ -21,8 +21,11 @@
 
 #define EK_UNUSED_ __attribute__((__unused__))
 
-/* Under a sanitizer, forced inlining would only multiply the instrumented code, and the time to compile it. */
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+/* Under a sanitizer, forced inlining would only multiply the instrumented code, and the time to compile it. The checker
+ * does need it, to find the user's line from the address of one instruction. */
+#ifdef EK_CHECKER_
+#include <einkorn/host/checker.h>
+#elif defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 #define EK_INLINE_ static inline __attribute__((__unused__))
 #elif defined(__has_feature)
 #if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)

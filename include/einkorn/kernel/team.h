@@ -128,12 +128,21 @@ EK_INLINE_ int ek_level_size_(ek_team team, ek_level_ level) {
 #define EK_LANE_LOOP_HINT_(hint) hint
 #define EK_SPREAD_LOOP_HINT_(hint) hint
 
-#define EK_SHARED_LOOP_(team, level, i, lo, hi, before, after, hint, ...)                                   \
-  for (ek_index ek_lo_##i = (lo), ek_hi_##i = (hi), ek_by_##i = ek_level_size_(team, level),                \
-                ek_go_##i = ((before), 1);                                                                  \
-       ek_go_##i; ek_go_##i = ((after), 0))                                                                 \
-  level##HINT_(hint)(__VA_ARGS__) for (ek_index i = ek_lo_##i + ek_level_rank_(team, level); i < ek_hi_##i; \
-                                       i += ek_by_##i)
+/* The test of a loop that members share, which the checker is shown. */
+#ifdef EK_CHECKER_
+#define EK_GOES_ON_(test, level, independent) ek_checker_iteration_(test, level, independent, __FILE__, __LINE__)
+#define EK_AFTER_LOOP_(level, after) ((void)EK_GOES_ON_(false, level, true), after)
+#else
+#define EK_GOES_ON_(test, level, independent) test
+#define EK_AFTER_LOOP_(level, after) after
+#endif
+
+#define EK_SHARED_LOOP_(team, level, i, lo, hi, before, after, hint, ...)                    \
+  for (ek_index ek_lo_##i = (lo), ek_hi_##i = (hi), ek_by_##i = ek_level_size_(team, level), \
+                ek_go_##i = ((before), 1);                                                   \
+       ek_go_##i; ek_go_##i = ((EK_AFTER_LOOP_(level, after)), 0))                           \
+  level##HINT_(hint)(__VA_ARGS__) for (ek_index i = ek_lo_##i + ek_level_rank_(team, level); \
+                                       EK_GOES_ON_(i < ek_hi_##i, level, true); i += ek_by_##i)
 
 #define EK_REDUCE_BY_(...) EK_REDUCE_BY_FORM_(__VA_ARGS__)
 #define EK_REDUCE_BY_FORM_(team, level, i, lo, hi, x, FORM, ...) FORM##NESTED_(team, level, i, lo, hi, x, __VA_ARGS__)
@@ -160,6 +169,6 @@ EK_INLINE_ int ek_level_size_(ek_team team, ek_level_ level) {
              ek_pass_##i++ ? (void)0 : EK_PREFIX_(team, level, x, ek_carry_##i, init, join))                        \
           for (ek_index i = ek_lo_##i + ek_level_rank_(team, level), ek_due_##i = i < ek_hi_##i; ek_due_##i;        \
                ek_due_##i = 0)                                                                                      \
-            for (EK_UNUSED_ const bool final = ek_pass_##i; ek_due_##i; ek_due_##i = 0)
+            for (EK_UNUSED_ const bool final = ek_pass_##i; EK_GOES_ON_(ek_due_##i, level, false); ek_due_##i = 0)
 
 #endif

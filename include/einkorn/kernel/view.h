@@ -67,6 +67,8 @@ EK_C_END_
 #define EK_DISPLACED_(v, rank, by) ((v).data + ((v).ek_offset_ + (by)))
 #endif
 
+#define EK_IS_OUTSIDE_(v, d, i) ((uint64_t)(i) - (uint64_t)(v).ek_begin_[d] >= (uint64_t)(v).extent[d])
+
 #define EK_WRONG_INDEX_COUNT_ "ek_at takes one index for each dimension of the view"
 
 #ifdef __cplusplus
@@ -78,6 +80,25 @@ EK_INLINE_ T &ek_at_(const char *file, int line, const ek_view_<T, R> &v, I... i
   static_assert(sizeof...(I) == R, EK_WRONG_INDEX_COUNT_);
   const ek_index index[] = {EK_INDEX_OF_(i)..., 0};
   return v.data[ek_checked_offset_(v.handle, R, index, v.ek_begin_, v.extent, v.stride, file, line)];
+}
+#elif defined(EK_CHECKER_)
+#define ek_at(...) ek_at_(__FILE__, __LINE__, __VA_ARGS__)
+template <class T, int R, class... I>
+EK_INLINE_ T &ek_at_(const char *file, int line, const ek_view_<T, R> &v, I... i) {
+  static_assert(sizeof...(I) == R, EK_WRONG_INDEX_COUNT_);
+  T *element = v.data + v.ek_offset_;
+  bool outside = false;
+  EK_UNUSED_ int d = 0;
+  ((element += EK_INDEX_OF_(i) * v.stride[d], outside |= EK_IS_OUTSIDE_(v, d, EK_INDEX_OF_(i)), d++), ...);
+  if (outside) {
+    ek_index subscripts[3 * R + 1];
+    d = 0;
+    ((subscripts[3 * d] = EK_INDEX_OF_(i), subscripts[3 * d + 1] = v.ek_begin_[d], subscripts[3 * d + 2] = v.extent[d],
+      d++),
+     ...);
+    ek_checker_index_(v.data, element, sizeof *element, R, subscripts, file, line);
+  }
+  return *element;
 }
 #else
 #define ek_at(...) ek_at_(__VA_ARGS__)
@@ -107,10 +128,27 @@ template <class T, int R> EK_INLINE_ ek_view_<const T, R> ek_const_(const ek_vie
   name.data + ek_checked_offset_(name.handle, count,                                                                 \
                                  (const ek_index[]){0 EK_EACH_(EK_NEXT_INDEX_, ~, __VA_ARGS__)} + 1, name.ek_begin_, \
                                  name.extent, name.stride, __FILE__, __LINE__)
+#elif defined(EK_CHECKER_)
+/* The view's address is never taken, so it stays in registers, where the checker is not told of each use. */
+/* clang-format off */
+#define EK_ADDRESS_(name, count, ...)                                                                                  \
+  EK_EACH_(EK_NAME_INDEX_, name, __VA_ARGS__)                                                                          \
+  const __auto_type name##_element = EK_DISPLACED_(name, count, 0 EK_EACH_(EK_NAMED_TERM_, name, __VA_ARGS__));        \
+  if (0 EK_EACH_(EK_OR_OUTSIDE_, name, __VA_ARGS__))                                                                   \
+    ek_checker_index_((const void *)name.data, (const void *)name##_element, sizeof *name.data, count,                 \
+                      (const ek_index[]){EK_EACH_(EK_SUBSCRIPT_, name, __VA_ARGS__) 0}, __FILE__, __LINE__);           \
+  name##_element
+/* clang-format on */
+#define EK_NAME_INDEX_(name, k, i) const ek_index name##_index##k = EK_INDEX_OF_(i);
+#define EK_NAMED_TERM_(name, k, i) EK_OFFSET_TERM_(name, k, name##_index##k)
+#define EK_OR_OUTSIDE_(name, k, i) || EK_IS_OUTSIDE_(name, EK_DIMENSION_(name, k), name##_index##k)
+#define EK_SUBSCRIPT_(name, k, i) \
+  name##_index##k, name.ek_begin_[EK_DIMENSION_(name, k)], name.extent[EK_DIMENSION_(name, k)],
 #else
 #define EK_ADDRESS_(name, count, ...) EK_DISPLACED_(name, count, 0 EK_EACH_(EK_OFFSET_TERM_, name, __VA_ARGS__))
-#define EK_OFFSET_TERM_(name, k, i) +EK_INDEX_OF_(i) * name.stride[ek_rank(name) < (k) ? 0 : ek_rank(name) - (k)]
 #endif
+#define EK_OFFSET_TERM_(name, k, i) +EK_INDEX_OF_(i) * name.stride[EK_DIMENSION_(name, k)]
+#define EK_DIMENSION_(name, k) (ek_rank(name) < (k) ? 0 : ek_rank(name) - (k))
 
 /* The read-only view of the same elements. */
 #define ek_const(v) EK_WITH_NAME_(EK_CONST_, v)

@@ -4,6 +4,7 @@
 
 #include "base/aligned.h"
 #include "base/error.h"
+#include "runtime/checker.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -30,6 +31,7 @@ static void move_worker(void *context, int worker, int workers) {
 ek_status ek_host_submit(ek_exec *exec, const ek_command *command) {
   ek_job *const job = command->job;
   if (!job) {
+    EK_TELL_CHECKER(host_transfer, command);
     ek_command move = *command;
     const ek_index workers = ek_clamp_index((ek_index)(move.size / BYTES_PER_WORKER), 1, exec->device->concurrency);
     exec->backend->parallel(move_worker, &move, (int)workers);

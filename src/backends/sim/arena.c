@@ -17,7 +17,9 @@ typedef struct ek_arena_hole {
 enum { ALIGNMENT = 256, MAPPING_STEP = 1 << 21, WORTH_RETURNING = 1 << 22, FIRST_ROOM = 64 };
 
 /* At least one byte more than the block, so that the address just past it is never another block's. */
-static size_t footprint(size_t size) { return (size / ALIGNMENT + 1) * ALIGNMENT; }
+static size_t footprint(const ek_arena *arena, size_t size) {
+  return (size / ALIGNMENT + 1) * ALIGNMENT + 2 * arena->margin;
+}
 
 static char *map(void *hint, size_t size) {
   char *const data = mmap(hint, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -57,7 +59,7 @@ static bool map_up_to(ek_arena *arena, size_t end) {
   return true;
 }
 
-bool ek_arena_open(ek_arena *arena, size_t size) {
+bool ek_arena_open(ek_arena *arena, size_t size, size_t margin) {
   *arena = (ek_arena){0};
   hole *const holes = malloc(FIRST_ROOM * sizeof *holes);
   if (!holes) return false;
@@ -73,6 +75,7 @@ bool ek_arena_open(ek_arena *arena, size_t size) {
                       .size = size,
                       .mapped = reserved ? size : 0,
                       .on_demand = !reserved,
+                      .margin = margin,
                       .holes = holes,
                       .hole_count = 1,
                       .hole_room = FIRST_ROOM};
@@ -99,19 +102,19 @@ void *ek_arena_take(ek_arena *arena, size_t size) {
     arena->holes = holes;
     arena->hole_room *= 2;
   }
-  const size_t needed = footprint(size);
+  const size_t needed = footprint(arena, size);
   for (size_t k = 0; k < arena->hole_count; k++) {
     hole *const found = &arena->holes[k];
     if (found->end - found->start < needed) continue;
     if (found->start + needed > arena->mapped && !map_up_to(arena, found->start + needed)) return NULL;
-    char *const data = arena->base + found->start;
+    char *const data = arena->base + found->start + arena->margin;
     found->start += needed;
     if (found->start > arena->used) arena->used = found->start;
     if (found->start == found->end) remove_hole(arena, k);
     arena->block_count++;
     if (ek_asan_allow) {
       ek_asan_allow(data, size);
-      ek_asan_forbid(data + size, needed - size);
+      ek_asan_forbid(data + size, needed - size - arena->margin);
     }
     return data;
   }
@@ -131,8 +134,8 @@ static size_t first_hole_after(const ek_arena *arena, size_t offset) {
 }
 
 void ek_arena_give(ek_arena *arena, void *data, size_t size) {
-  const size_t start = (size_t)((char *)data - arena->base), end = start + footprint(size);
-  if (ek_asan_forbid) ek_asan_forbid(data, end - start);
+  const size_t start = (size_t)((char *)data - arena->base) - arena->margin, end = start + footprint(arena, size);
+  if (ek_asan_forbid) ek_asan_forbid(arena->base + start, end - start);
   if (size >= WORTH_RETURNING) {
     const size_t page = (size_t)sysconf(_SC_PAGESIZE), first = ek_round_up(start, page);
     (void)madvise(arena->base + first, end / page * page - first, MADV_DONTNEED);

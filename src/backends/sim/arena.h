@@ -13,6 +13,7 @@ typedef struct ek_arena {
   size_t size;
   _Atomic size_t mapped; /* how much of that is mapped: all of it, unless `on_demand` */
   bool on_demand;
+  size_t margin;                /* unused bytes before and after each block */
   size_t used;                  /* no block has ever reached beyond this */
   struct ek_arena_hole *holes;  /* in order of address, and never adjacent */
   size_t hole_count, hole_room; /* there is always room for the holes that the live blocks could leave */
@@ -20,8 +21,9 @@ typedef struct ek_arena {
 } ek_arena;
 
 /* Opens an arena of about `size` bytes. Where address space is limited, as under `ulimit -v`, it reserves none, and
- * maps and unmaps its end as blocks come and go. On failure the arena is all zeros. */
-bool ek_arena_open(ek_arena *arena, size_t size);
+ * maps and unmaps its end as blocks come and go. On failure the arena is all zeros. The margin is a multiple of
+ * 256. */
+bool ek_arena_open(ek_arena *arena, size_t size, size_t margin);
 
 /* Leaves all zeros, and ignores an arena that is. */
 void ek_arena_close(ek_arena *arena);

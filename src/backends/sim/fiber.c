@@ -124,6 +124,8 @@ void ek_fiber_destroy(ek_fiber *fiber) {
   (void)munmap(fiber->mapping, MAPPING_SIZE);
 }
 
+ek_span ek_fiber_stack(const ek_fiber *fiber) { return (ek_span){fiber->mapping + GUARD_SIZE, STACK_SIZE}; }
+
 void ek_fiber_resume(ek_fiber *fiber) {
   resumed = fiber;
   if (ek_tsan_current) fiber->outside.tsan_fiber = ek_tsan_current();

@@ -3,6 +3,8 @@
 #ifndef EK_SIM_FIBER_H
 #define EK_SIM_FIBER_H
 
+#include "base/span.h"
+
 typedef struct ek_fiber ek_fiber;
 
 /* `body` starts at the first resume and must not return. NULL if memory runs out. */
@@ -10,6 +12,8 @@ ek_fiber *ek_fiber_create(void (*body)(ek_fiber *self));
 
 /* Abandons the fiber where it last paused. */
 void ek_fiber_destroy(ek_fiber *fiber);
+
+ek_span ek_fiber_stack(const ek_fiber *fiber);
 
 /* Runs the fiber until it pauses. */
 void ek_fiber_resume(ek_fiber *fiber);

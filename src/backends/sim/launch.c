@@ -6,12 +6,14 @@
 #include "backends/sim/audit.h"
 #include "backends/sim/team.h"
 #include "base/error.h"
+#include "runtime/checker.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum {
   MOST_CHUNKS = 1 << 16,
+  MOST_CHECKED_CHUNKS = 16, /* the checker finds a race in any order, and long runs are quicker */
   MOST_ACCUMULATORS = 1 << 12,
   MOST_ACCUMULATED_BYTES = 1 << 20, /* bounds the time spent starting and joining large accumulators */
   WORKERS_IN_A_BLOCK = 64,
@@ -56,6 +58,7 @@ static void join_partials(const ek_job *job, void *to, const void *from, ek_inde
 /* Runs `count` items from the one numbered `first`, a row at a time. */
 static void run_items(const ek_job *job, ek_task_ *task, ek_index first, ek_index count) {
   const int inner = job->rank - 1;
+  const ek_index end = first + count;
   for (int d = inner; d > 0; d--) {
     const ek_index extent = job->hi[d] - job->lo[d];
     task->lo[d] = job->lo[d] + first % extent;
@@ -68,6 +71,7 @@ static void run_items(const ek_job *job, ek_task_ *task, ek_index first, ek_inde
     for (int d = 0; d < inner; d++) task->hi[d] = task->lo[d] + 1;
     task->hi[inner] = task->lo[inner] + length;
     task->grain = length;
+    EK_TELL_CHECKER(row, task, end - count);
     job->plan->kernel->run(task);
     if (!(count -= length)) return;
     task->lo[inner] = job->lo[inner];
@@ -119,6 +123,7 @@ static void scan_pass(const run *self, bool final) {
   scramble order = scramble_of(self->chunks);
   ek_task_ task = task_of(self);
   task.final = final;
+  EK_TELL_CHECKER(step, EK_STEP_PASS, NULL);
   for (ek_index k = 0; k < self->chunks; k++) {
     const ek_index chunk = scramble_next(&order);
     task.records = self->partials + (size_t)chunk * self->job->record_size;
@@ -129,6 +134,7 @@ static void scan_pass(const run *self, bool final) {
 /* Runs one item of each chunk with `final` false and discards the sums. Only a kernel that wrongly writes is affected.
  */
 static void rehearse_scan(const run *self) {
+  if (ek_checking) return; /* which sees the write itself */
   ek_task_ task = task_of(self);
   for (ek_index chunk = 0; chunk < self->chunks; chunk++) {
     init_partials(self->job, self->partials, 1);
@@ -161,6 +167,8 @@ static size_t partition(run *self) {
   if (!job->count) return 0;
   if (pattern == EK_TEAM_)
     ek_sim_team_shape(&self->threads, &self->lanes, job);
+  else if (ek_checking)
+    self->grain = ek_divide_up(job->count, MOST_CHECKED_CHUNKS);
   else
     self->grain = ek_divide_up(job->count, pattern == EK_SCAN_ ? MOST_ACCUMULATORS : MOST_CHUNKS);
   self->chunks = ek_divide_up(job->count, self->grain);
@@ -173,6 +181,7 @@ static ek_status run_chunks(run *self) {
   case EK_SCAN_: run_scan(self); return EK_OK;
   case EK_TEAM_: break;
   }
+  ek_audit_team_rules(self->job);
   ek_status status = ek_sim_group_create(&self->group, self->job, self->threads, self->lanes, self->partials);
   if (status) return status;
   status = run_workers(self);
@@ -199,12 +208,16 @@ ek_status ek_sim_run(ek_job *job, const ek_exec *exec) {
   self.spare = self.total + job->record_size;
   self.partials = self.spare + job->record_size;
 
+  EK_TELL_CHECKER(lend, EK_LOAN_PARTIALS, (ek_span){partials, size});
+  EK_TELL_CHECKER(lend, EK_LOAN_STACK, (ek_span){__builtin_frame_address(0), 0});
+
   ek_audit audit;
   ek_audit_begin(&audit, job);
   ek_status status = ek_job_run(job, exec, run_job, &self);
   if (!status || status == EK_ERROR_KERNEL) {
     const ek_status fault = ek_audit_end(&audit, job);
     if (status) ek_job_drop_host_results(job);
+    EK_TELL_CHECKER(step, EK_STEP_DELIVER, NULL);
     if (fault)
       status = fault;
     else if (job->record_size)

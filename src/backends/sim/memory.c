@@ -4,12 +4,13 @@
 
 #include "backends/sim/arena.h"
 #include "base/error.h"
+#include "runtime/checker.h"
 
 #include <pthread.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { SPACES = 3, NO_KEY = -1 };
+enum { SPACES = EK_SIM_ARENAS / EK_SIM_DEVICES, NO_KEY = -1 };
 static const ek_space spaces[SPACES] = {EK_DEVICE, EK_PINNED, EK_SHARED};
 static const size_t most_capacity = (size_t)80 << 30;
 
@@ -62,7 +63,8 @@ ek_status ek_sim_memory_start(void) {
   bool ready = true;
   for (memory *device = memories; device < memories + EK_SIM_DEVICES; device++) {
     device->key = pkey_alloc(0, PKEY_DISABLE_ACCESS);
-    for (int s = 0; s < SPACES; s++) ready = ready && ek_arena_open(&device->arenas[s], capacity);
+    for (int s = 0; s < SPACES; s++)
+      ready = ready && ek_arena_open(&device->arenas[s], capacity, ek_checking ? EK_BLOCK_MARGIN : 0);
     ready = ready && protect(device);
   }
   if (ready) return EK_OK;
@@ -110,6 +112,11 @@ ek_space ek_sim_locate(const void *address, int *ordinal) {
         return spaces[s];
       }
   return EK_HOST;
+}
+
+ek_span ek_sim_arena(int number) {
+  const ek_arena *const arena = &memories[number / SPACES].arenas[number % SPACES];
+  return (ek_span){arena->base, arena->size};
 }
 
 size_t ek_sim_capacity(int ordinal) { return memories[ordinal].arenas[0].size; }

@@ -2,6 +2,7 @@
 #ifndef EK_SIM_MEMORY_H
 #define EK_SIM_MEMORY_H
 
+#include "base/span.h"
 #include "runtime/queue.h"
 
 enum { EK_SIM_DEVICES = 2, EK_SIM_EVERY_DEVICE = (1 << EK_SIM_DEVICES) - 1 };
@@ -16,6 +17,10 @@ ek_space ek_sim_locate(const void *address, int *ordinal);
 
 /* Lets this thread touch the devices whose bits are set, and no others. */
 void ek_sim_reach(unsigned devices);
+
+/* The addresses that one space of one device may come to use. */
+enum { EK_SIM_ARENAS = 3 * EK_SIM_DEVICES };
+ek_span ek_sim_arena(int number);
 
 size_t ek_sim_capacity(int ordinal);
 

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/fp_mode.h"
 #include "base/sanitizers.h"
+#include "runtime/checker.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -31,16 +32,19 @@ typedef struct entry {
 
 struct queue {
   const ek_exec *exec;
+  int number; /* in the order of opening */
   entry *first, **end;
   uint64_t queued, done;
   size_t staged;
   int users;        /* its ek_exec, and the entries that wait for it */
   atomic_bool busy; /* it has work to do, or a fault to report */
+  bool unwaited;    /* under the checker: work has run that the host has not waited for */
   ek_status fault;  /* the first since the last wait; a real fault replaces an item's report */
   char message[MESSAGE_LENGTH];
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static _Atomic int opened;
 
 static void drop(queue *self) {
   if (!--self->users) free(self);
@@ -68,6 +72,7 @@ static void perform(queue *self, const ek_command *command, ek_timer *timer) {
   const bool copies = command->kind == EK_COMMAND_COPY;
   ek_sim_reach(copies ? EK_SIM_EVERY_DEVICE : 1U << self->exec->device->ordinal);
   const double begin = timer ? ek_seconds() : 0;
+  EK_TELL_CHECKER(begin, self->number, self->exec, command);
   if (command->kind == EK_COMMAND_LAUNCH) {
     run_kernel(self, command->job);
   } else if (command->size && copies) {
@@ -75,6 +80,7 @@ static void perform(queue *self, const ek_command *command, ek_timer *timer) {
   } else if (command->size) {
     memset(command->to.data, command->byte, command->size);
   }
+  if (ek_checking) ek_checking->end();
   if (timer) timer->done(timer, begin, ek_seconds());
 }
 
@@ -97,7 +103,12 @@ static void catch_up(queue *self, uint64_t ticket) {
     free(oldest->command.job);
     free(oldest);
   }
-  set_busy(self, self->first || self->fault);
+  set_busy(self, self->first || self->fault || self->unwaited);
+}
+
+static void note_wait(queue *self) {
+  self->unwaited = false;
+  EK_TELL_CHECKER(waited, self->number);
 }
 
 /* Runs the backlog, then `last` if there is one, and hands over any fault. */
@@ -107,6 +118,7 @@ static ek_status finish(queue *self, const ek_command *last, ek_timer *timer) {
     perform(self, last, timer);
   else if (timer)
     timer->done(timer, 0, 0);
+  note_wait(self);
   const ek_status fault = self->fault;
   self->fault = EK_OK;
   set_busy(self, false);
@@ -119,6 +131,8 @@ static void append(queue *self, entry *newest) {
   self->staged += newest->staged;
   self->queued++;
   self->busy = true;
+  self->unwaited = ek_checking != NULL;
+  if (ek_checking) catch_up(self, self->queued);
   while (self->queued - self->done > MOST_ENTRIES || self->staged > MOST_STAGED)
     catch_up(self, self->done + (self->queued - self->done + 1) / 2);
 }
@@ -139,7 +153,7 @@ static bool in_host_memory(ek_bytes bytes) {
 static entry *defer(const ek_command *command) {
   const bool copies = command->kind == EK_COMMAND_COPY;
   if (command->job ? command->job->returns : in_host_memory(command->to)) return NULL;
-  const size_t staged = copies && in_host_memory(command->from) ? command->size : 0;
+  const size_t staged = copies && in_host_memory(command->from) && !ek_checking ? command->size : 0;
   entry *const later = staged <= MOST_STAGED ? malloc(sizeof *later + staged) : NULL;
   if (!later) return NULL;
   *later = (entry){.command = *command, .fp_mode = ek_fp_mode_get(), .staged = staged};
@@ -180,6 +194,7 @@ ek_status ek_sim_wait_for(ek_exec *later, ek_exec *earlier) {
   queue *const awaited = earlier->queue;
   entry *const wait = malloc(sizeof *wait);
   pthread_mutex_lock(&lock);
+  EK_TELL_CHECKER(wait_for, ((const queue *)later->queue)->number, awaited->number);
   if (wait) {
     *wait = (entry){.awaited = awaited, .ticket = awaited->queued};
     awaited->users++;
@@ -199,6 +214,7 @@ ek_status ek_sim_fence(ek_exec *exec) {
 void ek_sim_settle(ek_exec *exec) {
   queue *const self = exec->queue;
   pthread_mutex_lock(&lock);
+  note_wait(self);
   catch_up(self, self->queued);
   (void)leave(EK_OK);
 }
@@ -215,15 +231,19 @@ ek_status ek_sim_open_queue(ek_exec *exec, bool foreign, void *native) {
   queue *const self = calloc(1, sizeof *self);
   if (!self) return ek_error_set(EK_ERROR_MEMORY, "there is no memory for another queue on sim.");
   self->exec = exec;
+  self->number = opened++;
   self->end = &self->first;
   self->users = 1;
   exec->queue = self;
   return EK_OK;
 }
 
+void ek_sim_queues_stop(void) { opened = 0; }
+
 void ek_sim_close_queue(ek_exec *exec) {
   queue *const self = exec->queue;
   pthread_mutex_lock(&lock);
+  note_wait(self);
   catch_up(self, self->queued);
   drop(self);
   (void)leave(EK_OK);

@@ -7,6 +7,7 @@
 
 ek_status ek_sim_open_queue(ek_exec *exec, bool foreign, void *native);
 void ek_sim_close_queue(ek_exec *exec);
+void ek_sim_queues_stop(void);
 
 ek_status ek_sim_submit(ek_exec *exec, const ek_command *command);
 ek_status ek_sim_submit_timed(ek_exec *exec, const ek_command *command, ek_timer *timer);

@@ -17,6 +17,7 @@ static ek_status start(int *device_count) {
 }
 
 static void stop(void) {
+  ek_sim_queues_stop();
   ek_sim_teams_stop();
   ek_sim_segfault_stop();
   ek_sim_memory_stop();
@@ -30,7 +31,7 @@ static void describe(ek_text *text, int ordinal) {
 static ek_status open_device(ek_device *device) {
   device->concurrency = CONCURRENCY;
   device->max_team_size = EK_SIM_MOST_MEMBERS;
-  device->max_vector_size = EK_SIM_WARP;
+  device->max_vector_size = ek_sim_warp();
   device->fast_scratch = FAST_SCRATCH;
   return EK_OK;
 }

@@ -8,13 +8,17 @@
 #include "backends/team_shape.h"
 #include "base/aligned.h"
 #include "base/error.h"
-#include "runtime/backend.h"
+#include "base/settings.h"
+#include "runtime/checker.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { AUTO_THREADS = 4, POISON = 0xFF, PLACE_LENGTH = 512 };
+enum { CHECKED_WARP = 2, SMALL_WARP = 4, GPU_WARP = 32, AUTO_THREADS = 4, POISON = 0xFF, PLACE_LENGTH = 512 };
+
+/* Under the checker, a league of up to this many teams gets as many threads from EK_AUTO as on a GPU. */
+enum { SMALL_LEAGUE = 16 };
 
 /* Where a member has stopped. `file` is NULL at the end of the body. */
 typedef struct stop {
@@ -65,6 +69,7 @@ static void run_member(ek_fiber *self) {
 
 const void *ek_team_gather_(ek_group *group, ek_level_ level, const void *value, size_t size, const char *file,
                             int line) {
+  EK_TELL_CHECKER(meet, level, file, line);
   if (level == EK_LANES_ && group->lanes == 1 && !size) return value;
   group->members[running_index].at = (stop){file, line, level, value, size};
   ek_fiber_pause(fibers[running_index]);
@@ -115,9 +120,16 @@ static ek_status synchronize(ek_group *group, const member *first, int count, ta
     if (!values) return out_of_memory(group->job);
     free(shared->values);
     *shared = (table){values, total};
+    EK_TELL_CHECKER(lend, EK_LOAN_BOOKKEEPING, (ek_span){values, total});
   }
   for (int m = 0; m < count; m++) memcpy(shared->values + (size_t)m * size, first[m].at.value, size);
   return EK_OK;
+}
+
+static void resume(const ek_group *group, int index) {
+  EK_TELL_CHECKER(lend, EK_LOAN_STACK, ek_fiber_stack(fibers[index]));
+  EK_TELL_CHECKER(step, EK_STEP_LANE, &group->members[index].task);
+  ek_fiber_resume(fibers[index]);
 }
 
 /* Runs a thread's lanes, the first one last, until they wait for the team or end. */
@@ -125,8 +137,10 @@ static ek_status advance(ek_group *group, int thread) {
   const int base = thread * group->lanes;
   const member *const first = &group->members[base];
   ek_status status;
+  EK_TELL_CHECKER(step, EK_STEP_THREAD, NULL);
   do {
-    for (running_index = base + group->lanes; running_index-- > base;) ek_fiber_resume(fibers[running_index]);
+    EK_TELL_CHECKER(step, EK_STEP_ROUND, NULL);
+    for (running_index = base + group->lanes; running_index-- > base;) resume(group, running_index);
     status = synchronize(group, first, group->lanes, &group->for_lanes);
   } while (!status && first->at.file && first->at.level == EK_LANES_);
   return status;
@@ -146,11 +160,15 @@ ek_status ek_sim_group_run(ek_group *group, ek_index league_rank) {
     group->members[m].task.lo[0] = league_rank;
     group->members[m].task.hi[0] = league_rank + 1;
   }
-  if (group->scratch) memset(group->scratch, POISON, group->scratch_size);
+  if (ek_checking) /* which has a poison of its own */
+    ek_checking->step(EK_STEP_TEAM, &group->members[0].task);
+  else if (group->scratch)
+    memset(group->scratch, POISON, group->scratch_size);
 
   running_group = group;
   ek_status status = EK_OK;
   do {
+    EK_TELL_CHECKER(step, EK_STEP_PHASE, NULL);
     for (int turn = 0; turn < group->threads && !status; turn++) status = advance(group, thread_in_turn(group, turn));
     if (!status) status = synchronize(group, group->members, count, &group->for_team);
   } while (!status && group->members[0].at.file);
@@ -158,9 +176,18 @@ ek_status ek_sim_group_run(ek_group *group, ek_index league_rank) {
   return status;
 }
 
+/* The checker tells the iterations of a vector loop apart, so more lanes would only cost it time. */
+int ek_sim_warp(void) { return ek_config.gpu_teams ? GPU_WARP : ek_checking ? CHECKED_WARP : SMALL_WARP; }
+
 void ek_sim_team_shape(int *threads, int *lanes, const ek_job *job) {
-  ek_job_shape_team(job, ek_automatic_gpu->dialect, "", EK_SIM_WARP, EK_SIM_MOST_MEMBERS, threads, lanes);
-  if (job->team_size == EK_AUTO && *threads > AUTO_THREADS) *threads = AUTO_THREADS;
+  const ek_dialect *const dialect = ek_automatic_gpu->dialect;
+  ek_job_shape_team(job, dialect, "", ek_sim_warp(), EK_SIM_MOST_MEMBERS, threads, lanes);
+  if (job->team_size != EK_AUTO || ek_config.gpu_teams) return;
+  int gpu_lanes;
+  if (ek_checking && job->count <= SMALL_LEAGUE)
+    ek_job_shape_team(job, dialect, "", GPU_WARP, EK_SIM_MOST_MEMBERS, threads, &gpu_lanes);
+  else if (*threads > AUTO_THREADS)
+    *threads = AUTO_THREADS;
 }
 
 /* Gives each thread a copy of the arguments, with its own scratch in them. */
@@ -174,6 +201,8 @@ static bool bind_scratch(ek_group *group) {
   group->scratch = ek_allocate_aligned(group->scratch_size);
   group->args = ek_allocate_aligned(args_size * (size_t)group->threads);
   if (!group->scratch || !group->args) return false;
+  EK_TELL_CHECKER(lend, EK_LOAN_SCRATCH, (ek_span){group->scratch, group->scratch_size});
+  EK_TELL_CHECKER(lend, EK_LOAN_BOOKKEEPING, (ek_span){group->args, args_size * (size_t)group->threads});
   for (int thread = 0; thread < group->threads; thread++) {
     char *const args = memcpy(group->args + (size_t)thread * args_size, job->args, args_size);
     ek_job_bind_scratch(job, args, group->scratch, thread);
@@ -190,6 +219,7 @@ ek_status ek_sim_group_create(ek_group **created, const ek_job *job, int threads
   ek_group *const group = malloc(sizeof *group + (size_t)count * sizeof(member));
   if (!group) return out_of_memory(job);
   *group = (ek_group){.job = job, .threads = threads, .lanes = lanes};
+  EK_TELL_CHECKER(lend, EK_LOAN_BOOKKEEPING, (ek_span){(char *)group->members, (size_t)count * sizeof(member)});
   for (int m = 0; m < count; m++) {
     const ek_team team = {.league_size = job->count,
                           .team_rank = m / lanes,

@@ -5,7 +5,10 @@
 
 #include "runtime/job.h"
 
-enum { EK_SIM_WARP = 4, EK_SIM_MOST_MEMBERS = 1024 };
+enum { EK_SIM_MOST_MEMBERS = 1024 };
+
+/* The most lanes of a thread. A team's members are a multiple of it. */
+int ek_sim_warp(void);
 
 /* The members that run each of a job's teams in turn. */
 typedef struct ek_group_ ek_group;

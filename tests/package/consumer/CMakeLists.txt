@@ -21,3 +21,8 @@ foreach(library vector vector_static)
   add_executable(${library} vector.c)
   target_link_libraries(${library} PRIVATE einkorn::${library})
 endforeach()
+
+if(TARGET einkorn::check)
+  add_executable(racy EXCLUDE_FROM_ALL racy.c)
+  target_link_libraries(racy PRIVATE einkorn::check)
+endif()
