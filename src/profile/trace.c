@@ -144,7 +144,11 @@ int ek_trace_track(const ek_exec *exec) {
 }
 
 void ek_trace_write(const ek_timing *timing) {
-  static const char *const categories[EK_ROW_KINDS] = {"kernel", "transfer", "compilation", "region", "memory"};
+  static const char *const categories[EK_ROW_KINDS] = {[EK_ROW_KERNEL] = "kernel",
+                                                       [EK_ROW_TRANSFER] = "transfer",
+                                                       [EK_ROW_COMPILATION] = "compilation",
+                                                       [EK_ROW_RANGE] = "region",
+                                                       [EK_ROW_MEMORY] = "memory"};
   const ek_row *const row = timing->row;
   pthread_mutex_lock(&lock);
   if (trace.open) {

@@ -3,9 +3,11 @@
 #ifndef EK_RUNTIME_PLAN_H
 #define EK_RUNTIME_PLAN_H
 
+#include "base/arithmetic.h"
 #include "frontend/frontend.h"
 
 #include <einkorn/host/descriptor.h>
+#include <einkorn/kernel/accumulator.h>
 #include <stdatomic.h>
 
 /* A parameter, or a member of a bundle, that is not itself a bundle. Its name is a path such as "mesh.x", and its
@@ -60,6 +62,11 @@ static inline bool ek_field_is_result(const ek_field *field) {
 }
 
 static inline bool ek_plan_has(const ek_plan *plan, ek_param_kind_ kind) { return plan->kinds >> kind & 1; }
+
+/* The bytes at the start of the arguments that only stand in for results, in a kernel that has none. */
+static inline size_t ek_plan_unused_bytes(const ek_plan *plan) {
+  return ek_min_size(sizeof(ek_result_), plan->field_count ? plan->fields[0].offset : plan->kernel->args_size);
+}
 
 /* Finds or makes the plan. Callable from any thread. The error is set, not raised. */
 ek_status ek_plan_for(ek_plan **plan, ek_kernel_ *kernel);

@@ -38,6 +38,10 @@ EK_FOR(insist_on_positive, (i), ek_in(double, 1, x)) {
 
 EK_REDUCE(add_up, (i), (ek_sum(double, total)), ek_in(double, 1, x)) { *total += ek_at(x, i); }
 
+EK_FOR(add_marked, (i), ek_inout(double, 1, x), ek_bitset_in(marks)) { ek_at(x, i) += ek_bitset_test(marks, i); }
+
+EK_FOR(mark_odd, (i), ek_bitset_inout(marks)) { ek_bitset_set(marks, 2 * i + 1); }
+
 EK_KERNELS_END
 
 typedef ek_view(double, 2) grid;
@@ -162,11 +166,33 @@ static void memory_may_be_freed_between_replays(void **state) {
   }
 }
 
+/* A container's size is among the arguments, but is no parameter of its own. */
+static void a_container_keeps_its_size(void **state) {
+  (void)state;
+  ek_exec *const exec = ek_default_exec();
+  ek_view(double, 1) x;
+  ek_bitset marks;
+  assert_ok(ek_alloc(&x, "x", exec, 100));
+  assert_ok(ek_bitset_alloc(&marks, "marks", exec, 60));
+  assert_ok(mark_odd(ek_range(exec, 0, 50), marks));
+  assert_ok(ek_fuse_begin(exec));
+  for (int step = 1; step <= 10; step++) {
+    double total = 0;
+    assert_ok(scale(ek_range(exec, 0, 100), x, 0));
+    assert_ok(add_marked(ek_range(exec, 0, 100), x, marks));
+    assert_ok(add_up(ek_range(exec, 0, 100), &total, x));
+    assert_true(total == 30);
+  }
+  assert_ok(ek_fuse_end(exec));
+  assert_ok(ek_release(x, marks));
+}
+
 static const struct CMUnitTest tests[] = {
     cmocka_unit_test(a_small_step_that_waits),
     cmocka_unit_test(a_small_step_that_never_waits),
     cmocka_unit_test(a_large_step),
     cmocka_unit_test(an_error_names_its_own_kernel),
+    cmocka_unit_test(a_container_keeps_its_size),
     cmocka_unit_test(memory_may_be_freed_between_replays),
 };
 EK_TEST_MAIN(tests)

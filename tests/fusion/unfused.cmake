@@ -3,5 +3,7 @@ set(unfused
     test_out_of_memory # repeats a call that failed, but a held launch fails in a later call
     test_soak # allows the heap to grow by less than a fused queue may remember of its launches
     test_chains # compares with an unfused run, and has its own runs with the setting
-    bench_fusion bench_ordinary bench_workloads # the benchmarks choose for themselves what to fuse
+    test_specialise.cuda # counts compilations straight after a launch
+    test_advice.py test_bytes.py test_profile.py # expect a row of the profile for each kernel
+    bench_fusion.sh bench_ordinary.sh bench_workloads.sh # the benchmarks choose for themselves what to fuse
 )

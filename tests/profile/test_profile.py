@@ -103,7 +103,9 @@ class Profile(Case):
                                delta=0.002)
 
     def test_a_graph_shows_its_kernels(self):
-        self.assertEqual(table(self.timed("graph").stderr, "kernel")["axpy"][0], "8")
+        self.assertEqual(table(self.timed("graph", EINKORN_FUSE="off").stderr, "kernel")["axpy"][0], "8")
+        fused = table(self.timed("graph").stderr, "kernel")
+        self.assertEqual(sum(int(fused.get(name, [0])[0]) * size for name, size in (("axpy", 1), ("axpy (2 launches)", 2))), 8)
 
     @unittest.skipUnless(ON_DEVICE, "a host queue never runs behind")
     def test_the_host_still_runs_ahead(self):

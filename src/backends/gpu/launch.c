@@ -27,17 +27,12 @@ static void keep_results(void *args, const ek_job *job, bool on_host) {
 }
 
 /* A batch compares arguments byte by byte, so this copies them with zeros for all that has no meaning. */
-static void *copy_without_padding(unsigned char *to, const unsigned char *args, const ek_job *job,
-                                  const ek_target *target) {
-  const ek_plan *const plan = job->plan;
-  if (plan->site.merge) return (void *)args; /* which was made so, but for the padding within a value */
-  memset(to, 0, plan->kernel->args_size);
-  for (const ek_field *field = plan->fields; field < plan->fields + plan->field_count; field++) {
-    memcpy(to + field->offset, args + field->offset, field->size);
-    const bool is_struct = field->type == EK_TYPE_OTHER && field->kind == EK_PARAM_VALUE_;
-    const unsigned char *const mask = is_struct ? ek_value_mask(job->plan, target) : NULL;
-    for (size_t k = field->offset; mask && k < field->offset + field->size; k++) to[k] &= mask[k];
-  }
+static void *copy_without_padding(unsigned char *restrict to, void *args, const ek_job *job, const ek_target *target) {
+  const unsigned char *const mask = ek_value_mask(job->plan, target), *const from = args;
+  if (!mask || job->plan->site.merge) return args; /* a merged job starts from zeros */
+  const size_t size = job->plan->kernel->args_size;
+  for (size_t k = 0; k < size; k++) to[k] = from[k] & mask[k];
+  memset(to, 0, ek_plan_unused_bytes(job->plan));
   return to;
 }
 

@@ -40,11 +40,41 @@ static bool fits_ints(const ek_job *job) {
   return fits;
 }
 
-static bool writes_read_only_view(const ek_effects *effects) {
-  for (const ek_touch *touch = effects->touches; touch < effects->touches + effects->touch_count; touch++)
-    if (touch->access & EK_WRITE && !touch->result && !(effects->plan->fields[touch->field].access & EK_WRITE))
+/* A merged kernel tells its compiler which views are written, and which overlap. */
+static bool goes_beyond_its_views(const ek_job *job, const ek_effects *effects) {
+  for (const ek_touch *touch = effects->touches; touch < effects->touches + effects->touch_count; touch++) {
+    if (touch->result) continue;
+    const ek_field *const field = &job->plan->fields[touch->field];
+    const ek_span span = ek_packed_span(ek_field_in(job->args, field), field);
+    const int64_t start = (int64_t)(uintptr_t)span.start;
+    if (touch->access & EK_WRITE & ~field->access || touch->low < start || touch->high > start + (int64_t)span.size)
       return true;
+  }
   return false;
+}
+
+/* Merged arguments are copied field by field, and a container has members that are no fields. */
+static bool takes_container(const ek_effects *effects) {
+  const ek_plan *const plan = effects->plan;
+  const unsigned char *const mask = effects->translation->value_mask;
+  size_t at = ek_plan_unused_bytes(plan);
+  for (int k = 0; mask && k <= plan->field_count; k++) {
+    for (; at < (k < plan->field_count ? plan->fields[k].offset : plan->kernel->args_size); at++)
+      if (mask[at]) return true;
+    if (k < plan->field_count) at = plan->fields[k].offset + plan->fields[k].size;
+  }
+  return !mask;
+}
+
+static bool has_long_loops(const ek_effects *effects) {
+  const ek_facts *const facts = &effects->translation->facts;
+  double most = 1;
+  for (const ek_touch *touch = effects->touches; touch < effects->touches + effects->touch_count; touch++) {
+    double runs = 1;
+    for (int axis = effects->rank; axis < touch->axes; axis++) runs *= (double)touch->count[axis];
+    if (runs > most) most = runs;
+  }
+  return (facts->user_loops || facts->library_loops) && most * (double)effects->count > EK_FEW_ITEMS;
 }
 
 /* Why the command is a kernel of its own, or NULL. */
@@ -58,7 +88,9 @@ static const char *why_alone(const ek_command *command, const ek_effects *effect
     return "a reducer is too large";
   if (effects->translation->facts.deep_stack) return "one has recursion or a variable-length array";
   if (!job->count || !fits_ints(job)) return "a range is empty, or passes 2^30";
-  return writes_read_only_view(effects) ? "one writes a view that it takes as read-only" : NULL;
+  if (has_long_loops(effects)) return "one has long loops, which gain more from being tuned";
+  if (takes_container(effects)) return "one takes a container";
+  return goes_beyond_its_views(job, effects) ? "one indexes past a view, or writes one that is read-only" : NULL;
 }
 
 static bool share_memory(const ek_effects *a, const ek_effects *b) {
@@ -81,10 +113,6 @@ static relation relation_to(const sorting *all, const ek_group *group, const ek_
     found.shares_memory = found.shares_memory || share_memory(member, later);
   }
   return found;
-}
-
-static bool has_loops(const ek_effects *effects) {
-  return effects->translation->facts.user_loops || effects->translation->facts.library_loops;
 }
 
 /* Widens the group's loop to cover the job, and returns how many items that has. */
@@ -116,8 +144,7 @@ static const char *why_no_loop(const sorting *all, ek_group *group, const relati
   if (items > 2 * (double)group->largest) return "their ranges lie too far apart";
   if (group->largest <= EK_FEW_ITEMS || ek_config.fuse == EK_FUSE_ALL) return NULL;
   if (!to->shares_memory) return "they are large, and share no memory";
-  if (group->touches > MOST_TOUCHES) return "the merged kernel is full";
-  return has_loops(effects) || has_loops(to->member) ? "they are large, and one has loops to tune" : NULL;
+  return group->touches > MOST_TOUCHES ? "the merged kernel is full" : NULL;
 }
 
 static void add_member(ek_group *group, const ek_command *command, const ek_effects *effects, int number) {

@@ -32,7 +32,7 @@ static void run_box(const sweep *self, int number, ek_index from, ek_index to) {
   const ek_effects *const effects = member->effects;
   ek_task_ task;
   task.args = member->args, task.left = effects->left, task.unit = member->unit, task.grain = INT64_MAX;
-  task.records = NULL, task.record_size = 0;
+  task.records = &task, task.record_size = 0; /* the loops add 0 to it, which C does not allow of NULL */
   task.lo[0] = effects->lo[0] + from, task.hi[0] = effects->lo[0] + to;
   for (int d = 1; d < effects->rank; d++) task.lo[d] = effects->lo[d], task.hi[d] = effects->hi[d];
   const int axis = member->strip_axis;
