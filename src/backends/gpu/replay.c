@@ -189,7 +189,8 @@ ek_driver_result ek_stream_perform(ek_stream *stream, const ek_operation *operat
   if (stream->batching && self) {
     const size_t length = self->batch.length;
     append(self, operation);
-    if (!self->batch.failed) return self->count++, 0;
+    self->count += !self->batch.failed;
+    if (!self->batch.failed) return 0;
     self->batch.length = length, self->batch.failed = false;
   }
   const ek_driver_result result = ek_stream_drain(stream);
