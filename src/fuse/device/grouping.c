@@ -163,7 +163,7 @@ static const char *join(const sorting *all, ek_group *group, int number, const r
   if (to->dependence.kind == EK_DEPENDENT) return "";
   const char *why = why_alone(command, all->effects[number]);
   if (!why && group->count == 1) why = why_alone(&all->commands[group->members[0]], to->member);
-  if (why) return why;
+  if (why || !command->job) return why;
   if (to->both_report) return "both may report an error";
   if (command->job->record_size && group->reducer >= 0) return "both are reductions";
   if (group->count == EK_MERGE_MEMBERS || group->fields + command->job->plan->field_count > EK_MERGE_FIELDS)

@@ -156,8 +156,8 @@ ek_merged *ek_merged_for(const ek_group *group, const ek_command *commands, cons
   layout all;
   lay_out(&all, group, commands);
   if (all.size > EK_MERGED_BYTES || all.overaligned) return NULL;
-  const ek_effects *members[EK_MERGE_MEMBERS] = {effects[group->members[0]]};
-  for (int k = 1; k < group->count; k++) members[k] = effects[group->members[k]];
+  const ek_effects *members[EK_MERGE_MEMBERS];
+  for (int k = 0; k < EK_MERGE_MEMBERS; k++) members[k] = effects[group->members[k < group->count ? k : 0]];
 
   pthread_mutex_lock(&lock);
   ek_merged *found = kernels;

@@ -88,8 +88,11 @@ static void run_side_by_side(const ek_kernel_ *kernel, ek_task_ *own, const ek_m
                              ek_index end) {
   for (ek_index item = first; item < end; item++) {
     ek_index rest = item;
-    for (int d = kernel->rank - 1; d >= 0; rest /= range->box[d--].extent)
-      own->lo[d] = range->box[d].lo + rest % range->box[d].extent, own->hi[d] = own->lo[d] + 1;
+    for (int d = kernel->rank - 1; d >= 0; d--) {
+      const ek_index extent = ek_max_index(range->box[d].extent, 1);
+      own->lo[d] = range->box[d].lo + rest % extent, own->hi[d] = own->lo[d] + 1;
+      rest /= extent;
+    }
     kernel->run(own);
   }
 }
