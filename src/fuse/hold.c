@@ -154,7 +154,7 @@ static ek_status hold_or_submit(hold *self, const ek_command *command) {
   const size_t known = self->catalogue.bytes;
   const ek_effects *const effects = wanted ? ek_catalogue_effects(&self->catalogue, command) : NULL;
   if (!effects) return submit_unheld(self, command);
-  if (self->catalogue.bytes > known) self->window.payoff.debt += EK_ANALYSIS_TICKS;
+  if (self->catalogue.bytes > known) self->window.payoff.debt += (float)EK_ANALYSIS_TICKS;
 
   ek_urgency urgency = ek_urgency_of(exec, command, effects);
   if (urgency.when == EK_BY_RETURN && own && own->replaying) own->owes_flush = true, urgency.when = EK_MAY_WAIT;

@@ -74,7 +74,7 @@ static bool has_long_loops(const ek_effects *effects) {
     for (int axis = effects->rank; axis < touch->axes; axis++) runs *= (double)touch->count[axis];
     if (runs > most) most = runs;
   }
-  return (facts->user_loops || facts->library_loops) && most * (double)effects->count > EK_FEW_ITEMS;
+  return (facts->user_loops || facts->library_loops) && most * (double)effects->count > (double)EK_FEW_ITEMS;
 }
 
 /* Why the command is a kernel of its own, or NULL. */

@@ -38,7 +38,7 @@ static const ek_index *edges_of(const ek_host_schedule *schedule, int member) {
 static void find_guide(cut *self, const ek_host_planner *planner, int member) {
   const int end = (int)ek_min_index(member + 1 + LOOK_AHEAD, planner->window->count);
   for (const ek_host_member *later = self->member + 1; later < self->schedule->members + end; later++) {
-    if (!later->slabs.count || later->volume < EK_THIN * self->member->volume) continue;
+    if (!later->slabs.count || later->volume < (double)EK_THIN * self->member->volume) continue;
     self->guide_overlap_count = ek_find_overlaps(self->guide_overlaps, later->effects, 0, self->member->effects, 0);
     if (!self->guide_overlap_count) continue;
     self->guide = later;

@@ -50,7 +50,7 @@ static void cut_into_slabs(ek_host_member *member, int threads, double most_volu
   const ek_job *const job = member->job;
   ek_slabs *const slabs = &member->slabs;
   *slabs = (ek_slabs){.extent = effects->hi[0] - effects->lo[0], .height = 1, .across = 1, .grain = 1};
-  const bool few_rows = effects->rank > 1 && slabs->extent < threads && member->volume * EK_THIN > most_volume;
+  const bool few_rows = effects->rank > 1 && slabs->extent < threads && member->volume * (double)EK_THIN > most_volume;
   member->by_chunks = job && (job->record_size || has_own_tiles(job) || few_rows);
   if (!member->by_chunks) {
     if (effects->rank == 1) slabs->height = job ? flat_slab(effects, threads) : MOVE_SLAB;
@@ -68,7 +68,7 @@ static ek_host_member describe(const ek_job *job, const ek_effects *effects) {
   const ek_touch *const largest = ek_largest_touch(effects);
   ek_host_member member = {.effects = effects, .job = job, .strip_axis = EK_NO_AXIS, .timed = !job};
   member.volume = largest ? ek_touch_volume(largest) : 1;
-  member.ticks = member.volume / BYTES_PER_TICK;
+  member.ticks = member.volume / (double)BYTES_PER_TICK;
   if (!job) return member;
   member.args_size = job->plan->kernel->args_size, member.run = job->plan->kernel->run, member.unit = job->unit;
   const float item_ticks = atomic_load_explicit(&job->plan->item_ticks, memory_order_relaxed);

@@ -22,8 +22,8 @@ void ek_payoff_review(ek_payoff *payoff);
 /* Counts a command, and returns whether to hold it. */
 static inline bool ek_payoff_holds(ek_payoff *payoff) {
   enum { SKIPS_PER_REVIEW = 16 };
-  if (!payoff->paused) payoff->debt += EK_HOLD_TICKS;
-  if (payoff->paused ? ++payoff->skipped % SKIPS_PER_REVIEW == 0 : payoff->debt > EK_MOST_DEBT)
+  if (!payoff->paused) payoff->debt += (float)EK_HOLD_TICKS;
+  if (payoff->paused ? ++payoff->skipped % SKIPS_PER_REVIEW == 0 : payoff->debt > (float)EK_MOST_DEBT)
     ek_payoff_review(payoff);
   return !payoff->paused;
 }

@@ -29,8 +29,8 @@ static bool can_fuse(const ek_host_member *member) {
 /* Work that has never been timed may be heavy. */
 static bool is_light(const ek_host_member *members, int first, int end) {
   double ticks = 0;
-  for (int k = first; k < end; k++) ticks += members[k].timed ? members[k].ticks : EK_LIGHT_TICKS;
-  return ticks < EK_LIGHT_TICKS;
+  for (int k = first; k < end; k++) ticks += members[k].timed ? members[k].ticks : (double)EK_LIGHT_TICKS;
+  return ticks < (double)EK_LIGHT_TICKS;
 }
 
 static int first_bands(const ek_host_planner *planner, int first, int end) {
@@ -49,7 +49,8 @@ static int most_bands(const ek_host_planner *planner, const ek_host_group *group
   for (int k = group->members.first; k < group->members.end; k++)
     may_have_strips |= planner->schedule.members[k].effects->rank > 2;
   const double seam = may_have_strips ? ek_host_seam_share(&planner->schedule, group) : 0;
-  return seam * MOST_SPARE_BANDS > MOST_IN_SEAMS ? (int)(MOST_IN_SEAMS / seam) : MOST_SPARE_BANDS;
+  return seam * (double)MOST_SPARE_BANDS > (double)MOST_IN_SEAMS ? (int)((double)MOST_IN_SEAMS / seam)
+                                                                 : MOST_SPARE_BANDS;
 }
 
 /* A light group becomes one band, for the calling thread. A long one gets bands to spare, for threads to steal. */

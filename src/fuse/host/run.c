@@ -46,11 +46,11 @@ static bool is_worth_planning(const ek_window *window, const ek_sequence *sequen
   for (int k = 0; k < window->count; k++) {
     const ek_effects *const effects = window->effects[k];
     const float ticks = effects->plan ? atomic_load_explicit(&effects->plan->item_ticks, memory_order_relaxed) : 0.1F;
-    work += (ticks > 0 ? (double)ticks : 1) * (double)effects->count / threads + LAUNCH_TICKS;
+    work += (ticks > 0 ? (double)ticks : 1) * (double)effects->count / threads + (double)LAUNCH_TICKS;
     touches += effects->touch_count;
   }
-  const double cost = (double)PLAN_TICKS * window->count + PAIR_TICKS * touches * touches / 2;
-  return work * (sequence->flushes + 1.0) >= WORK_PER_PLAN * cost;
+  const double cost = (double)PLAN_TICKS * window->count + (double)PAIR_TICKS * touches * touches / 2;
+  return work * (sequence->flushes + 1.0) >= (double)WORK_PER_PLAN * cost;
 }
 
 /* A trial of large work is costly, so a program that ends soon is spared it. */

@@ -67,7 +67,7 @@ void ek_host_choose_tilings(ek_host_planner *planner, ek_host_group *group) {
   const ek_host_member *largest = NULL; /* that strips can divide */
   ek_index most_steps = 1, most_strips = 1;
   for (ek_host_member *member = first; member < end; member++) {
-    member->paced = member->volume * EK_THIN > volume;
+    member->paced = member->volume * (double)EK_THIN > volume;
     if (!member->paced) continue;
     most_steps = ek_max_index(most_steps, member->slabs.count);
     if (member->effects->rank < 3 || member->by_chunks || !member->effects->touch_count) continue;

@@ -18,7 +18,7 @@ static void end_round(ek_host_trial *trial) {
   float wasted = 0.25F; /* in flushes; changing over costs something too */
   for (int k = 0; k < EK_TRIAL_CHOICES; k++)
     if (trial->choices >> k & 1) wasted += trial->best[k] / trial->best[winner] - 1;
-  if (wasted > LEAST_PATIENCE) wasted = LEAST_PATIENCE; /* the system probably interrupted a sample */
+  if (wasted > (float)LEAST_PATIENCE) wasted = (float)LEAST_PATIENCE; /* the system probably interrupted a sample */
   const ek_index samples = trial->best[winner] > (float)ENOUGH_TICKS ? 1 : MOST_SAMPLES;
   const bool upset = winner != trial->winner && trial->best[trial->winner] > 1.05F * trial->best[winner];
   trial->patience = (unsigned)ek_clamp_index(upset ? 0 : 4 * (ek_index)trial->patience, LEAST_PATIENCE, MOST_PATIENCE);
