@@ -63,6 +63,12 @@ typedef struct ek_job {
   void *globals; /* a clone's values of the EK_GLOBAL variables, packed; NULL means their present values */
 } ek_job;
 
+static inline bool ek_job_has_tile_hint(const ek_job *job) {
+  bool tiled = false;
+  for (int d = 0; d < job->rank; d++) tiled |= job->hints.tile[d] != 0;
+  return tiled;
+}
+
 /* A job that owns its arguments and a snapshot of the globals, to run later. NULL if memory runs out; free() frees it.
  */
 ek_job *ek_job_clone(const ek_job *job);

@@ -29,9 +29,7 @@ typedef struct relation {
 } relation;
 
 static bool has_hints(const ek_job *job) {
-  bool hinted = job->hints.max_threads || job->hints.min_blocks;
-  for (int d = 0; d < job->rank; d++) hinted |= job->hints.tile[d] != 0;
-  return hinted;
+  return job->hints.max_threads || job->hints.min_blocks || ek_job_has_tile_hint(job);
 }
 
 static bool fits_ints(const ek_job *job) {

@@ -152,12 +152,10 @@ static ek_merged *make(const layout *all, const ek_effects *const *members) {
   return merged;
 }
 
-ek_merged *ek_merged_for(const ek_group *group, const ek_command *commands, const ek_effects *const *effects) {
+ek_merged *ek_merged_for(const ek_group *group, const ek_command *commands, const ek_effects *const *members) {
   layout all;
   lay_out(&all, group, commands);
   if (all.size > EK_MERGED_BYTES || all.overaligned) return NULL;
-  const ek_effects *members[EK_MERGE_MEMBERS];
-  for (int k = 0; k < EK_MERGE_MEMBERS; k++) members[k] = effects[group->members[k < group->count ? k : 0]];
 
   pthread_mutex_lock(&lock);
   ek_merged *found = kernels;

@@ -21,8 +21,8 @@ typedef struct ek_merged {
   ek_param_ params[];
 } ek_merged;
 
-/* The kernel for a group of two or more, or NULL if there is no room for it. */
-ek_merged *ek_merged_for(const ek_group *group, const ek_command *commands, const ek_effects *const *effects);
+/* The kernel for a group of two or more, given its members' effects in order; or NULL if there is no room for it. */
+ek_merged *ek_merged_for(const ek_group *group, const ek_command *commands, const ek_effects *const *members);
 
 /* A job of a merged kernel, with the memory that it points to. */
 typedef struct ek_merged_job {

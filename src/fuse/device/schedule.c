@@ -38,7 +38,7 @@ static step step_for(const flush *work, const ek_group *group) {
   if (group->count == 1) return made;
   const ek_effects *members[EK_MERGE_MEMBERS];
   for (int k = 0; k < group->count; k++) members[k] = work->effects[group->members[k]];
-  made.merged = ek_merged_for(group, work->commands, work->effects);
+  made.merged = ek_merged_for(group, work->commands, members);
   made.line = ek_report_group(work->exec, "merged", members, group->count);
   made.slower_line = ek_report_group(work->exec, "apart, as merging gained nothing", members, group->count);
   return made;

@@ -40,8 +40,7 @@ static ek_index flat_slab(const ek_effects *effects, int threads) {
 }
 
 static bool has_own_tiles(const ek_job *job) {
-  bool hinted = job->hints.chunk != 0;
-  for (int d = 0; d < job->rank; d++) hinted |= job->hints.tile[d] != 0;
+  const bool hinted = job->hints.chunk != 0 || ek_job_has_tile_hint(job);
   return hinted || (job->rank > 1 && job->mixed);
 }
 

@@ -62,8 +62,7 @@ static void add_shapes(ek_candidates *list, int build, const ek_job *job) {
 
 /* Only up to three indices have an axis of the grid for a batch to step along. */
 static bool keeps_its_grid(const ek_variant *variant, const ek_job *job) {
-  bool hinted = variant->traits->threads != EK_BLOCK_THREADS_;
-  for (int d = 0; d < job->rank; d++) hinted |= job->hints.tile[d] != 0;
+  const bool hinted = variant->traits->threads != EK_BLOCK_THREADS_ || ek_job_has_tile_hint(job);
   return hinted || job->rank > 3 || job->record_size || job->plan->kernel->pattern != EK_FLAT_;
 }
 

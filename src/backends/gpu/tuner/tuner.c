@@ -33,9 +33,7 @@ static uint64_t size_of(const ek_job *job) {
   const uint64_t width = width_of(job->count);
   uint64_t size = width << 3 | (width > 3 ? (uint64_t)job->count >> (width - 3) : 0);
   for (int d = job->rank - 1; d > 0 && d > job->rank - 3; d--) size = size << 8 | width_of(job->hi[d] - job->lo[d]);
-  bool tiled = false;
-  for (int d = 0; d < job->rank; d++) tiled |= job->hints.tile[d] != 0;
-  return size << 1 | tiled;
+  return size << 1 | ek_job_has_tile_hint(job);
 }
 
 static bool is_worth_tuning(const ek_variant *variant, const ek_job *job) {
