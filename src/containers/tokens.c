@@ -14,7 +14,7 @@ ek_status ek_tokens_alloc(ek_tokens *tokens, const char *label, ek_exec *exec, e
   /* CPU threads want a cache line each, and a warp wants its tokens side by side. */
   ek_tokens made = {.ek_size_ = count ? (int)count : ek_exec_concurrency(exec),
                     .ek_spacing_ = ek_exec_is_device(exec) ? 1 : 8};
-  status = ek_alloc(&made.words, label, exec, (ek_index)made.ek_size_ * made.ek_spacing_);
+  status = ek_alloc(&made.words, label, exec, (ek_index)made.ek_size_ * made.ek_spacing_ + 1);
   if (!status) *tokens = made;
   return status;
 }

@@ -95,6 +95,21 @@ EK_API void ek_back_off_(void);
 EK_C_END_
 #endif
 
+/* 1 on a GPU whose lanes run in lockstep, as a wave. A lane that leaves a loop then waits for the rest of its wave. */
+#ifndef EK_LOCKSTEP_
+#define EK_LOCKSTEP_ 0
+#endif
+
+/* A loop whose body may take a lock, and drops it again. A wave leaves it together, since a compiler could otherwise
+ * move the lock's release after the loop, where the holder would wait for the lanes that wait for it. */
+#if EK_LOCKSTEP_
+#define EK_RETRY_WHILE_(condition)                                                       \
+  for (bool ek_trying_ = true; (bool)::ek_any_(ek_trying_ = ek_trying_ && (condition));) \
+    if (ek_trying_)
+#else
+#define EK_RETRY_WHILE_(condition) while (condition)
+#endif
+
 /* `index` as an ek_index. A checked build first makes sure that it is at least 0 and below `extent`. */
 #ifdef EK_CHECK
 #define EK_INDEX_BELOW_(view, index, extent) \

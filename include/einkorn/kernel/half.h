@@ -24,7 +24,7 @@ EK_INLINE_ float ek_narrow_to_odd_(double x) {
 
 /* Widens exactly. */
 EK_INLINE_ float ek_half_to_float(ek_half x) {
-#if EK_ON_DEVICE
+#if EK_ON_DEVICE && defined(__CUDA_ARCH__)
   float wide;
   asm("cvt.f32.f16 %0, %1;" : "=f"(wide) : "h"(x.bits));
   return wide;
@@ -40,7 +40,7 @@ EK_INLINE_ float ek_half_to_float(ek_half x) {
 /* Keeps subnormals, and overflows to infinity. */
 EK_INLINE_ ek_half ek_half_from_float(float x) {
   ek_half narrow;
-#if EK_ON_DEVICE
+#if EK_ON_DEVICE && defined(__CUDA_ARCH__)
   asm("cvt.rn.f16.f32 %0, %1;" : "=h"(narrow.bits) : "f"(x));
 #else
   const uint32_t bits = ek_float_to_bits(x), size = bits & 0x7FFFFFFF, exponent = size >> 23;

@@ -13,7 +13,8 @@
  * take quadratic time. So a group that overflows heavily in a table with room becomes clustered: its further strays go
  * to pseudo-random slots, the key's far slots.
  *
- * A lock is taken and dropped within one iteration of a loop, so the lanes of a warp cannot block each other. */
+ * A lock is taken and dropped within one pass of a loop, so the lanes of a warp cannot block each other. Under lockstep
+ * the only such loop is EK_RETRY_WHILE_, and an insert that would have to wait starts again from there. */
 #ifndef EK_KERNEL_MAP_TABLE_H
 #define EK_KERNEL_MAP_TABLE_H
 
@@ -316,6 +317,9 @@ EK_INLINE_ ek_insert_result ek_insert_result_(ek_insert_status status, ek_index 
   return result;
 }
 
+/* In place of an index, for an insert that has changed nothing and must start again. */
+enum { EK_START_AGAIN_ = -2 };
+
 /* For a key that the caller has just looked for in its group, which has no empty slot. The search for room is made
  * before the lock is taken, and so the key is looked for once more under it. */
 EK_INLINE_ ek_insert_result ek_table_insert_locked_(const ek_probe_ *probe, const void *value) {
@@ -336,18 +340,20 @@ EK_INLINE_ ek_insert_result ek_table_insert_locked_(const ek_probe_ *probe, cons
     }
     if (found >= 0) return ek_insert_result_(EK_EXISTING, found);
     if (inserted) return ek_insert_result_(EK_INSERTED, at);
+    if (EK_LOCKSTEP_) return ek_insert_result_(EK_FULL, EK_START_AGAIN_);
   }
   ek_atomic_store(ek_table_word_(probe->table, ek_table_failed_word_(probe->table)), 1);
   return ek_insert_result_(EK_FULL, -1);
 }
 
-EK_INLINE_ ek_insert_result ek_table_insert_(const ek_probe_ *probe, const void *value) {
+EK_INLINE_ ek_insert_result ek_table_offer_(const ek_probe_ *probe, const void *value) {
   ek_index at = probe->home;
   ek_slot_state_ state = ek_slot_offer_(&probe->sought, ek_table_slot_(probe->table, at), value);
   for (uint32_t step = 0; __builtin_expect(state < EK_SLOT_MATCH_, 0);) {
-    if (state == EK_SLOT_BUSY_)
+    if (state == EK_SLOT_BUSY_) {
       EK_BACK_OFF_();
-    else if (__builtin_expect(++step == probe->group_slots, 0))
+      if (EK_LOCKSTEP_) return ek_insert_result_(EK_FULL, EK_START_AGAIN_);
+    } else if (__builtin_expect(++step == probe->group_slots, 0))
       return ek_table_insert_locked_(probe, value);
     at = ek_probe_near_(probe, step);
     state = ek_slot_offer_(&probe->sought, ek_table_slot_(probe->table, at), value);
@@ -355,9 +361,19 @@ EK_INLINE_ ek_insert_result ek_table_insert_(const ek_probe_ *probe, const void 
   return ek_insert_result_(state == EK_SLOT_CLAIMED_ ? EK_INSERTED : EK_EXISTING, at);
 }
 
+EK_INLINE_ ek_insert_result ek_table_insert_(const ek_probe_ *probe, const void *value) {
+#if EK_LOCKSTEP_
+  ek_insert_result result = ek_insert_result_(EK_FULL, EK_START_AGAIN_);
+  EK_RETRY_WHILE_(result.index == EK_START_AGAIN_) result = ek_table_offer_(probe, value);
+  return result;
+#else
+  return ek_table_offer_(probe, value);
+#endif
+}
+
 EK_INLINE_ bool ek_table_erase_(const ek_probe_ *probe) {
   bool erased = false;
-  while (!erased && ek_table_find_(probe) >= 0) {
+  EK_RETRY_WHILE_(!erased && ek_table_find_(probe) >= 0) {
     uint64_t word;
     if (!ek_probe_lock_(&word, probe)) continue;
     const ek_index at = ek_table_find_(probe);

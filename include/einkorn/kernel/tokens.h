@@ -20,7 +20,11 @@ EK_INLINE_ int ek_tokens_size(ek_tokens tokens) { return tokens.ek_size_; }
 
 /* A number that running threads are unlikely to share, so that the first token tried is usually free, and its workspace
  * still in cache. */
-#if EK_ON_DEVICE
+#if EK_LOCKSTEP_
+#ifdef __cplusplus
+#include <device/tokens.cuh>
+#endif
+#elif EK_ON_DEVICE
 EK_INLINE_ unsigned ek_worker_number_(void) {
   unsigned processor, warps, warp, lane;
   asm volatile("mov.u32 %0, %%smid; mov.u32 %1, %%nwarpid; mov.u32 %2, %%warpid; mov.u32 %3, %%laneid;"
@@ -33,7 +37,7 @@ EK_API unsigned ek_worker_number_(void);
 EK_C_END_
 #endif
 
-/* It is 1 while the token is held. */
+/* It is 1 while the token is held. One more word follows the last token's, for device/tokens.cuh. */
 EK_INLINE_ uint64_t *ek_token_word_(ek_tokens tokens, int token) {
   return tokens.words.data + (ek_index)token * tokens.ek_spacing_;
 }
@@ -42,12 +46,16 @@ EK_INLINE_ uint64_t *ek_token_word_(ek_tokens tokens, int token) {
  * a team's collective, only if there are enough for every item that can be running. */
 EK_INLINE_ int ek_token_acquire(ek_tokens tokens) {
   (void)EK_WORDS_OF_(tokens);
+#if EK_LOCKSTEP_
+  const int token = (int)::ek_claim_token_(tokens.words.data, tokens.ek_size_, tokens.ek_spacing_);
+#else
   const int first = (int)(ek_worker_number_() % (unsigned)tokens.ek_size_);
   int token = first;
   while (ek_atomic_load(ek_token_word_(tokens, token)) || ek_atomic_exchange(ek_token_word_(tokens, token), 1)) {
     token = token + 1 == tokens.ek_size_ ? 0 : token + 1;
     if (token == first) EK_BACK_OFF_();
   }
+#endif
   (void)ek_atomic_load_acquire(ek_token_word_(tokens, token));
   return token;
 }

@@ -75,6 +75,39 @@ void ek_gpu_deallocate(ek_device *device, ek_space space, void *data, size_t siz
   ek_gpu_leave(gpu, previous);
 }
 
+#define UNUSABLE "The device is unusable until the program restarts."
+
+/* The error for a kernel that has stopped itself, or EK_OK if none has. */
+static ek_status explain_stop(const ek_gpu *gpu) {
+  const ek_fault_ *const fault = gpu->fault;
+  const char *const device = gpu->device->name;
+  if (gpu->target.wave && !ek_gpu_has_stopped(gpu)) return EK_OK;
+  if (fault->happened)
+    return ek_report_bad_index(&(ek_bad_index){fault->kernel, fault->file, fault->line, fault->rank, fault->handle,
+                                               fault->index, fault->begin, fault->extent});
+  if (fault->overflowed && fault->stack_bytes)
+    return ek_error_set(EK_ERROR_DEVICE,
+                        "kernel '%s' overflowed its stack on %s, where a kernel that recurses has %d bytes for that "
+                        "and as many for variable-length arrays. Use a loop, or a view as the stack. " UNUSABLE,
+                        fault->kernel, device, fault->stack_bytes);
+  if (fault->overflowed)
+    return ek_error_set(EK_ERROR_DEVICE,
+                        "kernel '%s' overflowed its stack on %s: its recursion and variable-length arrays take more "
+                        "than %lld bytes. Raise EINKORN_STACK_SIZE. " UNUSABLE,
+                        fault->kernel, device, (long long)ek_config.stack_size);
+  if (*fault->assertion)
+    return ek_error_set(EK_ERROR_DEVICE, "%s:%d: kernel '%s' failed the assertion `%s` on %s. " UNUSABLE, fault->file,
+                        fault->line, fault->kernel, fault->assertion, device);
+  if (fault->crowded_lanes)
+    return ek_error_set(EK_ERROR_DEVICE,
+                        "kernel '%s' has %d lanes that run in lockstep on %s and each want a token, and there are %d. "
+                        "Allocate at least %d, or acquire one for the team under EK_SINGLE. " UNUSABLE,
+                        fault->kernel, fault->crowded_lanes, device, fault->tokens, gpu->target.wave);
+  if (fault->stopped)
+    return ek_error_set(EK_ERROR_DEVICE, "kernel '%s' reached a trap on %s. " UNUSABLE, fault->kernel, device);
+  return EK_OK;
+}
+
 ek_status ek_gpu_fail(const ek_gpu *gpu, ek_driver_result result, const char *doing) {
   const ek_driver_error error = gpu->driver->classify(result);
   if (error == EK_DRIVER_SHUT_DOWN) /* first, because the fault report has gone with the driver's memory */
@@ -82,15 +115,8 @@ ek_status ek_gpu_fail(const ek_gpu *gpu, ek_driver_result result, const char *do
                         "%s failed while %s, because the program is exiting and the driver has shut down. "
                         "Register the exit handler after ek_init, or do this before exiting.",
                         gpu->device->name, doing);
-  const ek_fault_ *const fault = gpu->fault;
-  if (fault->happened)
-    return ek_report_bad_index(&(ek_bad_index){fault->kernel, fault->file, fault->line, fault->rank, fault->handle,
-                                               fault->index, fault->begin, fault->extent});
-  if (fault->overflowed)
-    return ek_error_set(EK_ERROR_DEVICE,
-                        "kernel '%s' overflowed its stack on %s: its recursion and variable-length arrays take more "
-                        "than %lld bytes. Raise EINKORN_STACK_SIZE. The device is unusable until the program restarts.",
-                        fault->kernel, gpu->device->name, (long long)ek_config.stack_size);
+  const ek_status stop = explain_stop(gpu);
+  if (stop) return stop;
   const char *const kernel = gpu->last_kernel;
   if (!kernel || error != EK_DRIVER_KERNEL_FAULT)
     return ek_error_set(error == EK_DRIVER_OUT_OF_MEMORY ? EK_ERROR_MEMORY : EK_ERROR_DEVICE, "%s failed while %s: %s.",

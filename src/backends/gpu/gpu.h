@@ -25,8 +25,13 @@ static inline void ek_gpu_leave(const ek_gpu *gpu, ek_driver_context *previous) 
 /* The error for a driver call that failed while `doing` something, perhaps because an earlier kernel had faulted. */
 ek_status ek_gpu_fail(const ek_gpu *gpu, ek_driver_result result, const char *doing);
 
+/* Whether a kernel has stopped itself with no trap, which the driver then knows nothing of. It stays true. */
+static inline bool ek_gpu_has_stopped(const ek_gpu *gpu) {
+  return gpu->target.wave && __atomic_load_n(&gpu->fault->stopped, __ATOMIC_ACQUIRE);
+}
+
 static inline ek_status ek_gpu_check(const ek_gpu *gpu, ek_driver_result result, const char *doing) {
-  return result ? ek_gpu_fail(gpu, result, doing) : EK_OK;
+  return result || ek_gpu_has_stopped(gpu) ? ek_gpu_fail(gpu, result, doing) : EK_OK;
 }
 
 #endif

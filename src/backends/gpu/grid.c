@@ -3,6 +3,8 @@
 
 #include "base/error.h"
 
+#include <einkorn/tokens.h>
+
 /* The least power of two that is at least `count`, or else the greatest that is at most `most`. */
 static ek_index power_of_two_above(ek_index count, ek_index most) {
   ek_index size = 1;
@@ -114,9 +116,10 @@ static void shape_teams(ek_grid *grid, const ek_job *job) {
 static ek_status shape_scan(ek_grid *grid, const ek_job *job) {
   const ek_index tiles = ek_divide_up(job->count, (ek_index)EK_BLOCK_THREADS_ * grid->variant->tuning.batch);
   if (tiles > grid->target->max_blocks[0] || job->record_size > EK_REGISTER_PARTIAL_)
-    return ek_error_set(EK_ERROR_ARGUMENT,
-                        "scan '%s' has %ld items of %zu bytes, and a GPU takes 2^39 of up to %d bytes.",
-                        job->plan->site.name, job->count, job->record_size, EK_REGISTER_PARTIAL_);
+    return ek_error_set(
+        EK_ERROR_ARGUMENT, "scan '%s' has %ld items of %zu bytes, and this GPU takes %ld of up to %d bytes.",
+        job->plan->site.name, job->count, job->record_size,
+        grid->target->max_blocks[0] * EK_BLOCK_THREADS_ * grid->variant->tuning.batch, EK_REGISTER_PARTIAL_);
   grid->threads[0] = EK_BLOCK_THREADS_;
   grid->blocks[0] = ek_max_index(tiles, 1);
   for (ek_index row = tiles; tiles > 1 && row; row >>= EK_SCAN_RADIX_BITS_)
@@ -132,12 +135,37 @@ static ek_status keep_reducers_grid(ek_grid *grid, const ek_job *job, const ek_g
   return status ? status : ek_variant_for(&grid->variant, job, gpu);
 }
 
+/* How many tokens there are, if this argument is the view of an ek_tokens, and otherwise 0. A descriptor does not name
+ * the type of a container, so its members must add up. Mistaking another struct for one would only cost time. */
+static ek_index count_tokens(const ek_job *job, const ek_field *arg) {
+  ek_tokens tokens;
+  if (!ek_field_is_view(arg) || arg->size != sizeof tokens.words || arg->element_size != sizeof(uint64_t) ||
+      arg->offset + sizeof tokens > job->plan->kernel->args_size)
+    return 0;
+  memcpy(&tokens, ek_field_in(job->args, arg), sizeof tokens);
+  const bool adds_up = tokens.ek_size_ > 0 && tokens.ek_spacing_ > 0 &&
+                       tokens.words.extent[0] == (ek_index)tokens.ek_size_ * tokens.ek_spacing_ + 1;
+  return adds_up ? tokens.ek_size_ : 0;
+}
+
+/* As many lanes of each running wave as there are tokens for, and at least one. */
+static int turn_lanes_for(const ek_job *job, const ek_gpu *gpu) {
+  ek_index lanes = gpu->target.wave;
+  const ek_index waves = ek_divide_up(gpu->device->concurrency, lanes);
+  for (const ek_field *arg = job->plan->fields; arg < job->plan->fields + job->plan->field_count; arg++) {
+    const ek_index tokens = count_tokens(job, arg);
+    if (tokens) lanes = ek_clamp_index(tokens / waves, 1, lanes);
+  }
+  return (int)lanes;
+}
+
 ek_status ek_grid_for(ek_grid *grid, const ek_job *job, const ek_gpu *gpu) {
   if (job->plan->reducer) return keep_reducers_grid(grid, job, gpu);
   *grid =
       (ek_grid){.target = &gpu->target, .blocks = {1, 1, 1}, .threads = {(unsigned)gpu->target.warp, 1, 1}, .batch = 1};
   const ek_status status = ek_variant_for(&grid->variant, job, gpu);
   if (status) return status;
+  if (gpu->target.wave) grid->turn_lanes = turn_lanes_for(job, gpu);
   if (job->plan->kernel->pattern == EK_SCAN_) return shape_scan(grid, job);
   if (job->plan->kernel->pattern == EK_TEAM_)
     shape_teams(grid, job);

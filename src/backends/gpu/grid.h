@@ -10,6 +10,7 @@ typedef struct ek_grid {
   ek_index blocks[3]; /* only a flat kernel with no results may have more than one grid can hold */
   unsigned threads[3];
   int batch;              /* 1, or the variant's */
+  int turn_lanes;         /* as in ek_launch_ */
   ek_block_shape shape;   /* the tuner's */
   size_t shared_bytes;    /* scratch in shared memory */
   size_t workspace_bytes; /* after the header: partials, or a scan's sums */

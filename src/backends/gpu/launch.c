@@ -39,6 +39,7 @@ static void *copy_without_padding(unsigned char *restrict to, void *args, const 
 static ek_launch_ describe(const ek_stream *stream, const ek_job *job, const ek_grid *grid) {
   ek_launch_ launch = {.rest = job->count != 0,
                        .batch = grid->batch,
+                       .turn_lanes = grid->turn_lanes,
                        .workspace = stream->workspace,
                        .fault = stream->gpu->fault,
                        .report = stream->report,
@@ -132,6 +133,7 @@ static ek_status read_mailbox(const ek_stream *stream, uint32_t *total, size_t s
     uint64_t word = 0;
     bool stopped = false;
     for (unsigned spins = 1; !(word = __atomic_load_n(&stream->mailbox[k], __ATOMIC_ACQUIRE)); spins++) {
+      if (stopped && ek_gpu_has_stopped(stream->gpu)) return ek_stream_wait(stream);
       if (stopped)
         return ek_error_set(EK_ERROR_DEVICE, "a kernel on %s ended without its result.", stream->device->name);
       if (spins % SPINS_BETWEEN_QUERIES) continue;
@@ -146,7 +148,7 @@ static ek_status read_mailbox(const ek_stream *stream, uint32_t *total, size_t s
   }
   memset(stream->mailbox, 0, EK_POSTED_WORDS_(size) * sizeof *stream->mailbox);
   ek_printer_flush(stream->printer, 0);
-  return EK_OK;
+  return ek_gpu_has_stopped(stream->gpu) ? ek_stream_wait(stream) : EK_OK;
 }
 
 static ek_status read_workspace(const ek_stream *stream, void *total, size_t size) {

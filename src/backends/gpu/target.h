@@ -54,6 +54,7 @@ struct ek_target {
   const char *image_suffix;               /* of a dumped image, such as ".cubin" */
 
   int warp;                  /* the lanes that shuffle together: a power of two, and the device loops' EK_WARP_ */
+  int wave;                  /* the lanes that run in lockstep, which are whole warps; 0 if they are independent */
   int max_block_threads;     /* a power of two */
   int max_block_threads_z;   /* along that axis alone */
   ek_index max_blocks[3];    /* in one grid, along each axis */

@@ -2,6 +2,8 @@
 #ifndef EK_DEVICE_INTRINSICS_CUH
 #define EK_DEVICE_INTRINSICS_CUH
 
+#define EK_BLOCKS_START_IN_ORDER_ 1
+
 /* This thread's number within its warp. */
 EK_INLINE_ unsigned ek_lane_() {
   unsigned lane;
@@ -33,6 +35,21 @@ EK_INLINE_ uint32_t ek_agreeing_(uint32_t value, int bit) {
                : "r"(value), "r"(1U << bit));
   return lanes;
 }
+
+/* Whether this holds for any lane that runs in lockstep with the caller. Here lanes make progress independently. */
+EK_INLINE_ bool ek_any_(bool holds) { return holds; }
+
+/* A barrier that gives every thread of the block the first one's flag. The others pass false. */
+EK_INLINE_ bool ek_from_first_thread_(bool flag) { return __syncthreads_or(flag); }
+
+/* Gives `count` callers the numbers from 0 in turn, and leaves the counter at 0 again. */
+EK_INLINE_ unsigned ek_draw_(unsigned *counter, unsigned count) { return atomicInc(counter, count - 1); }
+
+/* Whole accesses that reach the rest of the GPU, or the host, without a fence. */
+template <class T> EK_INLINE_ T ek_load_relaxed_(const volatile T *p) { return *p; }
+template <class T> EK_INLINE_ void ek_store_relaxed_(volatile T *p, T value) { *p = value; }
+template <class T> EK_INLINE_ T ek_load_from_host_(const volatile T *p) { return *p; }
+template <class T> EK_INLINE_ void ek_store_for_host_(volatile T *p, T value) { *p = value; }
 
 /* An acquiring load and a releasing store of an unsigned integer of 1, 2, 4 or 8 bytes, for the whole GPU. */
 template <class Bits> EK_INLINE_ Bits ek_load_acquire_(const volatile void *p) {

@@ -28,8 +28,10 @@ template <class T> using ek_bits_ = typename ek_word_<sizeof(T)>::bits;
 template <class T> using ek_operand_ = ek_plain_type_<T>;
 template <class T> constexpr bool ek_is_float_ = EK_SAME_TYPE_(T, float) || EK_SAME_TYPE_(T, double);
 
-template <class T> EK_INLINE_ T ek_atomic_load_(const volatile T *p) { return *p; }
-template <class T> EK_INLINE_ void ek_atomic_store_(volatile T *p, ek_operand_<T> value) { *p = value; }
+template <class T> EK_INLINE_ T ek_atomic_load_(const volatile T *p) { return ek_load_relaxed_(p); }
+template <class T> EK_INLINE_ void ek_atomic_store_(volatile T *p, ek_operand_<T> value) {
+  ek_store_relaxed_(p, value);
+}
 
 template <class T> EK_INLINE_ T ek_atomic_load_acquire_(const volatile T *p) {
   return ek_recast_<T>(ek_load_acquire_<ek_bits_<T>>(p));
@@ -112,7 +114,7 @@ EK_DEFINE_BITWISE_(ek_atomic_fetch_xor_, atomicXor, 0)
       typedef typename ek_word_<sizeof(T)>::signed_bits signed_bits;                       \
       const signed_bits bits = ek_recast_<signed_bits>(value);                             \
       if constexpr (ek_is_float_<T>) {                                                     \
-        if (value != value) return *p;                                                     \
+        if (value != value) return ek_load_relaxed_(p);                                    \
         if (bits < 0) return ek_recast_<T>(opposite((ek_bits_<T> *)p, (ek_bits_<T>)bits)); \
       }                                                                                    \
       if constexpr (EK_IS_SIGNED_(T))                                                      \

@@ -3,27 +3,16 @@
 #ifndef EK_DEVICE_CHECK_CUH
 #define EK_DEVICE_CHECK_CUH
 
-#include <device/protocol.cuh>
-#include <device/text.cuh>
-
-__shared__ ek_fault_ *ek_fault_box_; /* set by the entry point */
-__device__ int ek_fault_claimed_, ek_fault_written_;
+#include <device/stop.cuh>
 
 static __noinline__ void ek_stop_at_(const ek_fault_ *found, const char *file) {
-  if (!atomicExch(&ek_fault_claimed_, 1)) {
-    ek_fault_ &box = *ek_fault_box_;
+  ek_stop_([&](ek_fault_ &box) {
     box.line = found->line, box.rank = found->rank, box.handle = found->handle;
     for (int d = 0; d < found->rank; d++)
       box.index[d] = found->index[d], box.begin[d] = found->begin[d], box.extent[d] = found->extent[d];
-    ek_copy_end_(box.kernel, EK_KERNEL_NAME_);
     ek_copy_end_(box.file, file);
     box.happened = 1;
-    __threadfence_system();
-    atomicExch(&ek_fault_written_, 1);
-  }
-  while (!atomicAdd(&ek_fault_written_, 0)) {
-  }
-  __trap();
+  });
 }
 
 static ek_index ek_checked_offset_(uint64_t handle, int rank, const ek_index *index, const ek_index *begin,

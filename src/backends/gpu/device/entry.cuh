@@ -43,8 +43,15 @@ template <int alignment, int R> EK_INLINE_ void ek_assume_aligned_(ek_view_<char
 template <class T> EK_INLINE_ void ek_post_(uint64_t *to, const T &value) {
   unsigned words[EK_POSTED_WORDS_(sizeof(T))] = {};
   memcpy(words, &value, sizeof(T));
-  for (size_t k = 0; k < EK_POSTED_WORDS_(sizeof(T)); k++) ((volatile uint64_t *)to)[k] = EK_POSTED_ | words[k];
+  for (size_t k = 0; k < EK_POSTED_WORDS_(sizeof(T)); k++) ek_store_for_host_(to + k, EK_POSTED_ | words[k]);
 }
+
+/* Goes around the statement that runs a thread's items. See tokens.cuh. */
+#if EK_TAKES_TURNS_
+#define EK_IN_TURNS_(launch, ...) ek_in_turns_(launch, [&] { __VA_ARGS__; })
+#else
+#define EK_IN_TURNS_(launch, ...) __VA_ARGS__
+#endif
 
 /* The kernel's reducers as the functions that shuffle.cuh takes. */
 struct ek_init_ {

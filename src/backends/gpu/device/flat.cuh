@@ -89,7 +89,7 @@ EK_INLINE_ void ek_walk_(const ek_args_ &args, const ek_launch_ &launch, ek_acc_
 #endif
 
 EK_INLINE_ void ek_run_(const ek_args_ &args, const ek_launch_ &launch) {
-  ek_accumulate_(args, launch, true, [&](ek_acc_ *acc) { ek_walk_(args, launch, acc); });
+  ek_accumulate_(args, launch, true, [&](ek_acc_ *acc) { EK_IN_TURNS_(launch, ek_walk_(args, launch, acc)); });
 }
 
 #endif

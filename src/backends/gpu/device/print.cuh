@@ -61,14 +61,22 @@ static __noinline__ void ek_print_write_(const char *format, int count, const ui
   writer.put_record(format, {bits, count, 0});
   const uint64_t words = writer.at;
   if (words > EK_PRINT_WORDS_) {
-    *(volatile uint64_t *)&log.too_long = 1;
+    ek_store_for_host_(&log.too_long, (uint64_t)1);
   } else {
     const uint64_t first = atomicAdd((unsigned long long *)&log.reserved, (unsigned long long)words);
-    while (first + words > *(volatile uint64_t *)&log.consumed + EK_PRINT_WORDS_) ek_sleep_();
-    writer = {first, first + words};
-    writer.put_record(format, {bits, count, 0});
-    __threadfence_system();
-    *(volatile uint64_t *)&log.words[first % EK_PRINT_WORDS_] = EK_PRINT_HEADER_ | words;
+    /* A lane that has room writes at once, since the others of its wave may be waiting for the host to read that. */
+    for (bool written = false; ek_any_(!written);) {
+      if (written) continue;
+      if (first + words > ek_load_from_host_(&log.consumed) + EK_PRINT_WORDS_) {
+        ek_sleep_();
+        continue;
+      }
+      writer = {first, first + words};
+      writer.put_record(format, {bits, count, 0});
+      __threadfence_system();
+      ek_store_for_host_(&log.words[first % EK_PRINT_WORDS_], EK_PRINT_HEADER_ | words);
+      written = true;
+    }
   }
   __threadfence_system(); /* before this kernel's result, or its failed assertion */
 }

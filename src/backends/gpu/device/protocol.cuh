@@ -9,6 +9,7 @@ enum {
   EK_BLOCK_THREADS_ = 256,     /* of a flat kernel that has enough items, and of every scan */
   EK_REGISTER_PARTIAL_ = 1024, /* a larger partial, or one with arrays, is kept in the workspace */
   EK_WORKSPACE_HEADER_ = 256,  /* holds the count of finished blocks, which is 0 between kernels */
+  EK_TILE_COUNTER_ = 128,      /* the place in the header of the count of a scan's tiles, which is likewise */
   EK_SCAN_RADIX_BITS_ = 5,
 };
 
@@ -16,12 +17,17 @@ enum {
 #define EK_POSTED_ ((uint64_t)1 << 32)
 #define EK_POSTED_WORDS_(size) (((size) + 3) / 4)
 
-/* Why a kernel stopped itself: the first bad index that it met, or else that its stack `overflowed`. */
+/* Why a kernel stopped itself: a bad index `happened`, its stack `overflowed`, an `assertion` failed, or a wave's
+ * `crowded_lanes` asked for more tokens than there are. Where a kernel cannot trap, a thread sets `claimed`, fills in
+ * the rest, and sets `stopped`. Then that is all that tells the host of the fault. */
 typedef struct ek_fault_ {
+  int claimed, stopped;
   int happened, overflowed, line, rank;
+  int crowded_lanes, tokens;
+  int stack_bytes; /* that it had, if the device gave it less than the setting asks for */
   uint64_t handle;
   ek_index index[EK_MAX_RANK], begin[EK_MAX_RANK], extent[EK_MAX_RANK];
-  char kernel[128], file[512];
+  char kernel[128], file[512], assertion[256];
 } ek_fault_;
 
 /* An item's ek_report_error. A thread sets `claimed`, fills in the rest, and sets `written`. The host clears both. */
@@ -52,7 +58,8 @@ typedef struct ek_launch_ {
   ek_index first_block[3];   /* a kernel with no results may take several grids to cover its range */
   int batch;                 /* items that a thread takes together: 1 or EK_BATCH_ */
   int publish;               /* the kernel writes memory, which must be visible before the result is */
-  int64_t backwards;         /* the first blocks take the end of the range; it is wide so that there is no padding */
+  int backwards;             /* the first blocks take the end of the range */
+  int turn_lanes;            /* how many lanes of a wave run their items at once; 0 for all. See tokens.cuh. */
   char *workspace;
   uint64_t *mailbox;      /* pinned; where to post the final result, or NULL */
   ek_fault_ *fault;       /* pinned */

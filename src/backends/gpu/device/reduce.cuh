@@ -5,20 +5,16 @@
 
 #include <device/entry.cuh>
 
-EK_INLINE_ unsigned ek_block_() { return blockIdx.x + gridDim.x * (blockIdx.y + gridDim.y * blockIdx.z); }
-EK_INLINE_ unsigned ek_blocks_() { return gridDim.x * gridDim.y * gridDim.z; }
-EK_INLINE_ unsigned ek_threads_() { return blockDim.x * blockDim.y * blockDim.z; }
-
 /* True in the block that arrives last, which then sees what all the others wrote. */
 EK_INLINE_ bool ek_arrives_last_(const ek_launch_ &launch) {
   __syncthreads();
   bool last = false;
   if (!ek_thread_()) {
     __threadfence();
-    last = atomicInc((unsigned *)launch.workspace, ek_blocks_() - 1) == ek_blocks_() - 1;
+    last = ek_draw_((unsigned *)launch.workspace, ek_blocks_()) == ek_blocks_() - 1;
     if (last) __threadfence();
   }
-  return __syncthreads_or(last);
+  return ek_from_first_thread_(last);
 }
 
 #if !EK_REDUCES_

@@ -4,6 +4,7 @@
 #ifndef EK_DEVICE_REPORT_CUH
 #define EK_DEVICE_REPORT_CUH
 
+#include <device/intrinsics.cuh>
 #include <device/pack.cuh>
 #include <device/protocol.cuh>
 #include <device/text.cuh>
@@ -23,7 +24,7 @@ static __noinline__ void ek_report_write_(const char *file, int line, const char
                                           const ek_report_value_ *values) {
   ek_report_box_ &box = *ek_report_to_;
   /* The plain read comes first, because an atomic that crosses the bus is slow and every item may be here. */
-  if (*(volatile int *)&box.claimed || atomicCAS(&box.claimed, 0, 1)) return;
+  if (ek_load_from_host_(&box.claimed) || atomicCAS(&box.claimed, 0, 1)) return;
   box.line = line, box.count = count;
   ek_copy_end_(box.kernel, EK_KERNEL_NAME_);
   ek_copy_end_(box.file, file);
@@ -33,7 +34,7 @@ static __noinline__ void ek_report_write_(const char *file, int line, const char
     ek_copy_start_(box.strings[k], values[k].string ? values[k].string : "(null)");
   }
   __threadfence_system();
-  *(volatile int *)&box.written = 1;
+  ek_store_for_host_(&box.written, 1);
   __threadfence_system(); /* before this kernel's result, which the host may be waiting for */
 }
 

@@ -3,7 +3,7 @@
  * The usual look-back groups those sums by the luck of timing, which changes floating-point results. Here they form a
  * fixed tree of radix 32: the last tile of every 32 also posts their sum at the next level, and so on. A tile's prefix
  * is then one partial row of each level, named by the digits of its number, and no chain of waits is longer than the
- * tree is deep. A tile waits only for lower ones, which the hardware starts first. */
+ * tree is deep. A tile waits only for lower ones, which have started by then. */
 #ifndef EK_DEVICE_SCAN_CUH
 #define EK_DEVICE_SCAN_CUH
 
@@ -17,14 +17,29 @@ enum {
   EK_SUM_WORDS_ = EK_POSTED_WORDS_(sizeof(ek_acc_)),
 };
 
+#if EK_BLOCKS_START_IN_ORDER_
+EK_INLINE_ unsigned ek_tile_() { return blockIdx.x; }
+EK_INLINE_ void ek_choose_tile_(const ek_launch_ &) {}
+#else
+__shared__ unsigned ek_drawn_tile_;
+EK_INLINE_ unsigned ek_tile_() { return ek_drawn_tile_; }
+
+/* A scan of one tile has no workspace. */
+EK_INLINE_ void ek_choose_tile_(const ek_launch_ &launch) {
+  if (!threadIdx.x)
+    ek_drawn_tile_ = gridDim.x > 1 ? ek_draw_((unsigned *)(launch.workspace + EK_TILE_COUNTER_), gridDim.x) : 0;
+  __syncthreads();
+}
+#endif
+
 /* The entry at `level` that covers this tile. The levels follow one another in the zeroed workspace. */
 EK_INLINE_ uint64_t *ek_entry_(const ek_launch_ &launch, int level) {
-  size_t entry = blockIdx.x >> EK_SCAN_RADIX_BITS_ * level;
+  size_t entry = ek_tile_() >> EK_SCAN_RADIX_BITS_ * level;
   for (int below = 0; below < level; below++) entry += (gridDim.x >> EK_SCAN_RADIX_BITS_ * below) + 1;
   return (uint64_t *)(launch.workspace + EK_WORKSPACE_HEADER_) + entry * EK_SUM_WORDS_;
 }
 
-EK_INLINE_ unsigned ek_digit_(int level) { return (blockIdx.x >> EK_SCAN_RADIX_BITS_ * level) % EK_WARP_; }
+EK_INLINE_ unsigned ek_digit_(int level) { return (ek_tile_() >> EK_SCAN_RADIX_BITS_ * level) % EK_WARP_; }
 
 /* In the warp's first lane, the join of the entries before this tile's in its row of `level`. */
 EK_INLINE_ ek_acc_ ek_gather_row_(const ek_args_ &args, const ek_launch_ &launch, int level) {
@@ -32,16 +47,20 @@ EK_INLINE_ ek_acc_ ek_gather_row_(const ek_args_ &args, const ek_launch_ &launch
   ek_init_{args}(&sum);
   if (!ek_digit_(level)) return sum;
   if (ek_lane_() < ek_digit_(level)) {
-    const volatile uint64_t *const entry = ek_entry_(launch, level) - (ek_digit_(level) - ek_lane_()) * EK_SUM_WORDS_;
+    const uint64_t *const entry = ek_entry_(launch, level) - (ek_digit_(level) - ek_lane_()) * EK_SUM_WORDS_;
     unsigned words[EK_SUM_WORDS_];
     uint64_t posted = 0;
+    [[maybe_unused]] unsigned tries = 0;
     for (unsigned pause = gridDim.x > EK_CROWDED_TILES_ ? 1000 : 0; !posted; pause = 300) {
       __nanosleep(pause);
       posted = EK_POSTED_;
       for (int k = 0; k < EK_SUM_WORDS_; k++) {
-        const uint64_t word = entry[k];
+        const uint64_t word = ek_load_relaxed_(entry + k);
         posted &= word, words[k] = (unsigned)word;
       }
+#if EK_STOPS_BY_WAVE_
+      if (ek_gives_up_(++tries)) break;
+#endif
     }
     memcpy(&sum, words, sizeof sum);
   }
@@ -57,7 +76,7 @@ EK_INLINE_ ek_acc_ ek_tile_prefix_(const ek_args_ &args, const ek_launch_ &launc
   if (warp < EK_SCAN_LEVELS_) {
     const ek_acc_ row = ek_gather_row_(args, launch, warp);
     if (!ek_lane_()) rows[warp] = row;
-  } else if (blockIdx.x + 1 < gridDim.x)
+  } else if (ek_tile_() + 1 < gridDim.x)
     for (int level = 0;; level++) {
       if (!ek_lane_()) ek_post_(ek_entry_(launch, level), sum);
       if (ek_digit_(level) != EK_WARP_ - 1) break;
@@ -77,6 +96,7 @@ EK_INLINE_ ek_acc_ ek_tile_prefix_(const ek_args_ &args, const ek_launch_ &launc
 EK_INLINE_ void ek_run_(const ek_args_ &args, const ek_launch_ &launch) {
   const ek_init_ init = {args};
   const ek_join_ join = {args};
+  ek_choose_tile_(launch);
 #if EK_BATCH_ > 1
   __shared__ ek_acc_ tile[EK_BLOCK_THREADS_ * EK_BATCH_];
   const int start = threadIdx.x / EK_WARP_ * EK_WARP_ * EK_BATCH_ + threadIdx.x % EK_WARP_;
@@ -85,7 +105,7 @@ EK_INLINE_ void ek_run_(const ek_args_ &args, const ek_launch_ &launch) {
   const int start = threadIdx.x;
   ek_acc_ only, *const across = &only, *const along = &only;
 #endif
-  const ek_counter_ first = (ek_counter_)blockIdx.x * (EK_BLOCK_THREADS_ * EK_BATCH_),
+  const ek_counter_ first = (ek_counter_)ek_tile_() * (EK_BLOCK_THREADS_ * EK_BATCH_),
                     left = (ek_counter_)launch.extent[0] - first;
   const ek_index own = (ek_counter_)launch.lo[0] + first + start;
   const bool whole = EK_BATCH_ > 1 && left >= EK_BLOCK_THREADS_ * EK_BATCH_;
@@ -96,7 +116,7 @@ EK_INLINE_ void ek_run_(const ek_args_ &args, const ek_launch_ &launch) {
       acc = across[k * EK_WARP_];
     else
       init(&acc);
-    if (present) EK_OF_KERNEL_(item)(&args, &acc, nullptr, own + k * EK_WARP_, final, nullptr);
+    EK_IN_TURNS_(launch, if (present) EK_OF_KERNEL_(item)(&args, &acc, nullptr, own + k * EK_WARP_, final, nullptr));
     if (!final) across[k * EK_WARP_] = acc;
   };
   const auto pass = [&](bool final) {
@@ -116,7 +136,7 @@ EK_INLINE_ void ek_run_(const ek_args_ &args, const ek_launch_ &launch) {
   ek_block_scan_(before, sum, EK_SCAN_WARPS_, init, join);
 
   ek_acc_ prefix = ek_tile_prefix_(args, launch, sum);
-  if (!threadIdx.x && blockIdx.x + 1 == gridDim.x) {
+  if (!threadIdx.x && ek_tile_() + 1 == gridDim.x) {
     ek_acc_ total = prefix;
     join(&total, &sum);
     ek_deliver_(args, launch, total);

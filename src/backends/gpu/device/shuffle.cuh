@@ -4,8 +4,7 @@
 #define EK_DEVICE_SHUFFLE_CUH
 
 #include <device/intrinsics.cuh>
-
-EK_INLINE_ unsigned ek_thread_() { return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z); }
+#include <device/place.cuh>
 
 template <int width> EK_INLINE_ unsigned ek_group_mask_() {
   return width == 32 ? ~0U : ((1U << width % 32) - 1) << (ek_lane_() & -width);
