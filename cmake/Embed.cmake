@@ -1,5 +1,6 @@
 # cmake -DOUTPUT=embedded.c -DFILES=a;b -P Embed.cmake writes the headers that device compilers read, as C arrays.
 # Each back end with a device/ folder gets a table, ek_<back end>_headers, of its own files and of those that all share.
+# The files of backends/clang/ go to the back ends whose compiler is Clang.
 
 set(arrays "")
 set(shared_rows "")
@@ -25,6 +26,9 @@ endforeach()
 
 set(tables "")
 list(REMOVE_DUPLICATES vendors)
+list(REMOVE_ITEM vendors clang)
+string(APPEND hip_rows "${clang_rows}")
+string(APPEND opencl_rows "${clang_rows}")
 foreach(vendor IN LISTS vendors)
   string(APPEND tables "const ek_embedded_file ek_${vendor}_headers[] = {\n${shared_rows}${${vendor}_rows}"
          "    {NULL, NULL, 0, NULL}};\n")

@@ -16,10 +16,12 @@ typedef struct ek_exec ek_exec;
 EK_API ek_exec *ek_default_exec(void);
 EK_API ek_exec *ek_host_exec(void);
 
-/* A new queue on "serial", "threads", "openmp", "sim" or "cuda", with an optional device as in "cuda:1". */
+/* A new queue on "serial", "threads", "openmp", "sim", "cuda", "hip" or "opencl", with an optional device as in
+ * "cuda:1". */
 EK_API ek_status ek_exec_create(ek_exec **exec, const char *name);
 
-/* A queue on a stream that the caller owns and keeps alive: for "cuda", a CUstream or cudaStream_t. */
+/* A queue on a stream that the caller owns and keeps alive: for "cuda", a CUstream or cudaStream_t; for "hip", a
+ * hipStream_t; and for "opencl", an in-order cl_command_queue in the context of ek_exec_native's. */
 EK_API ek_status ek_exec_from_native(ek_exec **exec, const char *name, void *native);
 
 /* The queue's stream, for another library to queue work on. NULL where the back end has none. */
@@ -32,7 +34,7 @@ EK_API ek_status ek_exec_destroy(ek_exec *exec);
 /* "threads" or "cuda:0": what ek_exec_create takes for another queue on the same processor. */
 EK_API const char *ek_exec_name(const ek_exec *exec);
 
-/* Whether the processor has a memory of its own. True for cuda and sim. */
+/* Whether the processor has a memory of its own. True for the GPUs and sim. */
 EK_API bool ek_exec_is_device(const ek_exec *exec);
 
 /* The most threads that can be running kernels on the processor at once. */

@@ -20,8 +20,8 @@
 #define DEFAULTS                                                                                                    \
   {                                                                                                                 \
     .backend = "auto", .bind = true, .simd = "auto", .fma = true, .arch = "sm_90", .precompile = "", .kernels = "", \
-    .record = "", .nvrtc = "", .cache_dir = "", .cache_size = GIB, .block_cache = GIB, .dump_dir = "", .trace = "", \
-    .tune = 1, .fuse = 1, .stack_size = 16 << 10, .mpi_cuda = -1, .mpi_check = true                                 \
+    .record = "", .nvrtc = "", .hiprtc = "", .clang = "", .cache_dir = "", .cache_size = GIB, .block_cache = GIB,   \
+    .dump_dir = "", .trace = "", .tune = 1, .fuse = 1, .stack_size = 16 << 10, .mpi_cuda = -1, .mpi_check = true    \
   }
 
 enum { MAX_COUNT = 4096, NAME_SIZE = 64 };
@@ -42,7 +42,8 @@ typedef struct setting {
 
 #define FIELD(member) offsetof(ek_settings, member)
 static const setting table[] = {
-    {"backend", BACKEND, FIELD(backend), "where kernels run: auto, serial, threads, openmp, cuda[:device] or sim"},
+    {"backend", BACKEND, FIELD(backend),
+     "where kernels run: auto, serial, threads, openmp, sim, or cuda, hip or opencl[:device]"},
     {"device", COUNT, FIELD(device), "the default GPU"},
     {"threads", COUNT, FIELD(threads), "CPU threads; 0 is one for each usable processor"},
     {"bind", SWITCH, FIELD(bind), "bind workers to cores, where hwloc is installed"},
@@ -62,6 +63,8 @@ static const setting table[] = {
     {"kernels", TEXT, FIELD(kernels), "that file, to run from; empty is <program>.kernels, off is none"},
     {"record", TEXT, FIELD(record), "a file for the variants that runs launch, which precompile includes"},
     {"nvrtc", TEXT, FIELD(nvrtc), "the path of libnvrtc; empty searches for it"},
+    {"hiprtc", TEXT, FIELD(hiprtc), "the path of libhiprtc; empty searches for it"},
+    {"clang", TEXT, FIELD(clang), "the Clang that compiles for opencl; empty searches for it"},
     {"cache-dir", TEXT, FIELD(cache_dir), "compiled kernels; empty is the user's cache folder, off is none"},
     {"cache-size", SIZE, FIELD(cache_size), "the cap on that folder"},
     {"block-cache", SIZE, FIELD(block_cache), "the cap on released blocks kept for reuse, in each space"},
@@ -74,7 +77,8 @@ static const setting table[] = {
 };
 enum { SETTINGS = sizeof table / sizeof *table };
 
-static const char *const backend_names[] = {"auto", "serial", "threads", "openmp", "cuda", "sim", NULL};
+static const char *const backend_names[] = {"auto", "serial", "threads", "openmp", "cuda",
+                                            "hip",  "opencl", "sim",     NULL};
 static const char *const simd_names[] = {"auto", "avx512", "avx2", "baseline", NULL};
 static const char *const switch_words[] = {"off", "on", "false", "true", "0", "1", NULL}; /* the odd ones are on */
 static const char size_units[] = "KMGT";
@@ -234,7 +238,8 @@ static ek_status parse(ek_settings *settings, const setting *row, const char *te
   if (row->kind == SIZE && !parse_size(field, text))
     return refuse_value(name.text, text, "a whole number of bytes, or of K, M, G or T, such as 512M", NULL);
   if (row->kind == BACKEND && !is_backend(text))
-    return refuse_value(name.text, text, "auto, serial, threads, openmp, cuda, cuda:<device> or sim", backend_names);
+    return refuse_value(name.text, text, "auto, serial, threads, openmp, cuda, cuda:<device>, hip, opencl or sim",
+                        backend_names);
   if (row->kind == SIMD && !is_simd(text))
     return refuse_value(name.text, text, "auto, avx512, avx2 or baseline", simd_names);
   if (is_text(row->kind)) *(const char **)field = text;

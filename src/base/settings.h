@@ -32,6 +32,8 @@ typedef struct ek_settings {
   const char *kernels;    /* the kernel file to run from; "" is any beside the program, "off" is none */
   const char *record;     /* a file to which the run adds its variants; "" is none */
   const char *nvrtc;      /* path of libnvrtc; "" searches */
+  const char *hiprtc;     /* path of libhiprtc; "" searches */
+  const char *clang;      /* the Clang that makes SPIR-V; "" searches */
   const char *cache_dir;  /* compiled kernels; "" is the user's cache folder, "off" is none */
   int64_t cache_size;     /* cap on that folder, in bytes; default 1 GiB */
   int64_t block_cache;    /* cap on released blocks kept for reuse, in bytes for each space; default 1 GiB */

@@ -41,7 +41,8 @@ typedef struct ek_facts {
   bool lane_loops;    /* EK_VECTOR_FOR or its kin */
   bool uses_threads;  /* EK_THREAD_FOR, EK_SPREAD_FOR or their kin, or a team's team_rank */
   bool reports, prints;
-  bool deep_stack;    /* recursion or a variable-length array, so no compiler can size the stack */
+  bool deep_stack;                 /* recursion or a variable-length array, so no compiler can size the stack */
+  bool recursive, variable_arrays; /* which of those two */
   size_t stack_bytes; /* of arrays and structs, along the deepest chain of calls, and not counting those two */
   bool costly_maths;  /* it divides reals, takes a root, or calls fma as ek_exp and its kin do */
   ek_footprint footprint;

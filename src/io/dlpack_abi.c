@@ -36,7 +36,8 @@ ek_type ek_type_for_dl(ek_dl_type type) {
   return EK_TYPE_OTHER;
 }
 
-/* Any other memory is the CPU's. So is pinned memory on the way out, because PyTorch takes it under no other name. */
+/* Any other memory that the host reaches is the CPU's. So is pinned memory on the way out, because PyTorch takes it
+ * under no other name. */
 static const struct {
   int32_t type;
   const char *prefix; /* of a queue's name, before the device's number */
@@ -44,6 +45,7 @@ static const struct {
 } devices[] = {
     {EK_DL_CUDA, "cuda:", EK_DEVICE},
     {EK_DL_CUDA_MANAGED, "cuda:", EK_SHARED},
+    {EK_DL_ROCM, "hip:", EK_DEVICE},
     {EK_DL_EXTENSION, "sim:", EK_DEVICE},
 };
 enum { DEVICES = sizeof devices / sizeof *devices };
@@ -56,7 +58,7 @@ ek_dl_device ek_dl_device_for(uint64_t handle) {
     if (devices[k].space == space && strncmp(name, devices[k].prefix, length) == 0)
       return (ek_dl_device){devices[k].type, space == EK_DEVICE ? (int32_t)strtol(name + length, NULL, 10) : 0};
   }
-  return (ek_dl_device){EK_DL_CPU, 0};
+  return (ek_dl_device){space == EK_DEVICE ? EK_DL_NO_DEVICE : EK_DL_CPU, 0};
 }
 
 /* DLPack gives all managed memory the number 0, and every GPU can reach it. So it goes to the GPU of the default queue,
@@ -70,7 +72,7 @@ static void name_default_gpu(char *name, size_t size, const char *prefix) {
 }
 
 ek_status ek_handle_for_dl(uint64_t *handle, ek_dl_device device, const char *call) {
-  if (device.type == EK_DL_CPU || device.type == EK_DL_CUDA_HOST)
+  if (device.type == EK_DL_CPU || device.type == EK_DL_CUDA_HOST || device.type == EK_DL_ROCM_HOST)
     return ek_wrapped_handle_(handle, NULL, EK_HOST, call);
   for (int k = 0; k < DEVICES; k++) {
     if (devices[k].type != device.type) continue;
@@ -79,7 +81,8 @@ ek_status ek_handle_for_dl(uint64_t *handle, ek_dl_device device, const char *ca
     if (devices[k].space == EK_SHARED) name_default_gpu(name, sizeof name, devices[k].prefix);
     return ek_wrapped_handle_(handle, name, devices[k].space, call);
   }
-  return ek_fail(EK_ERROR_SPACE,
-                 "%s: no back end reaches DLPack's device type %d. Move the tensor to the CPU or a CUDA device.", call,
-                 device.type);
+  return ek_fail(
+      EK_ERROR_SPACE,
+      "%s: no back end reaches DLPack's device type %d. Move the tensor to the CPU, or a CUDA or ROCm device.", call,
+      device.type);
 }

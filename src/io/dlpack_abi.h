@@ -6,6 +6,7 @@
 
 enum { EK_DL_MAJOR = 1, EK_DL_MINOR = 0, EK_DL_READ_ONLY = 1 };
 enum { EK_DL_CPU = 1, EK_DL_CUDA = 2, EK_DL_CUDA_HOST = 3, EK_DL_EXTENSION = 12, EK_DL_CUDA_MANAGED = 13 };
+enum { EK_DL_NO_DEVICE = 0, EK_DL_ROCM = 10, EK_DL_ROCM_HOST = 11 };
 enum { EK_DL_INT = 0, EK_DL_UINT = 1, EK_DL_FLOAT = 2, EK_DL_BFLOAT = 4, EK_DL_COMPLEX = 5, EK_DL_BOOL = 6 };
 
 typedef struct ek_dl_device {
@@ -45,7 +46,7 @@ typedef struct DLManagedTensorVersioned {
 ek_dl_type ek_dl_type_for(ek_type type);
 ek_type ek_type_for_dl(ek_dl_type type);
 
-/* Of a live handle, or of 0. */
+/* Of a live handle, or of 0. EK_DL_NO_DEVICE for the memory of an opencl device, which DLPack has no name for. */
 ek_dl_device ek_dl_device_for(uint64_t handle);
 
 /* The handle of wrapped memory there. This opens the device, so that ek_wrap knows the tensor's address. */

@@ -29,6 +29,11 @@ static void destroy(exported *self) {
 static void delete_versioned(ek_dl_versioned *tensor) { destroy(tensor->context); }
 static void delete_legacy(ek_dl_legacy *tensor) { destroy(tensor->context); }
 
+static ek_status refuse_device(const char *call) {
+  return ek_fail(EK_ERROR_SPACE, "%s: DLPack has no name for the memory of an opencl device. Export a host mirror.",
+                 call);
+}
+
 static ek_status check(const ek_exec *exec, const ek_any_view *view, const char *call) {
   ek_status status = ek_check_view_(*view, call);
   if (status) return status;
@@ -36,6 +41,7 @@ static ek_status check(const ek_exec *exec, const ek_any_view *view, const char 
     return ek_fail(EK_ERROR_ARGUMENT,
                    "%s: view \"%s\" holds structs, which DLPack cannot describe. Wrap one member with ek_wrap_strided.",
                    call, ek_label(*view));
+  if (ek_dl_device_for(view->handle).type == EK_DL_NO_DEVICE) return refuse_device(call);
   if (!exec || (status = ek_check_exec_(exec, call))) return status;
   if (ek_is_recording_(exec))
     return ek_fail(EK_ERROR_STATE, "%s cannot be recorded. Call it before ek_graph_begin.", call);
@@ -122,6 +128,7 @@ ek_status ek_dlpack_device_any(int *type, int *id, ek_any_view view) {
   const ek_status status = ek_check_view_(view, call);
   if (status) return status;
   const ek_dl_device device = ek_dl_device_for(view.handle);
+  if (device.type == EK_DL_NO_DEVICE) return refuse_device(call);
   *type = device.type, *id = device.id;
   return EK_OK;
 }

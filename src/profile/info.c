@@ -42,7 +42,7 @@ int main(int argc, char **argv) {
                  EK_VERSION_PATCH, ek_exec_name(ek_default_exec()));
   for (const ek_backend *const *backend = ek_backends; *backend; backend++) describe_backend(&text, *backend);
   if (!ek_backend_named("openmp")) ek_text_printf(&text, "  openmp    unavailable: built without EINKORN_OPENMP.\n");
-  ek_text_printf(&text, "\nDevice compiler\n");
+  ek_text_printf(&text, "\nDevice compilers\n");
   for (const ek_backend *const *backend = ek_backends; *backend; backend++) describe_compiler(&text, *backend);
   ek_text_printf(&text, "\nSettings\n");
   ek_settings_describe(&text);

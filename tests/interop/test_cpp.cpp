@@ -171,6 +171,7 @@ void fills_containers(void **) {
 }
 
 void sorts_through_a_tensor(void **) {
+  if (ek_test_backend_is("opencl")) skip(); // whose memory DLPack has no name for
   DLManagedTensorVersioned *tensor = nullptr;
   Vector alias = {};
   assert_ok(ek_to_dlpack(&tensor, ek_default_exec(), x));

@@ -86,7 +86,7 @@ static void a_refused_tensor_stays_the_callers(void **state) {
   assert_refused(t->byte_offset = 4, EK_ERROR_ARGUMENT, "aligned to 8");
   assert_refused(s.extent[1] = -4, EK_ERROR_ARGUMENT, "-4");
   assert_refused(s.stride[0] = INT64_MAX / 2, EK_ERROR_ARGUMENT, "overflow");
-  assert_refused(t->device.type = 10, EK_ERROR_SPACE, "device type 10");
+  assert_refused(t->device.type = 7, EK_ERROR_SPACE, "device type 7");
   assert_refused(t->device.type = EK_DL_EXTENSION, EK_ERROR_SPACE, "is in host memory");
   assert_refused((t->device = (ek_dl_device){EK_DL_EXTENSION, 99}), EK_ERROR_UNAVAILABLE, "on sim:99");
   ek_view(double, 2) v = {0};
@@ -132,8 +132,20 @@ static void an_empty_import_is_on_its_device(void **state) {
   assert_int_equal(s.deletions, 1);
 }
 
+/* DLPack has no name for the memory of an opencl device. */
+static void skip_unless_exportable(void) {
+  if (!ek_test_backend_is("opencl")) return;
+  ek_view(double, 1) v;
+  ek_dl_versioned *tensor = NULL;
+  assert_ok(ek_alloc(&v, "v", ek_default_exec(), 3));
+  assert_fails(ek_to_dlpack(&tensor, NULL, v), EK_ERROR_SPACE, "Export a host mirror");
+  assert_ok(ek_release(v));
+  skip();
+}
+
 static void an_export_outlives_its_view_and_its_scope(void **state) {
   (void)state;
+  skip_unless_exportable();
   ek_exec *exec = ek_default_exec();
   ek_view(double, 2) v = {0}, part = {0}, back = {0};
   ek_dl_legacy *tensor = NULL;
@@ -147,7 +159,10 @@ static void an_export_outlives_its_view_and_its_scope(void **state) {
 
   int type = 0, id = -1;
   assert_ok(ek_dlpack_device(&type, &id, part));
-  assert_int_equal(type, ek_test_backend_is("cuda") ? 2 : ek_test_backend_is("sim") ? 12 : 1);
+  assert_int_equal(type, ek_test_backend_is("cuda")  ? 2
+                         : ek_test_backend_is("hip") ? 10
+                         : ek_test_backend_is("sim") ? 12
+                                                     : 1);
   assert_int_equal(type, tensor->tensor.device.type);
   assert_int_equal(id, tensor->tensor.device.id);
 
@@ -164,6 +179,7 @@ static void an_export_outlives_its_view_and_its_scope(void **state) {
 /* The sim back end runs nothing until it is waited for. */
 static void with_no_queue_an_export_is_ready_anywhere(void **state) {
   (void)state;
+  skip_unless_exportable();
   ek_view(double, 2) v = {0};
   ek_dl_versioned *tensor = NULL;
   assert_ok(ek_alloc_with(&v, "pinned", EK_OPTIONS(.space = EK_PINNED), 3, 4));
@@ -178,6 +194,7 @@ static void with_no_queue_an_export_is_ready_anywhere(void **state) {
 
 static void a_dual_view_exports_the_home_of_the_queue(void **state) {
   (void)state;
+  skip_unless_exportable();
   ek_view(double, 2) v = {0};
   ek_dl_versioned *tensor = NULL;
   assert_ok(ek_alloc_dual(&v, "dual", ek_default_exec(), 3, 4));
@@ -194,6 +211,7 @@ static void a_dual_view_exports_the_home_of_the_queue(void **state) {
 
 static void refuses_what_a_tensor_cannot_be(void **state) {
   (void)state;
+  skip_unless_exportable();
   ek_view(pair, 1) pairs = {0};
   ek_view(double, 1) v = {0};
   ek_dl_versioned *tensor = NULL;
@@ -229,6 +247,7 @@ EK_TEST_CHILD(deletes_late) {
 
 static void a_deleter_may_run_after_ek_finalize(void **state) {
   (void)state;
+  skip_unless_exportable();
   assert_int_equal(ek_test_run_child("deletes_late", NULL).status, 0);
 }
 

@@ -22,6 +22,9 @@ MAY_INCLUDE = {
     "backends/sim": "base runtime memory backends",
     "backends/gpu": "base frontend runtime memory profile backends",
     "backends/cuda": "base backends/gpu",
+    "backends/clang": "base backends/gpu",
+    "backends/hip": "base backends/gpu backends/clang",
+    "backends/opencl": "base backends/gpu backends/clang",
     "fuse": "base frontend runtime memory profile backends/host",
     "launch": "base runtime memory profile fuse",
     "view": "base runtime memory launch",
@@ -107,7 +110,7 @@ class Imports(unittest.TestCase):
             self.assertEqual(upward, set())
 
     def test_the_shared_gpu_code_uses_no_vendors_interface(self):
-        vendors = re.compile(r"\b(ek_cu_|ek_cu\.|ek_cuda|EK_CU|ek_nvrtc|asm\b)")
+        vendors = re.compile(r"\b(ek_cu_|ek_cu\.|ek_cuda|EK_CU|ek_nvrtc|ek_hip|EK_HIP|ek_cl\b|EK_CL_|__builtin_amdgcn|__spirv|asm\b)")
         files = [path for path in (SRC / "backends/gpu").rglob("*") if path.is_file()]
         self.assertTrue(files)
         self.assertEqual([path.name for path in files if vendors.search(path.read_text(encoding="utf-8"))], [])

@@ -1,5 +1,5 @@
 /* Deciding to skip. This is apart from support.c, so that only a program that calls ek_init links the back ends. */
-#include "backends/cuda/nvrtc.h"
+#include "backends/gpu/backend.h"
 #include "base/error.h"
 #include "base/settings.h"
 #include "runtime/device.h"
@@ -9,12 +9,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+static ek_status find_compiler(const ek_backend *backend) {
+  ek_text name = {0};
+  const ek_status status = backend->describe_compiler(&name);
+  ek_text_free(&name);
+  return status;
+}
+
 /* A verify run that could compile nothing must not pass. */
 static ek_status open_verifier(void) {
-  const ek_nvrtc *nvrtc = NULL;
-  for (const ek_backend *const *backend = ek_backends; *backend; backend++)
-    if ((*backend)->verify) return ek_nvrtc_open(&nvrtc);
-  return ek_error_set(EK_ERROR_UNAVAILABLE, "no back end in this build compiles for a GPU.");
+  ek_target target;
+  const ek_backend *const owner = ek_gpu_target_for(&target, ek_config.arch);
+  return find_compiler(owner ? owner : ek_automatic_gpu);
 }
 
 /* Whether the back end that the test asks for is an optional one that is not built, or needs a GPU that is not here.
@@ -25,6 +31,7 @@ static bool backend_is_absent(void) {
   const ek_backend *const backend = ek_backend_named(name);
   if (!backend) return true;
   if (!backend->discrete || !strcmp(backend->name, "sim")) return false;
+  if (!strcmp(backend->name, "opencl") && find_compiler(backend)) return true; /* whose device may be just a CPU */
   int count = 0;
   (void)ek_backend_start(backend, &count);
   const char *const colon = strchr(name, ':');

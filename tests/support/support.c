@@ -55,6 +55,10 @@ bool ek_test_backend_is(const char *name) {
   return backend && strcspn(backend, ":") == strlen(name) && strncmp(backend, name, strlen(name)) == 0;
 }
 
+bool ek_test_on_gpu(void) {
+  return ek_test_backend_is("cuda") || ek_test_backend_is("hip") || ek_test_backend_is("opencl");
+}
+
 void ek_test_check_status(ek_status got, ek_status want, const char *words, const char *call, const char *file,
                           int line) {
   if (got != want) {

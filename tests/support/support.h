@@ -36,7 +36,7 @@ enum { EK_TEST_SKIP = 77 };
   }
 
 /* The parts of those, for a main of your own. In a child process ek_test_begin does not return. ek_test_require exits
- * with a skip if the GPU is missing, an optional back end is not built, or a verify run has no NVRTC. On any other
+ * with a skip if the GPU is missing, an optional back end is not built, or a verify run has no compiler. On any other
  * error it exits with a failure. */
 void ek_test_begin(int argc, char **argv);
 void ek_test_require(ek_status status);
@@ -44,6 +44,9 @@ int ek_test_end(int failures, ek_status finalized);
 
 /* Whether this run is the one for that back end. */
 bool ek_test_backend_is(const char *name);
+
+/* Whether its kernels go through a device compiler: cuda, hip or opencl. */
+bool ek_test_on_gpu(void);
 
 /* Whether a sanitizer is slowing this program down and watching its allocations. */
 #if !defined(__has_feature)

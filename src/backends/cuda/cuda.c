@@ -3,7 +3,6 @@
 #include "backends/cuda/driver.h"
 #include "backends/cuda/nvrtc.h"
 #include "backends/gpu/backend.h"
-#include "base/settings.h"
 
 static ek_status open_device(ek_device *device) { return ek_gpu_open(device, &ek_cuda_driver); }
 
@@ -12,13 +11,9 @@ static bool target_for(ek_target *target, const char *arch) {
   return !strncmp(arch, "sm_", strlen("sm_")) || !strncmp(arch, "compute_", strlen("compute_"));
 }
 
-/* For the first architecture of the list. */
-static ek_status verify(const ek_job *job) {
-  char arch[sizeof((ek_target *)0)->arch] = "";
-  memcpy(arch, ek_config.arch, ek_min_size(strcspn(ek_config.arch, ","), sizeof arch - 1));
-  const ek_target target = ek_cuda_target(arch);
-  return ek_gpu_verify(job, &target);
-}
+extern const ek_backend ek_cuda_backend;
+
+static ek_status verify(const ek_job *job) { return ek_gpu_verify(job, &ek_cuda_backend); }
 
 const ek_backend ek_cuda_backend = {
     .name = "cuda",

@@ -1,10 +1,10 @@
 /* Either every function of the driver that the back end needs is found, or the back end does not start. */
 #include "backends/cuda/libcuda.h"
 
+#include "backends/gpu/installation.h"
 #include "base/error.h"
 
 #include <dlfcn.h>
-#include <link.h>
 #include <stdatomic.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -12,13 +12,8 @@
 
 ek_cu_driver ek_cu;
 
-typedef struct function {
-  const char *name; /* NULL ends a list */
-  size_t offset;
-} function;
-
 #define FUNCTION(name, parameters) {#name, offsetof(ek_cu_driver, name)},
-static const function needed[] = {EK_CU_FUNCTIONS(FUNCTION){0}}, later[] = {EK_CU_LATER_FUNCTIONS(FUNCTION){0}};
+static const ek_symbol_slot needed[] = {EK_CU_FUNCTIONS(FUNCTION){0}}, later[] = {EK_CU_LATER_FUNCTIONS(FUNCTION){0}};
 
 /* NULL if the driver lacks it. */
 static void *find_function(void *library, const char *name, int version) {
@@ -28,24 +23,20 @@ static void *find_function(void *library, const char *name, int version) {
   return find && !find(name, &address, version, EK_CU_GET_PROC_ADDRESS_LEGACY_STREAM, NULL) ? address : NULL;
 }
 
-/* Returns the name of the first that the driver lacks, or NULL. */
-static const char *find_each(void *library, const function *list, int version) {
-  for (void *address = NULL; list->name && (address = find_function(library, list->name, version)); list++)
-    memcpy((char *)&ek_cu + list->offset, (const void *)&address, sizeof address);
-  return list->name;
-}
+static void *find_needed(void *library, const char *name) { return find_function(library, name, EK_CU_VERSION); }
+static void *find_later(void *library, const char *name) { return find_function(library, name, EK_CU_LATER_VERSION); }
 
 static ek_status find_functions(void *library) {
   if (!dlsym(library, "cuGetProcAddress_v2"))
     return ek_error_set(EK_ERROR_UNAVAILABLE, "the NVIDIA driver is older than CUDA %d. Upgrade it.",
                         EK_CU_VERSION / 1000);
-  const char *const missing = find_each(library, needed, EK_CU_VERSION);
+  const char *const missing = ek_find_symbols(&ek_cu, needed, find_needed, library);
   if (missing)
     return ek_error_set(EK_ERROR_UNAVAILABLE,
                         "libcuda.so.1 does not supply %s, so it is a stub or a broken driver. "
                         "Take the toolkit's stubs folder off LD_LIBRARY_PATH.",
                         missing);
-  ek_cu.has_later_functions = !find_each(library, later, EK_CU_LATER_VERSION);
+  ek_cu.has_later_functions = !ek_find_symbols(&ek_cu, later, find_later, library);
   return EK_OK;
 }
 
@@ -58,25 +49,11 @@ ek_status ek_cu_open(void) {
   return result ? ek_error_set(EK_ERROR_UNAVAILABLE, "the NVIDIA driver reports: %s.", ek_cu_explain(result)) : EK_OK;
 }
 
-static int count_loads(struct dl_phdr_info *library, size_t size, void *count) {
-  (void)size;
-  *(unsigned long long *)count = library->dlpi_adds;
-  return 1;
-}
-
-/* Asking the loader for a library that it has not loaded searches the disk, so that is done again only after the
- * process has loaded something new. */
 ek_cu_pointer_query ek_cu_find_pointer_query(void) {
   static _Atomic(ek_cu_pointer_query) found;
   static _Atomic unsigned long long loads_seen;
-  if (found) return found;
-  unsigned long long loads = 0;
-  dl_iterate_phdr(count_loads, &loads);
-  if (loads != loads_seen) {
-    void *const library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL | RTLD_NOLOAD);
-    if (library) found = (ek_cu_pointer_query)find_function(library, "cuPointerGetAttributes", EK_CU_VERSION);
-    loads_seen = loads;
-  }
+  void *const library = found ? NULL : ek_loaded_library((const char *[]){"libcuda.so.1", NULL}, &loads_seen);
+  if (library) found = (ek_cu_pointer_query)find_function(library, "cuPointerGetAttributes", EK_CU_VERSION);
   return found;
 }
 

@@ -4,28 +4,25 @@
 #include "backends/cuda/nvrtc.h"
 
 #include "backends/gpu/cache.h"
+#include "backends/gpu/installation.h"
 #include "base/error.h"
 #include "base/settings.h"
 
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <link.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #define REMEDY "Install the CUDA toolkit or its NVRTC package, or set EINKORN_NVRTC to the path of libnvrtc.so."
 
 enum {
-  OLDEST_MAJOR = 12,      /* the first with C++20, and so with designated initialisers */
-  SAMPLE_SIZE = 16 << 10, /* the two ends of the file hold its build id and its table of sections */
+  OLDEST_MAJOR = 12, /* the first with C++20, and so with designated initialisers */
   MOST_ARCHS = 125,
 };
 
-static const char *const file_names[] = {"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so"};
+static const char *const file_names[] = {"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so", NULL};
 
 /* A build's release, and the compute capabilities that it compiles for. */
 typedef struct support {
@@ -150,30 +147,11 @@ static ek_status check(const search *wanted, library *file) {
   return EK_OK;
 }
 
-/* False unless `path` is a readable file. */
-static bool identify_file(ek_digest *identity, const char *path) {
-  const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-  if (file < 0) return false;
-  struct stat status;
-  const bool regular = fstat(file, &status) == 0 && S_ISREG(status.st_mode);
-  if (regular) {
-    *identity = ek_digest_bytes(EK_DIGEST_START, &status.st_size, sizeof status.st_size);
-    const off_t starts[] = {0, status.st_size > SAMPLE_SIZE ? status.st_size - SAMPLE_SIZE : 0};
-    for (int i = 0; i < 2; i++) {
-      char sample[SAMPLE_SIZE];
-      const ssize_t count = pread(file, sample, sizeof sample, starts[i]);
-      if (count > 0) *identity = ek_digest_bytes(*identity, sample, (size_t)count);
-    }
-  }
-  close(file);
-  return regular;
-}
-
 /* NULL if there is no such file, or no memory. */
 static library *library_at(const char *path) {
   ek_digest identity = 0;
   char real[PATH_MAX];
-  if (!identify_file(&identity, path) || !realpath(path, real)) return NULL;
+  if (!ek_identify_file(&identity, path) || !realpath(path, real)) return NULL;
   for (library *file = libraries; file; file = file->next)
     if (file->identity == identity && !strcmp(file->path, real)) return file;
   library *const file = calloc(1, sizeof *file);
@@ -184,7 +162,8 @@ static library *library_at(const char *path) {
   return libraries = file;
 }
 
-static bool try_file(search *wanted, const char *path) {
+static bool try_file(void *context, const char *path) {
+  search *const wanted = context;
   library *const file = library_at(path);
   if (!file) return false;
   if (!check(wanted, file))
@@ -194,17 +173,8 @@ static bool try_file(search *wanted, const char *path) {
   return wanted->found != NULL;
 }
 
-/* Looks in `below` of each folder in a list with colons between. A toolkit's stubs link but do not work. */
 static bool try_folders(search *wanted, const char *list, const char *below) {
-  for (size_t length; list && *list; list += length + (list[length] == ':')) {
-    length = strcspn(list, ":");
-    for (size_t i = 0; length && i < sizeof file_names / sizeof *file_names; i++) {
-      char path[PATH_MAX];
-      const int size = snprintf(path, sizeof path, "%.*s%s/%s", (int)length, list, below, file_names[i]);
-      if (size < PATH_MAX && !strstr(path, "/stubs/") && try_file(wanted, path)) return true;
-    }
-  }
-  return false;
+  return ek_search_folders(list, below, file_names, try_file, wanted);
 }
 
 /* Leaves the search to the dynamic loader, which knows the run path and ld.so.conf. This does load the library. */
@@ -223,7 +193,7 @@ static bool try_everywhere(search *wanted, const char *setting) {
                                "/usr/local/cuda:/opt/cuda"};
   for (size_t i = 0; i < sizeof roots / sizeof *roots; i++)
     if (try_folders(wanted, roots[i], "/lib64") || try_folders(wanted, roots[i], "/lib")) return true;
-  for (size_t i = 0; i < sizeof file_names / sizeof *file_names; i++)
+  for (size_t i = 0; file_names[i]; i++)
     if (try_loader(wanted, file_names[i])) return true;
   return false;
 }

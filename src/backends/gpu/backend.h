@@ -8,7 +8,12 @@
 #include "runtime/backend.h"
 
 ek_status ek_gpu_open(ek_device *device, const ek_driver *driver);
-ek_status ek_gpu_verify(const ek_job *job, const ek_target *target);
+
+/* Does nothing unless the first architecture of the setting 'arch' is this back end's. */
+ek_status ek_gpu_verify(const ek_job *job, const ek_backend *backend);
+
+/* Describes the first architecture in a list with commas between, and gives its back end, or NULL if it is nobody's. */
+const ek_backend *ek_gpu_target_for(ek_target *target, const char *list);
 
 /* gpu.c */
 void ek_gpu_close(ek_device *device);

@@ -2,6 +2,7 @@
 #include "backends/gpu/entry.h"
 
 #include "backends/gpu/device/protocol.cuh"
+#include "base/settings.h"
 #include "frontend/merge.h"
 
 #include <inttypes.h>
@@ -17,6 +18,20 @@ void ek_entry_name(ek_text *text, const ek_plan *plan) {
     ek_text_printf(text, "_");
     ek_spell(text, merge ? merge->members[k].site->name : plan->site.name);
   }
+}
+
+/* Under lockstep the stack's size is compiled in. */
+static void put_stack_defines(ek_text *text, const ek_entry *entry) {
+  const size_t bytes = ek_stack_bytes(&entry->facts, entry->target);
+  const int compiled = (int)ek_clamp_index((ek_index)bytes, 1, INT32_MAX);
+  put_define(text, "EK_STACK_BYTES_", compiled);
+  put_define(text, "EK_ARRAY_BYTES_", entry->facts.variable_arrays ? compiled : 0);
+  put_define(text, "EK_STACK_IS_CAPPED_", bytes < (size_t)ek_config.stack_size);
+  put_define(text, "EK_MOST_THREADS_", entry->traits->threads);
+}
+
+static bool has_scratch_parameter(const ek_entry *entry) {
+  return entry->target->compiler->scratch_parameter && ek_plan_has(entry->plan, EK_PARAM_SCRATCH_);
 }
 
 void ek_entry_defines(ek_text *text, const ek_entry *entry) {
@@ -47,6 +62,7 @@ void ek_entry_defines(ek_text *text, const ek_entry *entry) {
     put_define(text, "EK_SCRATCH_ALIGNMENT_", (int)entry->plan->alignment);
     put_define(text, "EK_SCRATCH_SPILLS_", traits->spills);
   }
+  if (entry->target->wave && entry->facts.deep_stack) put_stack_defines(text, entry);
   if (kernel->checked) put_define(text, "EK_CHECK", 1);
   ek_text_printf(text, "#define EK_KERNEL_NAME_ \"%s\"\n", kernel->name);
 }
@@ -59,12 +75,15 @@ static void put_signature(ek_text *text, const ek_entry *entry) {
   if (entry->tuning.min_blocks) ek_text_printf(text, ", %d", entry->tuning.min_blocks);
   ek_text_printf(text, ") ");
   ek_entry_name(text, plan);
-  ek_text_printf(text, "(ek_args_ args, const ek_launch_ launch%s",
+  ek_text_printf(text, "(%s, const ek_launch_ launch%s", entry->target->wave ? "const ek_args_ given" : "ek_args_ args",
                  entry->facts.uses_globals ? ", const ek_globals_ globals" : "");
   for (int k = 0; k < plan->field_count; k++)
     if (ek_entry_restricts(entry->traits, &entry->facts, &plan->fields[k]))
       ek_text_printf(text, ", %svoid *__restrict__ data%d", plan->fields[k].access & EK_WRITE ? "" : "const ", k);
+  if (has_scratch_parameter(entry)) ek_text_printf(text, ", EK_SCRATCH_PARAMETER_ scratch");
   ek_text_printf(text, ") {\n");
+  /* Some OpenCL runtimes give all their threads one copy of a parameter. */
+  if (entry->target->wave) ek_text_printf(text, "  ek_args_ args = given;\n  ek_prologue_ prologue(launch);\n");
 }
 
 /* Overwrites parts of the arguments with what the traits say of them, so that the compiler sees constants. */
@@ -82,7 +101,8 @@ static void put_specialisations(ek_text *text, const ek_entry *entry) {
     ek_text_printf(text, "  auto &view%d = ek_view_at_<%d>(args, %zu);\n", k, arg->rank, arg->offset);
     ek_text_printf(text, "  ek_specialise_<%d, %d>(view%d);\n", flags & EK_UNIT_DIMENSION, !!(flags & EK_FROM_ZERO), k);
     if (arg->kind == EK_PARAM_SCRATCH_)
-      ek_text_printf(text, "  ek_bind_scratch_<%d>(view%d, launch);\n", !!(flags & EK_PER_THREAD), k);
+      ek_text_printf(text, "  ek_bind_scratch_<%d>(view%d, launch, ek_shared_scratch_(%s));\n",
+                     !!(flags & EK_PER_THREAD), k, has_scratch_parameter(entry) ? "(char *)scratch" : "");
     else if (ek_entry_restricts(entry->traits, &entry->facts, arg))
       ek_text_printf(text, "  view%d.data = (char *)data%d;\n", k, k);
   }
@@ -112,12 +132,14 @@ static void put_pins(ek_text *text, const ek_entry *entry, ek_pin_kind kind) {
 static void put_shared_setup(ek_text *text, const ek_entry *entry) {
   const ek_plan *const plan = entry->plan;
   const ek_kernel_facts *const facts = &entry->facts;
-  if (!facts->uses_globals && !facts->reports && !facts->prints && !facts->deep_stack && !plan->kernel->checked) return;
+  const bool has_prologue = entry->target->wave; /* which does these two */
+  const bool checked = plan->kernel->checked && !has_prologue, deep_stack = facts->deep_stack && !has_prologue;
+  if (!facts->uses_globals && !facts->reports && !facts->prints && !deep_stack && !checked) return;
   ek_text_printf(text, "  if (!ek_thread_()) {\n");
-  if (plan->kernel->checked) ek_text_printf(text, "    ek_fault_box_ = launch.fault;\n");
+  if (checked) ek_text_printf(text, "    ek_fault_box_ = launch.fault;\n");
   if (facts->reports) ek_text_printf(text, "    ek_report_to_ = launch.report;\n");
   if (facts->prints) ek_text_printf(text, "    ek_print_to_ = launch.print;\n");
-  if (facts->deep_stack) ek_text_printf(text, "    ek_stack_begin_(launch, EK_KERNEL_NAME_);\n");
+  if (deep_stack) ek_text_printf(text, "    ek_stack_begin_(launch, EK_KERNEL_NAME_);\n");
   const ek_translation *const source = ek_source_translation(&plan->site, entry->target);
   size_t offset = 0;
   for (const ek_mark_ *mark = plan->site.unit; mark; mark = mark->next) {
@@ -139,6 +161,7 @@ void ek_entry_function(ek_text *text, const ek_entry *entry) {
   if (entry->tuning.private_counters) ek_text_printf(text, "#include <device/counters.cuh>\n");
   if (entry->facts.prints) ek_text_printf(text, "#include <device/print.cuh>\n");
   if (entry->facts.deep_stack) ek_text_printf(text, "#include <device/stack.cuh>\n");
+  if (entry->target->wave) ek_text_printf(text, "#include <device/prologue.cuh>\n");
   ek_text_printf(text, "static_assert(EK_WARP_ == %d, \"the target has another warp\");\n", entry->target->warp);
   put_signature(text, entry);
   put_pins(text, entry, EK_PIN_INTEGER);

@@ -50,10 +50,23 @@ void ek_gpu_close(ek_device *device) {
   free(gpu);
 }
 
-ek_status ek_gpu_verify(const ek_job *job, const ek_target *target) {
+const ek_backend *ek_gpu_target_for(ek_target *target, const char *list) {
+  char arch[sizeof target->arch] = "";
+  memcpy(arch, list, ek_min_size(strcspn(list, ","), sizeof arch - 1));
+  for (const ek_backend *const *backend = ek_backends; *backend; backend++)
+    if ((*backend)->target_for && (*backend)->target_for(target, arch)) return *backend;
+  (void)ek_automatic_gpu->target_for(target, arch);
+  return NULL;
+}
+
+/* An architecture that is nobody's is left to the usual compiler to refuse. */
+ek_status ek_gpu_verify(const ek_job *job, const ek_backend *backend) {
+  ek_target target;
+  const ek_backend *const owner = ek_gpu_target_for(&target, ek_config.arch);
+  if (backend != (owner ? owner : ek_automatic_gpu)) return EK_OK;
   const ek_variant *made = NULL;
-  const ek_status status = ek_variant_verify(&made, job, target);
-  return made && ek_config.tune == EK_TUNE_ALL ? ek_candidates_verify(made, job, target) : status;
+  const ek_status status = ek_variant_verify(&made, job, &target);
+  return made && ek_config.tune == EK_TUNE_ALL ? ek_candidates_verify(made, job, &target) : status;
 }
 
 void *ek_gpu_enter_device(ek_device *device) { return ek_gpu_enter(device->state); }

@@ -30,18 +30,15 @@ static ek_status run_out_of_memory(void) {
 
 static ek_status choose_targets(survey *self) {
   for (const char *rest = ek_config.arch;; rest++) {
-    char arch[sizeof self->targets->arch];
     const size_t length = strcspn(rest, ",");
-    (void)snprintf(arch, sizeof arch, "%.*s", (int)ek_min_size(length, sizeof arch), rest);
     if (self->target_count == MOST_TARGETS)
       return ek_error_set(EK_ERROR_ARGUMENT, "the setting 'arch' may list at most %d architectures.", MOST_TARGETS);
     ek_target *const target = &self->targets[self->target_count++];
-    const ek_backend *const *backend = ek_backends;
-    while (*backend && !((*backend)->target_for && (*backend)->target_for(target, arch))) backend++;
-    if (!*backend)
-      return ek_error_set(
-          EK_ERROR_ARGUMENT,
-          "no back end compiles for \"%s\", which the setting 'arch' lists. Write it as in sm_80,sm_90.", arch);
+    if (!ek_gpu_target_for(target, rest))
+      return ek_error_set(EK_ERROR_ARGUMENT,
+                          "no back end compiles for \"%s\", which the setting 'arch' lists. Write it as in "
+                          "sm_80,sm_90,gfx942,spirv64.",
+                          target->arch);
     if (self->writes) target->collected = &self->made;
     if (!*(rest += length)) return EK_OK;
   }

@@ -86,6 +86,20 @@ const char *ek_shipped_arch(int (*rate)(const char *arch, const void *gpu), cons
   return best;
 }
 
+static int is_same(const char *arch, const void *own) { return !strcmp(arch, own); }
+
+ek_status ek_shipped_choose(ek_target *target, const char *no_compiler) {
+  char reason[1024];
+  (void)snprintf(reason, sizeof reason, "%s", no_compiler ? no_compiler : "");
+  target->shipped_arch = ek_shipped_arch(is_same, target->arch);
+  target->no_compiler = no_compiler != NULL;
+  if (!no_compiler || target->shipped_arch) return EK_OK;
+  if (!*path) return ek_error_set(EK_ERROR_UNAVAILABLE, "%s", reason);
+  return ek_error_set(EK_ERROR_UNAVAILABLE,
+                      "%s Make it again with --einkorn-arch=%s.\nNor can kernels be compiled here: %s", ek_last_error(),
+                      target->arch, reason);
+}
+
 bool ek_shipped_image(ek_image *image, const char *arch, ek_digest source) {
   const ek_member *member = NULL;
   while ((member = ek_archive_find(&archive, EK_MEMBER_IMAGE, source, member)))

@@ -18,6 +18,10 @@ ek_archive *ek_shipped(void);
  * it. NULL if it can run none; the error then says so, to follow the reason why there is no compiler. */
 const char *ek_shipped_arch(int (*rate)(const char *arch, const void *gpu), const void *gpu);
 
+/* For a back end whose GPUs each run one architecture. Has the target use the file's code for that, if there is any.
+ * `no_compiler` says why nothing can be compiled, or is NULL; then the GPU needs that code, or this fails. */
+ek_status ek_shipped_choose(ek_target *target, const char *no_compiler);
+
 /* Copies out the image of the source that has this digest, if the file has one for `arch`. NULL is any. */
 bool ek_shipped_image(ek_image *image, const char *arch, ek_digest source);
 

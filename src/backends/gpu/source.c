@@ -25,6 +25,8 @@ ek_kernel_facts ek_source_facts(const ek_plan *plan, const ek_target *target) {
                            .reports = translation->facts.reports,
                            .prints = translation->facts.prints,
                            .deep_stack = translation->facts.deep_stack,
+                           .recursive = translation->facts.recursive,
+                           .variable_arrays = translation->facts.variable_arrays,
                            .independent = translation->facts.independent,
                            .interleavable = translation->facts.interleavable};
   facts.only_views = kernel->pattern == EK_FLAT_ && facts.independent && translation->facts.footprint.known;
@@ -34,6 +36,11 @@ ek_kernel_facts ek_source_facts(const ek_plan *plan, const ek_target *target) {
   facts.partials_in_memory = kernel->pattern != EK_SCAN_ &&
                              (ek_plan_has(plan, EK_PARAM_ARRAY_RESULT_) || kernel->acc_size > EK_REGISTER_PARTIAL_);
   return facts;
+}
+
+size_t ek_stack_bytes(const ek_kernel_facts *facts, const ek_target *target) {
+  const size_t asked = (size_t)ek_config.stack_size;
+  return facts->recursive && target->max_recursion_bytes ? ek_min_size(asked, target->max_recursion_bytes) : asked;
 }
 
 ek_status ek_source_assemble(ek_device_source *source, const ek_target *target, const ek_kernel_site *kernel,

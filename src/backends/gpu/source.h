@@ -13,7 +13,8 @@ typedef struct ek_kernel_facts {
   bool uses_globals;
   bool reports; /* it may call ek_report_error */
   bool prints;
-  bool deep_stack;         /* it has recursion or a variable-length array */
+  bool deep_stack; /* it has recursion or a variable-length array */
+  bool recursive, variable_arrays;
   bool writes;             /* it may write memory other than its results */
   bool partials_in_memory; /* they are too large for registers, or hold arrays, so they are in the workspace */
   bool tunable;            /* a tuner can change its code and its blocks with no effect on the results */
@@ -27,6 +28,9 @@ ek_kernel_facts ek_source_facts(const ek_plan *plan, const ek_target *target);
 static inline bool ek_is_reversible(const ek_plan *plan, const ek_kernel_facts *facts) {
   return facts->independent && plan->kernel->pattern == EK_FLAT_ && !plan->kernel->acc_size;
 }
+
+/* What a thread may take for recursion and variable-length arrays. */
+size_t ek_stack_bytes(const ek_kernel_facts *facts, const ek_target *target);
 
 /* Only the first call for a kernel and a target does any work. */
 const ek_translation *ek_source_translation(const ek_kernel_site *kernel, const ek_target *target);

@@ -33,6 +33,7 @@ typedef struct ek_target ek_target;
 typedef struct ek_compiler {
   const ek_dialect *dialect;
   const char *source_suffix; /* of a dumped source, such as ".cu" */
+  bool scratch_parameter;    /* it has no `extern __shared__`, so an entry point ends with a pointer to that memory */
 
   /* Adds to `key` all that decides an image but the source and the embedded headers: the compiler's build, its fixed
    * options and the architecture. It should not load the compiler, which a run from the disk cache never needs. */
@@ -42,7 +43,7 @@ typedef struct ek_compiler {
   ek_status (*compile)(ek_image *image, ek_text *log, const ek_target *target, const ek_kernel_site *kernel,
                        const ek_device_source *source);
 
-  /* What an image says of its spilled registers; all zeros if it does not say. */
+  /* Optional: what an image says of its spilled registers; all zeros if it does not say. */
   ek_spills (*spills)(const ek_image *image);
 } ek_compiler;
 
@@ -53,14 +54,15 @@ struct ek_target {
   char macros[96];                        /* that the compiler defines for it, as #define lines */
   const char *image_suffix;               /* of a dumped image, such as ".cubin" */
 
-  int warp;                  /* the lanes that shuffle together: a power of two, and the device loops' EK_WARP_ */
-  int wave;                  /* the lanes that run in lockstep, which are whole warps; 0 if they are independent */
-  int max_block_threads;     /* a power of two */
-  int max_block_threads_z;   /* along that axis alone */
-  ek_index max_blocks[3];    /* in one grid, along each axis */
-  size_t max_argument_bytes; /* for a kernel's arguments and globals, without what the launch adds */
-  size_t max_shared_bytes;   /* for one block */
-  size_t max_static_bytes;   /* the part of those that __shared__ variables may take */
+  int warp;                   /* the lanes that shuffle together: a power of two, and the device loops' EK_WARP_ */
+  int wave;                   /* the lanes that run in lockstep, which are whole warps; 0 if they are independent */
+  int max_block_threads;      /* a power of two */
+  int max_block_threads_z;    /* along that axis alone */
+  ek_index max_blocks[3];     /* in one grid, along each axis */
+  size_t max_argument_bytes;  /* for a kernel's arguments and globals, without what the launch adds */
+  size_t max_shared_bytes;    /* for one block */
+  size_t max_static_bytes;    /* the part of those that __shared__ variables may take */
+  size_t max_recursion_bytes; /* of a thread's stack, whatever the setting says; 0 for no such limit */
 
   char model[96];                              /* the GPU's own name, or empty */
   int multiprocessors, multiprocessor_threads; /* both 0 where there is no GPU */

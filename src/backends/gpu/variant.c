@@ -25,7 +25,7 @@ static ek_status reserve_stack(const ek_variant *variant, const ek_plan *plan) {
   enum { SAVED_REGISTER_BYTES = 2048 };
   const ek_gpu *const gpu = variant->gpu;
   const size_t margin = 2 * ek_source_translation(&plan->site, &gpu->target)->facts.stack_bytes + SAVED_REGISTER_BYTES;
-  const size_t bytes = (size_t)ek_config.stack_size + margin;
+  const size_t bytes = ek_stack_bytes(&variant->facts, &gpu->target) + margin;
   const ek_driver_result result = gpu->driver->reserve_stack(&variant->kernel, bytes);
   if (!result) return EK_OK;
   gpu->driver->unload(&variant->kernel);
@@ -89,9 +89,11 @@ static ek_status compile_and_load(ek_variant *variant, ek_plan *plan, const ek_t
   const double began = ek_seconds();
   ek_status status = given ? EK_OK : ek_variant_source(&source, &entry);
   if (!status && !given) status = ek_gpu_compile_source(&image, target, &plan->site, &source);
-  if (!status) variant->spills = target->compiler->spills(&image);
+  if (!status && target->compiler->spills) variant->spills = target->compiler->spills(&image);
   if (!status && variant->gpu) status = ek_variant_load(variant, plan, &image);
-  if (!status && variant->gpu && variant->facts.deep_stack) status = reserve_stack(variant, plan);
+  /* Under lockstep the arrays are a fixed part of the kernel's own frame. */
+  const bool unsized_stack = target->wave ? variant->facts.recursive : variant->facts.deep_stack;
+  if (!status && variant->gpu && unsized_stack) status = reserve_stack(variant, plan);
   if (!status) ek_tools_compiled(plan->site.name, origin_of(&image, variant->traits), began);
   if (!status && !given && target->shipped_arch && !image.shipped) ek_shipped_warn_if_stale(plan, variant->traits);
   if (!given) free(image.data);

@@ -45,6 +45,7 @@ static void enter(search *s, ek_object *function) {
     member->writes |= own->writes;
     if (member->stack_bytes > own->stack_bytes) own->stack_bytes = member->stack_bytes;
     s->program->translation->facts.deep_stack |= member->recursive;
+    s->program->translation->facts.recursive |= member->recursive;
   }
   s->path.count = first;
 }

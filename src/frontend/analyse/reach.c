@@ -155,7 +155,8 @@ static void judge(search *s, const ek_node *node, value_use use) {
   judge_type(s, node->type, node->at);
   int first = 0;
   if (node->kind == EK_N_OBJECT) judge_object(s, node, false);
-  if (node->kind == EK_N_ALLOCATE) s->program->translation->facts.deep_stack = true;
+  if (node->kind == EK_N_ALLOCATE)
+    s->program->translation->facts.deep_stack = s->program->translation->facts.variable_arrays = true;
   if (node->kind >= EK_N_ASSIGN && node->kind <= EK_N_POSTFIX) {
     const ek_object *const variable = ek_variable_of(node->child[0]);
     if (variable && variable->is_global)

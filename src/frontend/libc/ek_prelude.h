@@ -11,6 +11,17 @@
 #define __linux__ 1
 #define __STDC__ 1
 
+/* Each target defines one of these, and a condition may test the others. */
+#ifndef __CUDA_ARCH__
+#undef __CUDA_ARCH__
+#endif
+#ifndef __AMDGCN__
+#undef __AMDGCN__
+#endif
+#ifndef __SPIRV__
+#undef __SPIRV__
+#endif
+
 /* The markers. A launch fills each global before its kernel starts. */
 #define EK_IMPORT(...)
 #define EK_KERNELS_INCLUDE(path)

@@ -5,15 +5,21 @@
 #include <device/collectives.cuh>
 #include <device/reduce.cuh>
 
+/* The block's dynamic shared memory. A compiler with a scratch_parameter passes that instead, with room to align it. */
+EK_INLINE_ char *ek_shared_scratch_() {
+  extern __shared__ __align__(EK_SCRATCH_ALIGNMENT_) char ek_dynamic_shared_[];
+  return ek_dynamic_shared_;
+}
+EK_INLINE_ char *ek_shared_scratch_(char *given) { return given + -(size_t)given % EK_SCRATCH_ALIGNMENT_; }
+
 /* Until now the view's `data` is an offset. A general variant learns from the launch whether scratch has spilled,
  * and from the handle whether the view is a thread's. */
-template <bool per_thread, int R> EK_INLINE_ void ek_bind_scratch_(ek_view_<char, R> &view, const ek_launch_ &launch) {
-  extern __shared__ __align__(EK_SCRATCH_ALIGNMENT_) char ek_shared_scratch_[];
+template <bool per_thread, int R>
+EK_INLINE_ void ek_bind_scratch_(ek_view_<char, R> &view, const ek_launch_ &launch, char *shared) {
   const bool spills = EK_ANY_TEAM_ ? launch.scratch != nullptr : EK_SCRATCH_SPILLS_;
   const bool is_own = EK_ANY_TEAM_ ? view.handle != 0 : per_thread;
-  char *const team = spills
-                         ? launch.scratch + blockIdx.x * (launch.team_scratch + EK_TEAM_SIZE_ * launch.thread_scratch)
-                         : ek_shared_scratch_;
+  char *const team =
+      spills ? launch.scratch + blockIdx.x * (launch.team_scratch + EK_TEAM_SIZE_ * launch.thread_scratch) : shared;
   const size_t own = is_own ? launch.team_scratch + threadIdx.x / EK_VECTOR_SIZE_ * launch.thread_scratch : 0;
   view.data = team + own + (size_t)view.data;
   view.handle = EK_SCRATCH_HANDLE_;

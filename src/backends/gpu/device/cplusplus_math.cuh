@@ -1,5 +1,5 @@
 /* <math.h> with its C meaning for the regions: sqrt takes and returns a double whatever it is given, and abs an int.
- * CUDA's own overloads and extra functions stay at global scope, for the library's headers and for "::rsqrt". */
+ * The compiler's overloads and extra functions stay at global scope, for the library's headers and for "::rsqrt". */
 #ifndef EK_DEVICE_CPLUSPLUS_MATH_CUH
 #define EK_DEVICE_CPLUSPLUS_MATH_CUH
 

@@ -1,7 +1,7 @@
 /* Device: included for std */
 /* The part of C++'s library that kernels use most: <cmath>, <cstdint>, <limits>, and a little of <algorithm> and
- * <utility>. The front end passes over it, as only NVRTC defines __CUDACC__. */
-#if defined(__CUDACC__) && EK_HOST_CPLUSPLUS_ && !defined(EK_DEVICE_CPLUSPLUS_STD_CUH)
+ * <utility>. The front end passes over it, as only a device compiler defines __CUDACC__ or __HIP__. */
+#if (defined(__CUDACC__) || defined(__HIP__)) && EK_HOST_CPLUSPLUS_ && !defined(EK_DEVICE_CPLUSPLUS_STD_CUH)
 #define EK_DEVICE_CPLUSPLUS_STD_CUH
 
 namespace std {

@@ -1,0 +1,18 @@
+/* What an entry point does first. It is included last, and so knows which other headers the kernel needs. */
+#ifndef EK_DEVICE_PROLOGUE_CUH
+#define EK_DEVICE_PROLOGUE_CUH
+
+struct ek_prologue_ {
+#if EK_STACK_BYTES_
+  ek_stack_ stack;
+#endif
+
+  __attribute__((always_inline)) explicit ek_prologue_(const ek_launch_ &launch) {
+#if EK_STOPS_BY_WAVE_
+    if (!ek_thread_()) ek_fault_box_ = launch.fault;
+    __syncthreads();
+#endif
+  }
+};
+
+#endif
