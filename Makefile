@@ -11,7 +11,7 @@ CONFIGURE = cmake -S . -B $(BUILD) $(CMAKE_FLAGS)
 COMPILE = cmake --build $(BUILD) --parallel $(JOBS)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test install package portable clean
+.PHONY: all demo test report install package portable clean
 .NOTPARALLEL:
 
 all:
@@ -30,6 +30,12 @@ test:
 	$(CONFIGURE)
 	$(COMPILE)
 	cd $(BUILD) && ctest --parallel $(JOBS) --output-on-failure --no-tests=error $(CTEST_FLAGS)
+
+report:
+	@scripts/need.sh --check $(BUILD_TOOLS) libcmocka-dev
+	$(CONFIGURE)
+	$(COMPILE)
+	scripts/report.sh "$(BUILD)" "$(BACKEND)"
 
 install: all
 	cmake --install $(BUILD) $(if $(PREFIX),--prefix "$(PREFIX)")

@@ -62,7 +62,7 @@ function(einkorn_register source)
   endif()
 
   if(head MATCHES "Runs on every back end\\.")
-    foreach(backend serial threads openmp sim cuda)
+    foreach(backend serial threads openmp sim cuda hip opencl)
       einkorn_add_test(${name}.${backend} LABEL ${backend} ENVIRONMENT EINKORN_BACKEND=${backend} EINKORN_THREADS=3
                        COMMAND ${command})
     endforeach()

@@ -24,7 +24,7 @@ static const kind real_kinds[] = {{EK_TYPE_BOOL, 1},   {EK_TYPE_INT8, 1},  {EK_T
 #define KIND_OF(T) ((kind){ek_type_of(T), sizeof(T)})
 
 /* Whether this run compiles each kernel that it launches, which is slow enough to call for fewer types. */
-static inline bool compiles_kernels(void) { return ek_test_backend_is("cuda") || getenv("EINKORN_VERIFY"); }
+static inline bool compiles_kernels(void) { return ek_test_on_gpu() || getenv("EINKORN_VERIFY"); }
 static inline bool covers(kind k) {
   return !compiles_kernels() || k.type == EK_TYPE_INT16 || k.type == EK_TYPE_UINT32 || k.type == EK_TYPE_DOUBLE;
 }

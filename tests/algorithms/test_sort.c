@@ -97,7 +97,7 @@ static void sorts_every_type_stably(void **state) {
 
 /* Long enough for threads to split, to split again, and to meet parts that do not fit a cache. */
 static void sorts_long_views(void **state) {
-  const ek_index length = ek_test_backend_is("sim") ? 6000 : ek_test_backend_is("cuda") ? 1500000 : 150000;
+  const ek_index length = ek_test_backend_is("sim") ? 6000 : ek_test_on_gpu() ? 1500000 : 150000;
   ek_test_rng rng = {2};
   (void)state;
   for (spread how = 0; how < SPREADS; how++) {

@@ -22,7 +22,7 @@ static uint64_t from_environment(const char *name, uint64_t otherwise) {
 
 /* Where a GPU's compiler runs, each variant of a kernel and each merged group takes a tenth of a second. */
 static uint64_t small_chains(void) {
-  if (ek_test_backend_is("cuda")) return from_environment("EK_TEST_SEEDS", 30);
+  if (ek_test_on_gpu()) return from_environment("EK_TEST_SEEDS", 30);
   if (getenv("EINKORN_VERIFY")) return from_environment("EK_TEST_SEEDS", 8);
   return from_environment("EK_TEST_SEEDS", ek_test_backend_is("sim") || ek_test_is_sanitized() ? 200 : 800);
 }
@@ -101,7 +101,7 @@ static void arrays_for_several_threads(void **state) {
 
 static void arrays_of_several_tiles(void **state) {
   (void)state;
-  check_chains(400000, small_chains() / (ek_test_backend_is("cuda") ? 10 : 80));
+  check_chains(400000, small_chains() / (ek_test_on_gpu() ? 10 : 80));
 }
 
 /* Otherwise a change to the generator could leave a kind out unnoticed. */

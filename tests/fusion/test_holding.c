@@ -179,7 +179,7 @@ static void graphs_are_recorded_and_replayed_among_held_work(void **state) {
     add_ramp(exec, x, 100);
     assert_ok(ek_graph_launch(graph));
   }
-  if (!ek_test_backend_is("cuda")) assert_held(exec);
+  if (!ek_test_on_gpu()) assert_held(exec);
 
   /* A replay on what the host can write is fused within itself, and has run when it returns. */
   vector mirror;

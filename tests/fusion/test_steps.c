@@ -97,7 +97,7 @@ static void check_loop(ek_index n, int steps, bool waits) {
   ek_exec *exec = NULL;
   assert_ok(ek_exec_create(&exec, ek_exec_name(ek_default_exec())));
   const uint64_t want = simulate(exec, n, steps, waits, false);
-  const double until = ek_seconds() + (ek_test_backend_is("cuda") ? 1.5 : 0);
+  const double until = ek_seconds() + (ek_test_on_gpu() ? 1.5 : 0);
   do assert_int_equal(simulate(exec, n, steps, waits, true), want);
   while (ek_seconds() < until);
   assert_ok(ek_exec_destroy(exec));
@@ -115,7 +115,7 @@ static void a_small_step_that_never_waits(void **state) {
 
 static void a_large_step(void **state) {
   (void)state;
-  const bool on_gpu = ek_test_backend_is("cuda");
+  const bool on_gpu = ek_test_on_gpu();
   check_loop(on_gpu ? 2003 : 531, on_gpu ? 40 : 5, true);
   if (on_gpu) check_loop(2003, 40, false);
 }
@@ -127,7 +127,7 @@ static void an_error_names_its_own_kernel(void **state) {
   assert_ok(ek_alloc(&x, "x", exec, 1000));
   assert_ok(ek_fill(x, 1.0));
   const ek_policy1 all = ek_range(exec, 0, 1000);
-  const double until = ek_seconds() + (ek_test_backend_is("cuda") ? 1 : 0);
+  const double until = ek_seconds() + (ek_test_on_gpu() ? 1 : 0);
   assert_ok(ek_fuse_begin(exec));
   for (int round = 0; round < 10 || ek_seconds() < until; round++) {
     double total = 7;

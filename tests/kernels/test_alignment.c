@@ -35,7 +35,11 @@ static int off_by(const void *address, uintptr_t alignment) {
   volatile uintptr_t bits = (uintptr_t)address;
   return bits % alignment != 0;
 }
+#ifdef __SPIRV__ /* whose drivers align a variable to no more than this */
+#define OFF(address) off_by(address, 64)
+#else
 #define OFF(address) off_by(address, sizeof *(address))
+#endif
 
 static void start(pack *p) { p->count = 0, p->misplaced = OFF(p); }
 static void join(pack *to, const pack *from) {

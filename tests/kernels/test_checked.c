@@ -107,7 +107,7 @@ static void names_the_kernel_view_index_bounds_and_line(void **state) {
                  LOOK_AHEAD_LINE);
   expect_stop("kernel_reads_past_a_row", words);
   expect_stop("kernel_overruns_scratch", "kernel 'overrun' uses a scratch view at index (6)");
-  expect_stop("kernel_cuts_past_the_rows", ek_test_backend_is("cuda")
+  expect_stop("kernel_cuts_past_the_rows", ek_test_on_gpu()
                                                ? "kernel 'take_row' uses view \"pressure\" at index (0)"
                                                : "EK_INDEX(0) does not fit dimension 0 of view \"pressure\"");
 }

@@ -57,6 +57,7 @@ static void check_prefixes(ek_view(int, 1) before) {
 
 static void every_pattern_has_room(void **state) {
   (void)state;
+  if (ek_test_backend_is("opencl")) skip(); /* whose kernels take fewer bytes */
   ek_test_rng rng = {28};
   int total = 0, want = 0;
   for (int k = 0; k < ENTRIES; k++) want += weights.weight[k] = (int)ek_test_between(&rng, 0, 1000);

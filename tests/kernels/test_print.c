@@ -156,7 +156,7 @@ EK_TEST_CHILD(prints_a_huge_string) {
 
 static void lost_output_gives_a_warning(void **state) {
   (void)state;
-  if (!ek_test_backend_is("cuda")) skip();
+  if (!ek_test_on_gpu()) skip();
   const ek_test_outcome outcome = ek_test_run_child("prints_a_huge_string", NULL);
   assert_contains(outcome.err, "was lost, because the strings of one printf took over");
   assert_string_equal(outcome.out, "the end\n");

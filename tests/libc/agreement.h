@@ -14,7 +14,7 @@ enum { INPUTS = 4, RESULT_LIMIT = 200 };
 typedef struct outcome {
   int count;
   struct {
-    double value, slack; /* how far the other side's value may lie from this one */
+    double value, slack; /* how far the other side's value may lie from this one; negative if this side has none */
     int line;
   } at[RESULT_LIMIT];
 } outcome;
@@ -37,6 +37,7 @@ static inline void assert_same_outcome(const outcome *got, const outcome *want, 
   assert_int_equal(got->count, want->count);
   for (int k = 0; k < want->count; k++) {
     const double a = got->at[k].value, b = want->at[k].value;
+    if (got->at[k].slack < 0) continue;
     if (isnan(b) ? !isnan(a) : a != b && !(isfinite(b) && fabs(a - b) <= want->at[k].slack))
       fail_msg("item %d, result %d, on line %d: the kernel gives %a, and the host %a", item, k, want->at[k].line, a, b);
   }

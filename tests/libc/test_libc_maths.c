@@ -22,12 +22,23 @@ static void record_complex(outcome *out, double complex z, double epsilon, int l
   record_complex(out, z, sizeof(z) == sizeof(float complex) ? (double)FLT_EPSILON : DBL_EPSILON, __LINE__)
 #define BOTH(name) WHOLE(name(z)), WHOLE(name##f(narrow))
 
+#ifdef __SPIRV__ /* which has none */
+#define BESSEL(value, slack) NEAR(0, -1)
+#else
+#define BESSEL NEAR
+#endif
+
 static void use_maths(outcome *out, double a, double b, double c, double d) {
   const float single = (float)a;
   CLASSIFY(a), CLASSIFY(single);
   EXACT(isgreater(a, b) + 2 * isless(single, b) + 4 * islessgreater(a, b) + 8 * isunordered(a, b));
   EXACT(isgreaterequal(a, b) + 2 * islessequal(a, b) + 4 * !__builtin_isnan(a) + 8 * !__builtin_isfinite(single));
   EXACT(__builtin_fpclassify(10, 11, 12, 13, 14, single)), EXACT(nan("")), EXACT(M_PI_4);
+  int exponent = 0, quotient = 0;
+  double whole;
+  EXACT(frexp(a, &exponent)), EXACT(isfinite(a) ? exponent : 0), EXACT(a == a ? ilogb(a) : 0);
+  EXACT(modf(a, &whole)), EXACT(whole), EXACT(scalbln(a, -(1L << 40)));
+  EXACT(remquo(a, b / 8, &quotient)), EXACT(isfinite(a) && fabs(b) > 0 ? quotient % 8 : 0);
 
   const double complex z = __builtin_complex(a, b), w = __builtin_complex(c, d);
   const float complex narrow = (float complex)z;
@@ -37,8 +48,8 @@ static void use_maths(outcome *out, double a, double b, double c, double d) {
   double sine, cosine;
   sincos(a, &sine, &cosine);
   NEAR(sine, 1e-14), NEAR(cosine, 1e-14), NEAR(__builtin_powi(a, (int)c), 1e-13 * fabs(pow(a, (int)c)));
-  NEAR(j0f(single), 1e-5), NEAR(jn((int)c, a), 1e-10), NEAR(jnf(-3, single), 1e-5);
-  NEAR(yn((int)c, 1 + fabs(a)), 1e-9), NEAR(cabs(z), 1e-14), NEAR(cargf(narrow), 1e-5);
+  BESSEL(j0f(single), 1e-5), BESSEL(jn((int)c, a), 1e-10), BESSEL(jnf(-3, single), 1e-5);
+  BESSEL(yn((int)c, 1 + fabs(a)), 1e-9), NEAR(cabs(z), 1e-14), NEAR(cargf(narrow), 1e-5);
   BOTH(cexp), BOTH(clog), BOTH(csin), BOTH(ccos), BOTH(ctan), BOTH(csinh), BOTH(ccosh), BOTH(ctanh);
   BOTH(casin), BOTH(cacos), BOTH(catan), BOTH(casinh), BOTH(cacosh), BOTH(catanh);
   WHOLE(cpow(z, w / 8)), WHOLE(a + b * (double complex)I);

@@ -17,7 +17,9 @@ function(einkorn_add_case name case)
   target_compile_options(${name} PRIVATE -w -Wno-address ${case_FLAGS})
 
   einkorn_add_test(${name} LABEL once COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/on_host.sh" $<TARGET_FILE:${name}>)
-  einkorn_add_test(${name}.cuda LABEL cuda ENVIRONMENT EINKORN_BACKEND=cuda COMMAND ${name})
+  foreach(backend cuda hip)
+    einkorn_add_test(${name}.${backend} LABEL ${backend} ENVIRONMENT EINKORN_BACKEND=${backend} COMMAND ${name})
+  endforeach()
   einkorn_add_test(${name}.verify LABEL verify ENVIRONMENT EINKORN_BACKEND=serial EINKORN_VERIFY=1 COMMAND ${name})
 endfunction()
 

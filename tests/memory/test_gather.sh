@@ -5,7 +5,7 @@ gather=$EK_BUILD_DIR/examples/gather
 [ -x "$gather" ] || exit 77
 "$gather" --help | grep -q "^usage"
 
-case ${EINKORN_BACKEND:-} in sim | cuda) uploaded=1.3 ;; *) uploaded=0.0 ;; esac
+case ${EINKORN_BACKEND:-} in sim | cuda | hip | opencl) uploaded=1.3 ;; *) uploaded=0.0 ;; esac
 output=$("$gather" 5001)
 echo "$output"
 grep -q '^results are right$' <<<"$output"

@@ -215,7 +215,7 @@ static void each_allocation_can_fail(void **state) {
   (void)state;
   /* Starting a GPU and compiling take too long to repeat, so there the library stays up and its own heap goes
    * unchecked. */
-  const bool stays_up = ek_test_backend_is("cuda") || getenv("EINKORN_VERIFY");
+  const bool stays_up = ek_test_on_gpu() || getenv("EINKORN_VERIFY");
   if (stays_up) assert_ok(ek_init(NULL, NULL));
   run(0, 0); /* makes what lasts as long as the process */
   const long count = run(0, 0);

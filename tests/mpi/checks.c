@@ -53,7 +53,9 @@ void fill_matrix(matrix m, int64_t seed) {
 /* CTest has applied the stricter rule of support/require.c already. This one is for running the scripts by hand. */
 static void skip_if_unavailable(ek_status status, const char *message, void *context) {
   const char *const backend = getenv("EINKORN_BACKEND");
-  const bool optional = getenv("EINKORN_VERIFY") || (backend && (strstr(backend, "cuda") || strstr(backend, "openmp")));
+  const bool optional =
+      getenv("EINKORN_VERIFY") || (backend && (strstr(backend, "cuda") || strstr(backend, "hip") ||
+                                               strstr(backend, "opencl") || strstr(backend, "openmp")));
   if (status != EK_ERROR_UNAVAILABLE || !optional) ek_errors_exit(status, message, context);
   printf("Skipped: %s\n", message);
   exit(77);

@@ -213,7 +213,7 @@ int main(int argc, char **argv) {
                CASE(one_row)};
   ek_init(&argc, argv);
   exec = ek_default_exec();
-  items = strncmp(ek_exec_name(exec), "cuda", 4) ? 4096 : 1 << 17;
+  items = !ek_exec_is_device(exec) || !strncmp(ek_exec_name(exec), "sim", 3) ? 4096 : 1 << 17;
   ek_scope_begin();
   int found = 0;
   for (int word = 1; word < argc; word++)

@@ -9,6 +9,7 @@ from pathlib import Path
 BUILD = Path(os.environ["EK_BUILD_DIR"])
 SOURCE = Path(__file__).with_name("advised.c").read_text().splitlines()
 BACKEND = os.environ.get("EINKORN_BACKEND", "threads")
+ON_GPU = BACKEND in ("cuda", "hip", "opencl")
 VERIFIES = "EINKORN_VERIFY" in os.environ
 PROFILE = {} if VERIFIES else {"EINKORN_PROFILE": "1"}
 MANY_THREADS = BACKEND in ("threads", "openmp")
@@ -75,7 +76,7 @@ class Advice(Case):
     def expected(self):
         if VERIFIES:
             return {**FOR_A_GPU, "spilling": SPILLS}
-        if BACKEND == "cuda":
+        if ON_GPU:
             return {**FOR_A_GPU, "spilling": SPILLS, "brief": BRIEF}
         return FOR_A_GPU if BACKEND == "sim" else {**FOR_A_CPU, **(FOR_MANY_THREADS if MANY_THREADS else {})}
 
@@ -85,7 +86,7 @@ class Advice(Case):
             with self.subTest(case):
                 report, expected = run("tests/advised", case, **PROFILE), self.expected().get(case)
                 # A real GPU's cache may hide the fault, and a kernel that fills the bus is left alone.
-                if not (BACKEND == "cuda" and expected and int(kernel_row(report, expected[0])[5][:-1]) >= 70):
+                if not (ON_GPU and expected and int(kernel_row(report, expected[0])[5][:-1]) >= 70):
                     self.assert_advice(report, expected)
 
     @unittest.skipIf(VERIFIES, "which asks for it")
@@ -102,7 +103,7 @@ class Advice(Case):
     def test_checking_every_kernel_gives_none(self):
         self.assert_advice(run("tests/advised", EINKORN_VERIFY="all"), None)
 
-    @unittest.skipIf(BACKEND == "cuda", "where these are too small")
+    @unittest.skipIf(ON_GPU, "where these are too small")
     def test_the_examples_get_none(self):
         for example, *arguments in ["cg", "--size", "20"], ["md", "--cells", "6", "--steps", "3"], ["matmul", "128"]:
             with self.subTest(example):

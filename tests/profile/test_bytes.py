@@ -94,7 +94,7 @@ class Bytes(unittest.TestCase):
                 self.assertEqual(self.rows[name][6], "rough")
 
     def test_only_a_gpu_has_a_bus(self):
-        on_gpu = os.environ.get("EINKORN_BACKEND") == "cuda"
+        on_gpu = os.environ.get("EINKORN_BACKEND") in ("cuda", "hip", "opencl")
         for row in self.rows.values():
             self.assertRegex(row[5], r"^\d+%$" if on_gpu else "^-$")
 

@@ -13,8 +13,9 @@ from pathlib import Path
 
 TESTS = Path(os.environ["EK_BUILD_DIR"]) / "tests"
 BACKEND = os.environ.get("EINKORN_BACKEND", "threads")
-ON_DEVICE = BACKEND in ("sim", "cuda")
-COMPILES = BACKEND == "cuda" or "EINKORN_VERIFY" in os.environ
+ON_GPU = BACKEND in ("cuda", "hip", "opencl")
+ON_DEVICE = ON_GPU or BACKEND == "sim"
+COMPILES = ON_GPU or "EINKORN_VERIFY" in os.environ
 KOKKOS = {"KOKKOS_TOOLS_LIBS": str(TESTS / "libkokkos_tool.so")}
 NVTX = {"NVTX_INJECTION64_PATH": str(TESTS / "libnvtx_tool.so")}
 COUNT = 5000

@@ -78,10 +78,10 @@ static void the_host_can_wait_for_a_device(void **state) {
 
 static void uses_a_second_device(void **state) {
   (void)state;
-  const char *const backend = ek_test_backend_is("sim") ? "sim" : "cuda";
-  if (!ek_exec_is_device(ek_default_exec()) || ek_device_count(backend) < 2) skip();
+  const char *const second = ek_test_backend_is("sim") ? "sim:1" : ek_test_backend_is("hip") ? "hip:1" : "cuda:1";
+  if (!ek_exec_is_device(ek_default_exec()) || ek_test_backend_is("opencl") || ek_device_count(second) < 2) skip();
   ek_exec *other = NULL;
-  assert_ok(ek_exec_create(&other, ek_test_backend_is("sim") ? "sim:1" : "cuda:1"));
+  assert_ok(ek_exec_create(&other, second));
   ek_view(uint32_t, 1) here, there;
   assert_ok(ek_alloc(&here, "here", ek_default_exec(), COUNT));
   assert_ok(stir(ek_range(ek_default_exec(), 0, COUNT), here, 3));

@@ -80,7 +80,10 @@ static int open_queues(ek_exec *queues[4]) {
   queues[2] = ek_host_exec();
   assert_ok(ek_exec_create(&queues[1], ek_exec_name(queues[0])));
   if (!ek_exec_is_device(queues[0])) return 3;
-  const char *const other = ek_test_backend_is("sim") ? "sim:1" : ek_device_count("cuda") > 1 ? "cuda:1" : "sim";
+  const char *const other = ek_test_backend_is("sim")     ? "sim:1"
+                            : ek_test_backend_is("hip")   ? "hip:1"
+                            : ek_device_count("cuda") > 1 ? "cuda:1"
+                                                          : "sim";
   const ek_status status = ek_exec_create(&queues[3], other);
   if (ek_test_backend_is("sim")) assert_ok(status); /* which always has two */
   return status ? 3 : 4;
