@@ -94,7 +94,7 @@ static void put_specialisations(ek_text *text, const ek_entry *entry) {
     if (arg->kind == EK_PARAM_CONSTANT_) {
       ek_text_printf(text, "  const unsigned char constant%d[] = {", k);
       for (size_t byte = 0; byte < arg->size; byte++) ek_text_printf(text, "%d,", *detail++);
-      ek_text_printf(text, "};\n  memcpy((char *)&args + %zu, constant%d, %zu);\n", arg->offset, k, arg->size);
+      ek_text_printf(text, "};\n");
     }
     if (!ek_field_is_view(arg) && arg->kind != EK_PARAM_SCRATCH_) continue;
     const int flags = *detail++;
@@ -153,6 +153,23 @@ static void put_shared_setup(ek_text *text, const ek_entry *entry) {
   ek_text_printf(text, "  }\n  __syncthreads();\n");
 }
 
+/* Constants go into a local copy of the arguments. NVIDIA's compiler looks into the parameter itself only after it has
+ * unrolled loops, which would leave a loop over a constant rolled, and a local array that it indexes out of registers.
+ */
+static void put_run(ek_text *text, const ek_plan *plan) {
+  if (!ek_plan_has(plan, EK_PARAM_CONSTANT_)) {
+    ek_text_printf(text, "  ek_run_(args, launch);\n");
+    return;
+  }
+  ek_text_printf(text, "  ek_args_ known = args;\n");
+  for (int k = 0; k < plan->field_count; k++) {
+    const ek_field *const arg = &plan->fields[k];
+    if (arg->kind == EK_PARAM_CONSTANT_)
+      ek_text_printf(text, "  memcpy((char *)&known + %zu, constant%d, %zu);\n", arg->offset, k, arg->size);
+  }
+  ek_text_printf(text, "  ek_run_(known, launch);\n");
+}
+
 void ek_entry_function(ek_text *text, const ek_entry *entry) {
   static const char *const loops[] = {[EK_FLAT_] = "flat", [EK_SCAN_] = "scan", [EK_TEAM_] = "teams"};
   const ek_kernel_ *const kernel = entry->plan->kernel;
@@ -170,5 +187,6 @@ void ek_entry_function(ek_text *text, const ek_entry *entry) {
   if (entry->tuning.wide) put_pins(text, entry, EK_PIN_ALIGNMENT);
   if (entry->tuning.private_counters) put_pins(text, entry, EK_PIN_COUNTERS);
   put_shared_setup(text, entry);
-  ek_text_printf(text, "  ek_run_(args, launch);\n}\n");
+  put_run(text, entry->plan);
+  ek_text_printf(text, "}\n");
 }
