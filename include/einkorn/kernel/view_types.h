@@ -140,7 +140,7 @@ EK_BUILTIN_TYPES_(EK_VIEW_RANKS_, ~)
 /* These declare `name` as a macro's argument: a view, or the address of a view variable. With an & too many or too few
  * it gets a stand-in, so that the one error that says so is not followed by dozens. */
 #define EK_IS_POINTER_(x) (__builtin_classify_type(x) == __builtin_classify_type((void *)0))
-#define EK_AS_VIEW_(v) __builtin_choose_expr(EK_IS_POINTER_(v), (struct ek_view_double_1){0}, (v))
+#define EK_AS_VIEW_(v) __builtin_choose_expr(EK_IS_POINTER_(v), (struct ek_view_double_1){.handle = 0}, (v))
 #define EK_DECLARE_VIEW_(name, v)                                                                               \
   _Static_assert(!EK_IS_POINTER_(v), "this call takes a view, not a pointer: drop the &, or ek_wrap an array"); \
   const __auto_type name = EK_AS_VIEW_(v);
