@@ -56,6 +56,7 @@ static ek_urgency on_host(const ek_exec *exec, const ek_command *command, const 
 ek_urgency ek_urgency_of(const ek_exec *exec, const ek_command *command, const ek_effects *effects) {
   if (command->job) {
     if (command->job->returns) return because(EK_AT_ONCE, "has a result in a host variable");
+    if (command->job->on_stream) return because(EK_AT_ONCE, "is another library's work");
     if (effects->translation->facts.prints) return because(EK_AT_ONCE, "prints");
     if (effects->translation->status) return because(EK_AT_ONCE, "cannot be compiled for a GPU");
   }

@@ -7,6 +7,7 @@
 #include "profile/advice.h"
 #include "runtime/submit.h"
 
+#include <einkorn/host/library.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -171,7 +172,7 @@ static ek_status launch(ek_kernel_ *kernel, ek_exec *exec, ek_job *job) {
                         "Pass ek_into(view).",
                         kernel->name);
   choose_order(job, exec);
-  if (ek_config.verify || *ek_config.record)
+  if ((ek_config.verify || *ek_config.record) && !job->on_stream)
     status = ek_config.verify ? ek_advice_verify(job, exec, ek_verify_job) : ek_verify_job(job, exec);
   if (status) return status;
   if (!job->count && !ek_job_has_view_result(job)) return job->returns ? deliver_identity(job, exec) : EK_OK;
@@ -184,6 +185,11 @@ ek_status ek_launch_range_(ek_kernel_ *kernel, ek_exec *exec, const ek_index *lo
   ek_job job = {.args = args, .rank = kernel->rank, .hints = *hints};
   job.lo[0] = lo[0], job.hi[0] = hi[0]; /* the loop becomes two calls of memcpy, which one index need not pay for */
   for (int d = 1; d < job.rank; d++) job.lo[d] = lo[d], job.hi[d] = hi[d];
+  return ek_error_raise(launch(kernel, exec, &job));
+}
+
+ek_status ek_launch_foreign_(ek_kernel_ *kernel, ek_exec *exec, void *args, ek_foreign_work_ on_stream) {
+  ek_job job = {.args = args, .rank = 1, .hi = {1}, .on_stream = on_stream};
   return ek_error_raise(launch(kernel, exec, &job));
 }
 

@@ -60,6 +60,9 @@ typedef struct ek_job {
    * scratch view's `data` is its offset within its part, and its handle is 1 if it is a thread's. */
   size_t team_scratch, thread_scratch;
 
+  /* For a foreign launch, which has no device code: what a GPU calls in its place. See ek_launch_foreign_. */
+  const char *(*on_stream)(const void *args, void *stream);
+
   void *globals; /* a clone's values of the EK_GLOBAL variables, packed; NULL means their present values */
 } ek_job;
 

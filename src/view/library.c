@@ -2,6 +2,7 @@
 #include <einkorn/host/library.h>
 
 #include "base/error.h"
+#include "base/file.h"
 #include "base/settings.h"
 #include "launch/arguments.h"
 #include "memory/dual.h"
@@ -55,6 +56,11 @@ ek_status ek_wrapped_handle_(uint64_t *handle, const char *device, ek_space spac
     ek_error_set(status, "%s: the memory is on %s, but %s", call, device, ek_last_error());
   if (!status) *handle = ek_handle_for_wrapped(place);
   return ek_error_raise(status);
+}
+
+ek_status ek_save_bytes_(const char *path, const char *bytes, size_t size, const char *call) {
+  const ek_status status = ek_replace_file(path, (ek_file_contents){.head = bytes, .head_size = size});
+  return status ? ek_fail(status, "%s: cannot save \"%s\": %s", call, path, ek_last_error()) : EK_OK;
 }
 
 ek_status ek_replace_owner_(uint64_t fresh, uint64_t old) {

@@ -50,6 +50,26 @@ EK_API ek_status ek_wrapped_handle_(uint64_t *handle, const char *device, ek_spa
 /* Releases the owner `old`, as ek_resize does: `fresh` takes its place in a scope, and holds all that it held. */
 EK_API ek_status ek_replace_owner_(uint64_t fresh, uint64_t old);
 
+/* ek_save_npy's way of writing: the path holds the old file or the new whenever the process dies. */
+EK_API ek_status ek_save_bytes_(const char *path, const char *bytes, size_t size, const char *call);
+
+/* Launches work that another library does. It is checked, ordered, recorded and profiled as a kernel of one item is,
+ * whose parameters are the members of an EK_STRUCT at `args`. A CPU, or sim, calls the kernel's `run`. A GPU calls
+ * `on_stream` with its context current, perhaps while the stream is being captured. That returns NULL or why it failed,
+ * and must not call Einkorn. */
+struct ek_kernel_;
+typedef const char *(*ek_foreign_work_)(const void *args, void *stream);
+EK_API ek_status ek_launch_foreign_(struct ek_kernel_ *kernel, ek_exec *exec, void *args, ek_foreign_work_ on_stream);
+
+/* The initialiser of such a kernel's static descriptor. It has no source, so nothing is known of what it touches. */
+static struct ek_mark_ *const ek_no_marks_ __attribute__((unused)) = NULL;
+#define EK_FOREIGN_KERNEL_(label, S, on_host)                                                             \
+  {                                                                                                       \
+    .version = EK_KERNEL_VERSION_, .pattern = EK_FLAT_, .rank = 1, .name = (label), .file = __FILE__,     \
+    .line = __LINE__, .unit = &ek_no_marks_, .params = EK_PASTE_(S, _ek_members), .args_size = sizeof(S), \
+    .acc_alignment = 1, .run = (on_host)                                                                  \
+  }
+
 EK_C_END_
 
 #endif

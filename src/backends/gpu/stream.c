@@ -78,7 +78,19 @@ static ek_status copy(ek_stream *stream, const ek_command *command) {
   return ek_place_of(command->to.data).space == EK_HOST ? ek_report_take(stream->report) : EK_OK;
 }
 
+/* Another library queues its work itself, so whatever a batch has gathered must be queued before that. */
+static ek_status launch_foreign(ek_stream *stream, const ek_job *job) {
+  const ek_status status = ek_gpu_check(stream->gpu, ek_stream_drain(stream), "launching a kernel");
+  if (status) return status;
+  const char *const problem = job->on_stream(job->args, stream->handle);
+  if (problem)
+    return ek_error_set(EK_ERROR_DEVICE, "'%s' failed on %s: %s.", job->plan->site.name, stream->device->name, problem);
+  if (stream->after_kernel) (void)stream->driver->record_event(stream->after_kernel, stream->handle);
+  return EK_OK;
+}
+
 ek_status ek_stream_submit(ek_stream *stream, const ek_command *command) {
+  if (command->job && command->job->on_stream) return launch_foreign(stream, command->job);
   if (command->kind == EK_COMMAND_LAUNCH) return ek_stream_launch(stream, command->job);
   if (command->kind == EK_COMMAND_COPY) return copy(stream, command);
   const ek_operation set = {.to = command->to.data, .size = command->size, .byte = command->byte};
@@ -112,7 +124,7 @@ ek_status ek_stream_reserve(ek_stream *stream, const ek_grid *grid, const ek_job
 }
 
 ek_status ek_stream_prepare(ek_stream *stream, const ek_command *command) {
-  if (!command->job) return EK_OK;
+  if (!command->job || command->job->on_stream) return EK_OK;
   ek_grid grid;
   const ek_status status = ek_grid_for(&grid, command->job, stream->gpu);
   return status ? status : ek_stream_reserve(stream, &grid, command->job);
