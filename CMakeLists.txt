@@ -34,6 +34,7 @@ if(EINKORN_INSTALL)
 endif()
 
 add_subdirectory(src/mpi)
+add_subdirectory(src/linalg)
 if(EINKORN_EXAMPLES)
   include(cmake/Examples.cmake)
 endif()

@@ -18,9 +18,9 @@ ROOT = Path(__file__).resolve().parents[1]
 PAGE = ROOT / "docs" / "reference.md"
 INTRODUCTION = """# Reference
 
-Every public name, with its header's own words. `<einkorn/einkorn.h>` includes all but `mpi.h`, `dlpack.h` and
-`fortran.h`. The headers in `kernel/` are those that a GPU compiles too. A name that ends in `_` is not for users. A
-function that ends in `_any` is the macro of that name for an `ek_any_view`.
+Every public name, with its header's own words. `<einkorn/einkorn.h>` includes all but `mpi.h`, `linalg.h`,
+`dlpack.h` and `fortran.h`. The headers in `kernel/` are those that a GPU compiles too. A name that ends in `_` is not for
+users. A function that ends in `_any` is the macro of that name for an `ek_any_view`.
 
 `scripts/reference.py` writes this page: edit the headers, and run it.
 """
@@ -35,6 +35,7 @@ UNLISTED = re.compile(r"EK_\w+_H|EK_(OP|COMMON|LISTS|NARROW|NO_INDEX|TYPED)_\w+"
 # Headers of machinery, whose few public names are listed under the header where a reader would look.
 LISTED_UNDER = {
     "einkorn/host/atomic.h": "einkorn/kernel/atomic.h",
+    "einkorn/host/linalg_calls.h": "einkorn/linalg.h",
     "einkorn/kernel/language.h": "einkorn/regions.h",
     "einkorn/kernel/map_table.h": "einkorn/kernel/map.h",
 }
@@ -47,6 +48,7 @@ TOPICS = {
     "Containers": "map map_types scatter bitset growable tokens",
     "Algorithms": "algorithm sort random split",
     "Numerics": "math atomic bits half complex exact",
+    "Linear algebra": "linalg small",
     "Files": "npy series",
     "Profiling": "profile",
     "MPI and other libraries": "mpi dlpack fortran",

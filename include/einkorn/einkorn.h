@@ -1,5 +1,5 @@
 /* Einkorn: write a kernel once in C, and run it on CPU threads or a GPU. This includes every header but mpi.h,
- * dlpack.h and fortran.h. */
+ * linalg.h, dlpack.h and fortran.h. */
 #ifndef EK_EINKORN_H
 #define EK_EINKORN_H
 

@@ -104,6 +104,7 @@ const char *ek_status_name(ek_status status) {
   case EK_ERROR_BOUNDS: return "EK_ERROR_BOUNDS";
   case EK_ERROR_CONFLICT: return "EK_ERROR_CONFLICT";
   case EK_ERROR_KERNEL: return "EK_ERROR_KERNEL";
+  case EK_ERROR_CONVERGENCE: return "EK_ERROR_CONVERGENCE";
   default: return "an unknown status";
   }
 }

@@ -3,6 +3,7 @@
 #include "support.h"
 
 #include <einkorn/einkorn.h>
+#include <einkorn/linalg.h>
 
 EK_MAP_TYPES(int, double)
 EK_GROWABLE_TYPES(int)
@@ -95,6 +96,13 @@ static void what_the_macros_pass_keeps_its_layout(void **state) {
   STRUCT(ek_selection_, 720, 8, (kind, 0, 4), (exec, 8, 8), (result, 16, 8), (to, 24, 232), (from, 256, 232),
          (verdicts, 488, 232));
   STRUCT(ek_merging_, 488, 8, (side, 0, 464), (run, 464, 8), (grain, 472, 8), (spare, 480, 8));
+  STRUCT(ek_coefficient, 240, 8, (number, 0, 8), (view, 8, 232));
+  STRUCT(ek_csr, 736, 8, (rows, 0, 8), (columns, 8, 8), (entries, 16, 8), (offsets, 24, 232), (indices, 256, 232),
+         (values, 488, 232), (handle, 720, 8), (ek_state_, 728, 8));
+  STRUCT(ek_solver_options, 368, 8, (method, 0, 4), (preconditioner, 4, 4), (tolerance, 8, 8),
+         (absolute_tolerance, 16, 8), (max_iterations, 24, 4), (restart, 28, 4), (degree, 32, 4), (apply, 40, 8),
+         (diagonal, 48, 232), (precondition, 280, 8), (monitor, 288, 8), (context, 296, 8));
+  STRUCT(ek_solver_report, 56, 8, (outcome, 0, 4), (iterations, 4, 4), (residual, 8, 8), (reason, 16, 8));
 }
 
 /* NOLINTEND(bugprone-sizeof-expression,bugprone-macro-parentheses) */
@@ -105,6 +113,11 @@ static void numbers_keep_their_values(void **state) {
       VALUE(EK_ERROR_STALE, 4), VALUE(EK_ERROR_SPACE, 5), VALUE(EK_ERROR_UNAVAILABLE, 6), VALUE(EK_ERROR_COMPILE, 7),
       VALUE(EK_ERROR_DEVICE, 8), VALUE(EK_ERROR_IO, 9), VALUE(EK_ERROR_FORMAT, 10), VALUE(EK_ERROR_BOUNDS, 11),
       VALUE(EK_ERROR_CONFLICT, 12), VALUE(EK_ERROR_KERNEL, 13);
+  VALUE(EK_ERROR_CONVERGENCE, 14);
+  VALUE(EK_GMRES, 0), VALUE(EK_CG, 1), VALUE(EK_BICGSTAB, 2);
+  VALUE(EK_NO_PRECONDITIONER, 0), VALUE(EK_JACOBI, 1), VALUE(EK_CHEBYSHEV, 2);
+  VALUE(EK_CONVERGED, 0), VALUE(EK_ITERATION_LIMIT, 1), VALUE(EK_STAGNATED, 2), VALUE(EK_BREAKDOWN, 3),
+      VALUE(EK_NOT_FINITE, 4), VALUE(EK_STOPPED, 5);
   VALUE(EK_TYPE_OTHER, 0), VALUE(EK_TYPE_BOOL, 1), VALUE(EK_TYPE_INT8, 2), VALUE(EK_TYPE_UINT8, 3),
       VALUE(EK_TYPE_INT16, 4), VALUE(EK_TYPE_UINT16, 5), VALUE(EK_TYPE_INT32, 6), VALUE(EK_TYPE_UINT32, 7),
       VALUE(EK_TYPE_INT64, 8), VALUE(EK_TYPE_UINT64, 9), VALUE(EK_TYPE_HALF, 10), VALUE(EK_TYPE_BFLOAT16, 11),

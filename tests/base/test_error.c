@@ -84,7 +84,7 @@ static void threads_share_only_the_set_handler(void **state) {
 static void every_status_has_its_own_name(void **state) {
   (void)state;
   assert_string_equal(ek_status_name(EK_ERROR_STALE), "EK_ERROR_STALE");
-  for (ek_status a = EK_OK; a <= EK_ERROR_KERNEL; a++)
+  for (ek_status a = EK_OK; a <= EK_ERROR_CONVERGENCE; a++)
     for (ek_status b = EK_OK; b < a; b++) assert_string_not_equal(ek_status_name(a), ek_status_name(b));
   assert_contains(ek_status_name((ek_status)99), "unknown");
 }

@@ -33,6 +33,7 @@ MAY_INCLUDE = {
     "io": "base",
     "check": "base runtime memory backends/sim",
     "mpi": "",
+    "linalg": "",
 }
 
 # The files of these folders have an order too, lowest first: each calls and includes only those before it.

@@ -6,8 +6,8 @@ require nm
 require_plain_build
 
 symbols() { nm --defined-only --extern-only "$@" | awk 'NF == 3 { print $3 }' | sort -u; }
-symbols "$EK_BUILD_DIR/libeinkorn.a" >static
-symbols --dynamic "$EK_BUILD_DIR/libeinkorn.so" >exported
+symbols "$EK_BUILD_DIR"/libeinkorn{,-linalg}.a >static
+symbols --dynamic "$EK_BUILD_DIR"/libeinkorn{,-linalg}.so >exported
 grep -qx ek_last_error exported || fail "ek_last_error is not exported."
 if grep -v '^ek_' static exported; then fail "These lack the prefix."; fi
 
@@ -18,13 +18,14 @@ if comm -23 exported public | grep .; then fail "These are exported, but no publ
 frozen=$EK_SOURCE_DIR/tests/abi/symbols.txt
 if [[ -e $EK_BUILD_DIR/libeinkorn-check.so ]]; then
   symbols --dynamic "$EK_BUILD_DIR/libeinkorn-check.so" | grep ^ek_ | grep -vx ek_checker_clang_ >checked
-  grep ^ek_checker_ "$frozen" | sort - exported | diff - checked || fail "The checker's exports differ from $frozen."
+  symbols --dynamic "$EK_BUILD_DIR/libeinkorn.so" >core
+  grep ^ek_checker_ "$frozen" | sort - core | diff - checked || fail "The checker's exports differ from $frozen."
 fi
 grep -v ^ek_checker_ "$frozen" >others
 
 # The optional MPI library's functions count where it was built.
 if [[ -e $EK_BUILD_DIR/libeinkorn-mpi.so ]]; then
-  symbols --dynamic "$EK_BUILD_DIR"/libeinkorn{,-mpi}.so >exported
+  symbols --dynamic "$EK_BUILD_DIR"/libeinkorn{,-linalg,-mpi}.so >exported
   sort others >listed
 else
   grep -v ^ek_mpi_ others | sort >listed
