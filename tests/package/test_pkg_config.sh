@@ -15,8 +15,11 @@ read -ra flags < <(pkg-config --static --cflags --libs einkorn)
 "$CC" -O3 yax.c "${flags[@]/#-leinkorn/-l:libeinkorn.a}" -o yax_static
 read -ra flags < <(pkg-config --cflags --libs einkorn-vector)
 "$CC" -O3 "$consumer/vector.c" "${flags[@]}" -o vector
+read -ra flags < <(pkg-config --cflags --libs einkorn-linalg)
+"$CC" -O1 -D_GNU_SOURCE "$EK_SOURCE_DIR"/examples/poisson/*.c "${flags[@]}" -o poisson
 
 cd /
+"$work/poisson" --rings 8
 "$work/vector"
 check_yax "$work/yax"
 check_yax "$work/yax_lto"
