@@ -27,6 +27,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 endif()
 
 option(EINKORN_BENCH_PEERS "Also build the Kokkos side and the baselines, which take C++ and CUDA compilers" OFF)
+add_subdirectory(linalg)
 if(EINKORN_BENCH_PEERS)
   add_subdirectory(kokkos)
   add_subdirectory(baselines)
