@@ -13,10 +13,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-PAGES = ["README.md", *(f"docs/{name}.md" for name in ("tutorial", "kernels", "teams", "queues", "fusion", "porting"))]
+NAMES = ("tutorial", "kernels", "teams", "queues", "fusion", "porting", "linalg")
+PAGES = ["README.md", *(f"docs/{name}.md" for name in NAMES)]
 BLOCK = re.compile(r"^(<!-- not run -->\n)?```(c|text)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 DEFINITION = re.compile(r"EK_|static |typedef ")
 FRAME = """#include <einkorn/einkorn.h>
+#include <einkorn/linalg.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
