@@ -1,6 +1,10 @@
-/* Algorithms on rank-1 views. Each call takes a queue, then its outputs, then its inputs, and gives an ek_status. It is
- * ordered on that queue as a launch is. A result is a host variable, for which the call waits, or NULL. An index is one
- * of the view's own, and "none" is ek_end(v, 0). An output may overlap an input. docs/algorithms.md is the manual. */
+/* Algorithms on views. Each call takes a queue, then its outputs, then its inputs, and gives an ek_status. It is
+ * ordered on that queue as a launch is. A result is a host variable, for which the call waits, or NULL. An output may
+ * overlap an input. docs/algorithms.md is the manual.
+ *
+ * Sums, products, extremes, ek_count, ek_find and ek_equal take any rank, and the rest rank 1 unless they say so. In
+ * rank 1 an index is one of the view's own, and "none" is ek_end(v, 0). In another it is a position in C's order,
+ * counted from 0, and "none" is ek_size(v). */
 #ifndef EK_ALGORITHM_H
 #define EK_ALGORITHM_H
 
@@ -28,9 +32,9 @@
 #define ek_count(exec, count, v, ...) EK_SEEK_("ek_count", ek_count_any, exec, count, v, (__VA_ARGS__))
 #define ek_find(exec, index, v, ...) EK_SEEK_("ek_find", ek_find_any, exec, index, v, (__VA_ARGS__))
 
-/* Whether the two are equally long and equal throughout. Built-in types compare as == does, and structs by bytes. */
+/* Whether the two have equal extents and equal elements. Built-in types compare as == does, and structs by bytes. */
 #define ek_equal(exec, same, a, b) \
-  EK_AFTER_(EK_READS_("ek_equal", a) EK_ALIKE_("ek_equal", a, b), ek_equal_any(exec, same, ek_any(a), ek_any(b)))
+  EK_AFTER_(EK_ALIKE_("ek_equal", a, b), ek_equal_any(exec, same, ek_any(a), ek_any(b)))
 
 /* Moves the first of each run of equal elements to the front of v, and counts them. The rest of v is unchanged. */
 #define ek_unique(exec, count, v) EK_AFTER_(EK_WRITES_("ek_unique", v), ek_unique_any(exec, count, ek_any(v)))
@@ -44,6 +48,20 @@
   EK_AFTER_(EK_WRITES_("ek_compact", to) EK_ALIKE_("ek_compact", to, from) EK_READS_("ek_compact", mask) \
                 EK_INTEGERS_("ek_compact", mask),                                                        \
             ek_compact_any(exec, count, ek_any(to), ek_any(from), ek_any(mask)))
+
+/* ek_filter(exec, &count, mask, v...) is ek_compact in place, for the rows of up to 64 views of any types and ranks. A
+ * row is all that shares a first index. It waits. */
+#define ek_filter(exec, count, mask, ...)                                                                         \
+  EK_AFTER_(EK_READS_("ek_filter", mask) EK_INTEGERS_("ek_filter", mask) EK_VIEW_LIST_("ek_filter", __VA_ARGS__), \
+            ek_filter_any(exec, count, ek_any(mask), ek_views_, EK_COUNT_(~, __VA_ARGS__)))
+
+/* Adds row r of `values` to row indices[r] of `to`, for every r. The result has the same bits on every run and every
+ * processor, and for any order of the rows. The two views have one rank, and hold float, double or a complex type. It
+ * waits, and refuses an index outside `to`. */
+#define ek_scatter_sum(exec, to, indices, values)                                                           \
+  EK_AFTER_(EK_CHECK_WRITABLE_("ek_scatter_sum", EK_VIEW_LIKE_(to)) EK_ALIKE_("ek_scatter_sum", to, values) \
+                EK_READS_("ek_scatter_sum", indices) EK_INTEGERS_("ek_scatter_sum", indices),               \
+            ek_scatter_sum_any(exec, ek_any(to), ek_any(indices), ek_any(values)))
 
 /* With what EK_PREDICATE defined, and its arguments:
  *
@@ -75,6 +93,9 @@ EK_API ek_status ek_equal_any(ek_exec *exec, bool *same, ek_any_view a, ek_any_v
 EK_API ek_status ek_unique_any(ek_exec *exec, ek_index *count, ek_any_view view);
 EK_API ek_status ek_reverse_any(ek_exec *exec, ek_any_view view);
 EK_API ek_status ek_compact_any(ek_exec *exec, ek_index *count, ek_any_view to, ek_any_view from, ek_any_view mask);
+EK_API ek_status ek_filter_any(ek_exec *exec, ek_index *count, ek_any_view mask, const ek_any_view *views,
+                               int view_count);
+EK_API ek_status ek_scatter_sum_any(ek_exec *exec, ek_any_view to, ek_any_view indices, ek_any_view values);
 
 /* The rest is how the macros work. A selection begins by allocating `verdicts`, and ends by using and releasing it. */
 typedef enum ek_selection_kind_ { EK_COUNT_IF_, EK_FIND_IF_, EK_COPY_IF_, EK_PARTITION_ } ek_selection_kind_;
@@ -94,16 +115,14 @@ EK_INLINE_ ek_any_view ek_no_view_(void) { return ek_any_shape(EK_TYPE_OTHER, 0,
 EK_C_END_
 
 #define EK_FOLD_(call, function, exec, result, v) \
-  EK_AFTER_(EK_READS_(call, v) EK_RESULT_FOR_(call, result, v), function(exec, ek_answer_, ek_any(v)))
+  EK_AFTER_(EK_RESULT_FOR_(call, result, v), function(exec, ek_answer_, ek_any(v)))
 #define EK_PREFIX_SUMS_(call, function, exec, total, to, from)                              \
   EK_AFTER_(EK_WRITES_(call, to) EK_ALIKE_(call, to, from) EK_RESULT_FOR_(call, total, to), \
             function(exec, ek_answer_, ek_any(to), ek_any(from)))
-#define EK_EXTREME_(call, function, exec, value, index, v)                          \
-  EK_AFTER_(EK_READS_(call, v) EK_ORDERED_(call, v) EK_RESULT_FOR_(call, value, v), \
-            function(exec, ek_answer_, index, ek_any(v)))
-#define EK_SEEK_(call, function, exec, result, v, value)                    \
-  EK_AFTER_(EK_READS_(call, v) const EK_ELEMENT_OF_(v) ek_element_ = value; \
-            , function(exec, result, ek_any(v), &ek_element_))
+#define EK_EXTREME_(call, function, exec, value, index, v) \
+  EK_AFTER_(EK_ORDERED_(call, v) EK_RESULT_FOR_(call, value, v), function(exec, ek_answer_, index, ek_any(v)))
+#define EK_SEEK_(call, function, exec, result, v, value) \
+  EK_AFTER_(const EK_ELEMENT_OF_(v) ek_element_ = value;, function(exec, result, ek_any(v), &ek_element_))
 
 #define EK_SELECT_(kind, exec, result, to, from, ...) \
   EK_PASTE_(EK_FIRST_(__VA_ARGS__), _ek_select)       \

@@ -33,6 +33,12 @@
                 EK_INTEGERS_("ek_gather", order),                                                      \
             ek_gather_any(exec, ek_any(to), ek_any(from), ek_any(order)))
 
+/* ek_reorder(exec, order, v...) is ek_gather in place, for the rows of up to 64 views of any types and ranks. A row is
+ * all that shares a first index. */
+#define ek_reorder(exec, order, ...)                                                                                   \
+  EK_AFTER_(EK_READS_("ek_reorder", order) EK_INTEGERS_("ek_reorder", order) EK_VIEW_LIST_("ek_reorder", __VA_ARGS__), \
+            ek_reorder_any(exec, ek_any(order), ek_views_, EK_COUNT_(~, __VA_ARGS__)))
+
 /* positions[i] = ek_lower_bound(sorted, values[i]), or ek_upper_bound. */
 #define ek_lower_bound_each(exec, positions, sorted, values) \
   EK_SEARCH_EACH_("ek_lower_bound_each", ek_lower_bound_each_any, exec, positions, sorted, values)
@@ -49,6 +55,7 @@ EK_API ek_status ek_sort_any(ek_exec *exec, ek_any_view keys);
 EK_API ek_status ek_sort_by_key_any(ek_exec *exec, ek_any_view keys, ek_any_view values);
 EK_API ek_status ek_bin_any(ek_exec *exec, ek_any_view offsets, ek_any_view order, ek_any_view keys);
 EK_API ek_status ek_gather_any(ek_exec *exec, ek_any_view to, ek_any_view from, ek_any_view order);
+EK_API ek_status ek_reorder_any(ek_exec *exec, ek_any_view order, const ek_any_view *views, int view_count);
 EK_API ek_status ek_lower_bound_each_any(ek_exec *exec, ek_any_view positions, ek_any_view sorted, ek_any_view values);
 EK_API ek_status ek_upper_bound_each_any(ek_exec *exec, ek_any_view positions, ek_any_view sorted, ek_any_view values);
 

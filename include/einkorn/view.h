@@ -116,6 +116,13 @@ typedef struct ek_options {
 #define ek_get(pointer, ...) EK_GET_("ek_get", pointer, ek_get_any, (pointer), __VA_ARGS__)
 #define ek_get_on(exec, pointer, ...) EK_GET_("ek_get_on", pointer, ek_get_on_any, (exec, pointer), __VA_ARGS__)
 
+/* ek_copy and ek_copy_on between any two built-in element types. A floating value is rounded to the nearest in a
+ * floating type, and every other value stays exact. If one overflows or cannot stay exact, the call refuses it and
+ * writes nothing. So where the types allow such a value, ek_convert_on waits. */
+#define ek_convert(to, from) EK_CONVERT_("ek_convert", to, from, ek_convert_any(ek_any(to), ek_any(from)))
+#define ek_convert_on(exec, to, from) \
+  EK_CONVERT_("ek_convert_on", to, from, ek_convert_on_any(exec, ek_any(to), ek_any(from)))
+
 /* New extents for a view that the caller owns, with its label, space, layout and lower bounds. Other owners keep the
  * old memory. Elements that are not kept are zero.
  *
@@ -155,6 +162,9 @@ EK_API ek_status ek_fill_any(ek_any_view view, const void *value);
 EK_API ek_status ek_fill_on_any(ek_exec *exec, ek_any_view view, const void *value);
 EK_API ek_status ek_get_any(void *to, ek_any_view view, const ek_index *index);
 EK_API ek_status ek_get_on_any(ek_exec *exec, void *to, ek_any_view view, const ek_index *index);
+
+EK_API ek_status ek_convert_any(ek_any_view to, ek_any_view from);
+EK_API ek_status ek_convert_on_any(ek_exec *exec, ek_any_view to, ek_any_view from);
 
 EK_API ek_status ek_resize_any(ek_any_view *view, const ek_index *extent);
 EK_API ek_status ek_realloc_any(ek_any_view *view, const ek_index *extent);

@@ -47,7 +47,7 @@ void ek_call_require(ek_call *call, bool holds, ek_status status, const char *fo
   call->status = ek_fail(status, "%s: %s", call->name, message);
 }
 
-static ek_column column_of(const ek_any_view *view) {
+ek_column ek_column_of(const ek_any_view *view) {
   const ek_index length = view->extent[0], size = (ek_index)view->element_size;
   ek_column column = {
       .bytes = {.data = view->data, .handle = view->handle}, .type = (int)view->type, .size = (int)size};
@@ -59,9 +59,9 @@ static ek_column column_of(const ek_any_view *view) {
   return column;
 }
 
-static void check_memory(ek_call *call, const char *role, const ek_any_view *view) {
+static void check_memory(ek_call *call, const char *role, const ek_any_view *view, bool anywhere) {
   if (call->status || (!view->handle && !ek_count_of(view))) return;
-  const char *const elsewhere = ek_out_of_reach_(call->exec, view->handle);
+  const char *const elsewhere = anywhere ? NULL : ek_out_of_reach_(call->exec, view->handle);
   if (elsewhere)
     ek_call_require(call, false, EK_ERROR_SPACE,
                     "the queue runs on %s, but %s (view \"%s\") is in %s.\n"
@@ -78,6 +78,8 @@ ek_column ek_call_argument(ek_call *call, const char *role, ek_any_view view, un
   const ek_status bad = EK_ERROR_ARGUMENT;
   ek_call_require(call, view.rank == 1 || (needs & EK_NEED_ANY_RANK && view.rank >= 0 && view.rank <= EK_MAX_RANK), bad,
                   "%s has rank %d, not 1. Flatten it with ek_reshape, or take a slice.", role, view.rank);
+  for (int d = 0; !call->status && d < view.rank; d++)
+    ek_call_require(call, view.extent[d] >= 0, bad, "extent %d of %s is negative.", d, role);
   ek_call_require(call, view.element_size && view.element_size <= INT_MAX, bad,
                   "%s has elements of %zu bytes, and the size must be from 1 to %d.", role, view.element_size, INT_MAX);
   ek_call_require(call, !(needs & EK_NEED_BUILTIN) || EK_IS_BUILTIN_TYPE_(view.type), bad,
@@ -93,8 +95,8 @@ ek_column ek_call_argument(ek_call *call, const char *role, ek_any_view view, un
       ek_call_require(call, view.stride[d] || view.extent[d] < 2 || !ek_count_of(&view), bad,
                       "%s has stride 0 in dimension %d, so its elements cannot hold different values.", role, d);
   }
-  check_memory(call, role, &view);
-  return call->status ? (ek_column){0} : column_of(&view);
+  check_memory(call, role, &view, needs & EK_NEED_ANYWHERE);
+  return call->status ? (ek_column){0} : ek_column_of(&view);
 }
 
 void ek_call_require_same_type(ek_call *call, ek_column a, ek_column b) {
@@ -135,7 +137,7 @@ ek_column ek_call_temporary(ek_call *call, ek_type type, size_t size, ek_index l
   EK_THEN(call, ek_alloc_any(&view, call->name, EK_OPTIONS(.exec = call->exec, .no_zero = true), view));
   if (call->status) return (ek_column){0};
   call->temporaries[call->temporary_count++] = view.handle;
-  return column_of(&view);
+  return ek_column_of(&view);
 }
 
 ek_column ek_call_temporary_like(ek_call *call, ek_column model) {

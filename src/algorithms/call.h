@@ -14,13 +14,14 @@ typedef struct ek_call {
   uint64_t temporaries[12];
 } ek_call;
 
-/* What an argument must be, besides live and within the queue's reach. */
+/* What an argument must be, besides live. */
 enum {
   EK_NEED_WRITABLE = 1,
-  EK_NEED_BUILTIN = 2,  /* no struct */
-  EK_NEED_ORDERED = 4,  /* no struct or complex number */
-  EK_NEED_INTEGER = 8,  /* bool counts */
-  EK_NEED_ANY_RANK = 16 /* else 1 */
+  EK_NEED_BUILTIN = 2,   /* no struct */
+  EK_NEED_ORDERED = 4,   /* no struct or complex number */
+  EK_NEED_INTEGER = 8,   /* bool counts */
+  EK_NEED_ANY_RANK = 16, /* else 1 */
+  EK_NEED_ANYWHERE = 32  /* else within reach */
 };
 
 ek_call ek_call_begin(const char *name, ek_exec *exec);
@@ -35,7 +36,8 @@ ek_status ek_call_end(ek_call *call);
 void ek_call_require(ek_call *call, bool holds, ek_status status, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
 
-/* Checks the argument that the manual calls `role`. Gives its column, or after a failure none. */
+/* Checks the argument that the manual calls `role`. Gives its column, or after a failure none. Of another
+ * rank than 1, that tells only the type: see array.h. */
 ek_column ek_call_argument(ek_call *call, const char *role, ek_any_view view, unsigned needs);
 
 void ek_call_require_same_type(ek_call *call, ek_column a, ek_column b);
@@ -46,6 +48,10 @@ void ek_call_require_variable(ek_call *call, const char *role, const void *resul
 
 /* Fails unless a column of integers can hold every number from `low` to `high`. */
 void ek_call_require_range(ek_call *call, const char *role, ek_column column, ek_index low, ek_index high);
+
+/* Waits, and fails unless all the integers of a view are from `lo` up to `hi`. The message calls that range `what`. */
+void ek_call_require_within(ek_call *call, const char *role, ek_any_view view, ek_index lo, ek_index hi,
+                            const char *what);
 
 /* Contiguous memory with arbitrary contents, until the call ends. */
 ek_column ek_call_temporary(ek_call *call, ek_type type, size_t size, ek_index length);
@@ -69,6 +75,9 @@ void ek_call_view(ek_call *call, ek_view_ref_ variable, ek_column column);
 /* Queue to[i] = from[order[i] - first], and to[i] = first + i. */
 void ek_call_gather(ek_call *call, ek_column to, ek_column from, ek_column order, ek_index first);
 void ek_call_iota(ek_call *call, ek_column to, ek_index first);
+
+/* The column of a view's first dimension. */
+ek_column ek_column_of(const ek_any_view *view);
 
 /* False only if the two share no byte. Exact for columns of one stride. */
 bool ek_columns_may_overlap(ek_column a, ek_column b);

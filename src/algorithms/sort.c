@@ -109,9 +109,8 @@ ek_status ek_sort_by_key_any(ek_exec *exec, ek_any_view keys, ek_any_view values
   return ek_call_end(&call);
 }
 
-/* Waits, and fails unless all the integers of a view are from `lo` up to `hi`. */
-static void require_within(ek_call *call, const char *role, ek_any_view view, ek_index lo, ek_index hi,
-                           const char *what) {
+void ek_call_require_within(ek_call *call, const char *role, ek_any_view view, ek_index lo, ek_index hi,
+                            const char *what) {
   const ek_column numbers = ek_call_argument(call, role, view, EK_NEED_INTEGER);
   ek_index first = 0;
   EK_THEN(call, ek_find_outside(ek_range(call->exec, 0, ek_length(numbers)), &first, numbers, lo, hi));
@@ -138,8 +137,8 @@ ek_status ek_bin_any(ek_exec *exec, ek_any_view offsets, ek_any_view order, ek_a
   require_apart(&call, "offsets and order", starts, members);
   ek_call_require_range(&call, "offsets", starts, order.begin[0], order.begin[0] + length);
   ek_call_require_range(&call, "order", members, keys.begin[0], keys.begin[0] + length - 1);
-  require_within(&call, "keys", keys, offsets.begin[0], offsets.begin[0] + ek_length(starts) - 1,
-                 "the bins of offsets");
+  ek_call_require_within(&call, "keys", keys, offsets.begin[0], offsets.begin[0] + ek_length(starts) - 1,
+                         "the bins of offsets");
 
   const ek_column sorted = ek_call_clone(&call, bins), indices = ek_call_temporary_like(&call, members);
   ek_call_iota(&call, indices, keys.begin[0]);
@@ -156,7 +155,7 @@ ek_status ek_gather_any(ek_exec *exec, ek_any_view to, ek_any_view from, ek_any_
   ek_column indices = ek_call_argument(&call, "order", order, EK_NEED_INTEGER);
   ek_call_require_same_type(&call, output, input);
   ek_call_require_same_length(&call, "to and order", output, indices);
-  require_within(&call, "order", order, from.begin[0], from.begin[0] + ek_length(input), "the indices of from");
+  ek_call_require_within(&call, "order", order, from.begin[0], from.begin[0] + ek_length(input), "the indices of from");
   input = ek_call_unaliased(&call, input, output);
   indices = ek_call_unaliased(&call, indices, output);
   ek_call_gather(&call, output, input, indices, from.begin[0]);

@@ -166,8 +166,8 @@ static ek_status check_match(const ek_operand *to, const ek_operand *from, const
   const ek_any_view *const a = &to->view, *const b = &from->view;
   if (a->type != b->type || a->element_size != b->element_size)
     return ek_error_set(EK_ERROR_ARGUMENT,
-                        "%s: view \"%s\" has %s elements, but its source \"%s\" has %s. Convert them in a kernel.",
-                        call, to->info.label, ek_describe_type(a->type, a->element_size).text, from->info.label,
+                        "%s: view \"%s\" has %s elements, but its source \"%s\" has %s. Use ek_convert.", call,
+                        to->info.label, ek_describe_type(a->type, a->element_size).text, from->info.label,
                         ek_describe_type(b->type, b->element_size).text);
   if (a->rank != b->rank || memcmp(a->extent, b->extent, (size_t)a->rank * sizeof(ek_index)) != 0)
     return ek_error_set(EK_ERROR_ARGUMENT,

@@ -75,6 +75,28 @@ static void a_wrong_type_rank_or_path_is_named(void **state) {
   assert_ok(ek_release(A));
 }
 
+static void a_load_converts_on_request(void **state) {
+  (void)state;
+  ek_exec *const exec = ek_default_exec();
+  const char *const path = ek_test_path("squares.npy");
+  ek_view(int, 2) A = numbered(3, 5), turned;
+  ek_view(double, 2) reals;
+  ek_view(int8_t, 2) bytes = {0};
+  double corner;
+  assert_ok(ek_permute(&turned, A, 1, 0));
+  assert_ok(ek_save_npy(path, turned));
+  assert_ok(ek_load_npy_as(&reals, path, exec));
+  assert_true(reals.extent[0] == 5 && reals.stride[0] == 1 && ek_space_of(reals) == ek_space_of(A));
+  assert_ok(ek_get(&corner, reals, 4, 1));
+  assert_true(corner == 81);
+  assert_fails(ek_load_npy_as(&bytes, path, exec), EK_ERROR_FORMAT, "is 144, which int8 cannot hold");
+  assert_null(bytes.data);
+  ek_any_view structs;
+  assert_fails(ek_load_npy_as_any(&structs, path, exec, ek_any_shape(EK_TYPE_OTHER, 4, 2, NULL)), EK_ERROR_FORMAT,
+               "Only numbers");
+  assert_ok(ek_release(A, reals));
+}
+
 static void bfloat16_travels_as_two_bytes(void **state) {
   (void)state;
   ek_view(ek_bfloat16, 0) saved, loaded;
@@ -139,6 +161,6 @@ static void a_save_keeps_links_and_permissions(void **state) {
 static const struct CMUnitTest tests[] = {
     cmocka_unit_test(a_strided_slice_comes_back_packed),  cmocka_unit_test(a_wrong_type_rank_or_path_is_named),
     cmocka_unit_test(bfloat16_travels_as_two_bytes),      cmocka_unit_test(a_failed_save_leaves_the_old_file_whole),
-    cmocka_unit_test(a_save_keeps_links_and_permissions),
+    cmocka_unit_test(a_save_keeps_links_and_permissions), cmocka_unit_test(a_load_converts_on_request),
 };
 EK_TEST_MAIN(tests)

@@ -5,7 +5,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 arch=$("$EK_BUILD_DIR/einkorn-info" | grep -o 'sm_[0-9]*' | sed -n 1p)
-for name in for reduce scan team sort view_copy map; do
+for name in for reduce scan team sort view_copy map arrays; do
   program=$EK_BUILD_DIR/tests/test_$name
   EINKORN_ARCH=$arch EINKORN_PRECOMPILE=$work/$name "$program"
   EINKORN_KERNELS=$work/$name EINKORN_NVRTC=/nowhere "$program"

@@ -18,6 +18,13 @@
 #define EK_INTEGERS_(call, v) \
   EK_STATIC_ASSERT_(EK_IS_INTEGER_TYPE_(ek_type_of(EK_ELEMENT_OF_(v))), call ": " #v " must be a view of integers");
 
+/* Declares the array ek_views_, of views that the call writes. */
+#define EK_VIEW_LIST_(call, ...)                       \
+  EK_EACH_(EK_NEXT_IS_WRITABLE_, call, ~, __VA_ARGS__) \
+  const ek_any_view ek_views_[] = {EK_EACH_(EK_NEXT_VIEW_, ~, ~, __VA_ARGS__)};
+#define EK_NEXT_IS_WRITABLE_(call, k, v) EK_CHECK_WRITABLE_(call, EK_VIEW_LIKE_(v))
+#define EK_NEXT_VIEW_(c, k, v) ek_any(v),
+
 /* Declares ek_answer_ as a pointer to one element of v's type, or NULL. */
 #ifdef __cplusplus
 #define EK_RESULT_FOR_(call, pointer, v) EK_ELEMENT_OF_(v) *const ek_answer_ = (pointer);

@@ -53,6 +53,10 @@
   EK_BLOCK_(const ek_status ek_outcome_ = copy; EK_CHECK_ALIKE_(call, EK_VIEW_LIKE_(to), EK_VIEW_LIKE_(from)) \
                 EK_CHECK_WRITABLE_(call, EK_VIEW_LIKE_(to)) EK_YIELD_ ek_outcome_;)
 
+#define EK_CONVERT_(call, to, from, convert)                                                                     \
+  EK_BLOCK_(const ek_status ek_outcome_ = convert; EK_CHECK_RANKS_(call, EK_VIEW_LIKE_(to), EK_VIEW_LIKE_(from)) \
+                EK_CHECK_WRITABLE_(call, EK_VIEW_LIKE_(to)) EK_YIELD_ ek_outcome_;)
+
 #define EK_FILL_(call, v, value, fill)                                                                          \
   EK_BLOCK_(EK_CHECK_WRITABLE_(call, EK_VIEW_LIKE_(v)) const EK_ELEMENT_(EK_VIEW_LIKE_(v)) ek_element_ = value; \
             EK_YIELD_ fill;)

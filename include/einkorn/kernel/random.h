@@ -1,4 +1,4 @@
-/* Device: included for ek_random* ek_philox* */
+/* Device: included for ek_random* ek_philox* ek_unfused_ */
 /* Random numbers for kernels and the host, from Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011). A stream is a pure
  * function of a seed and its number, so each item makes its own, and every processor draws the same bits from it.
  * docs/random.md is the manual. */

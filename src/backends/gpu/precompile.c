@@ -44,12 +44,20 @@ static ek_status choose_targets(survey *self) {
   }
 }
 
+/* The library's own kernels take the order of their loops only from views of their own rank. */
+static bool may_run_left(const ek_plan *plan, bool own) {
+  bool may = !own;
+  for (const ek_field *field = plan->fields; field < plan->fields + plan->field_count; field++)
+    may |= ek_field_is_view(field) && field->rank == plan->kernel->rank;
+  return may && plan->kernel->rank > 1;
+}
+
 /* A check needs only one general variant. The library's own teams all have whole warps for vectors. */
 static void list_variants(survey *self, ek_plan *plan, const ek_target *target, bool own) {
   const bool teams = plan->kernel->pattern == EK_TEAM_;
   ek_tasks_add_general(&self->tasks, plan, target, false, teams ? target->warp : 1);
   if (!self->writes) return;
-  if (plan->kernel->rank > 1) ek_tasks_add_general(&self->tasks, plan, target, true, 1);
+  if (may_run_left(plan, own)) ek_tasks_add_general(&self->tasks, plan, target, true, 1);
   for (int lanes = 1; teams && !own && lanes < target->warp; lanes *= 2)
     ek_tasks_add_general(&self->tasks, plan, target, false, lanes);
   if (!own && !ek_plan_has(plan, EK_PARAM_CONSTANT_)) ek_tasks_add_likeliest(&self->tasks, plan, target);
