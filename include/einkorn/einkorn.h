@@ -1,5 +1,5 @@
-/* Einkorn: write a kernel once in C, and run it on CPU threads or a GPU. This includes every header but mpi.h,
- * linalg.h, dlpack.h and fortran.h. */
+/* Einkorn: write a kernel once in C, and run it on CPU threads or a GPU. This includes every header but those
+ * for other libraries: mpi.h, linalg.h, fft.h, dlpack.h, fortran.h, hdf5.h and sundials.h. */
 #ifndef EK_EINKORN_H
 #define EK_EINKORN_H
 
@@ -35,6 +35,7 @@
 #include <einkorn/split.h>
 #include <einkorn/tokens.h>
 #include <einkorn/view.h>
+#include <einkorn/vtk.h>
 
 #include <einkorn/kernel/atomic.h>
 #include <einkorn/kernel/bits.h>

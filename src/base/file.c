@@ -39,6 +39,7 @@ static int create(const char *path) { return open(path, O_WRONLY | O_CREAT | O_E
 static ek_status fill(int file, const char *path, ek_file_contents contents) {
   ek_status status = ek_write_all(file, contents.head, contents.head_size);
   if (!status) status = ek_write_all(file, contents.body, contents.body_size);
+  if (!status && contents.write_rest) status = contents.write_rest(file, contents.context);
   if (!status && fsync(file) != 0) status = ek_system_error();
   if (close(file) != 0 && !status) status = ek_system_error();
   if (status) unlink(path);

@@ -5,10 +5,12 @@
 #include <einkorn/kernel/status.h>
 #include <stddef.h>
 
-/* The contents of a file: the head, and then the body. */
+/* The contents of a file: the head, the body, and then whatever `write_rest` writes, if that is not NULL. */
 typedef struct ek_file_contents {
   const char *head, *body;
   size_t head_size, body_size;
+  ek_status (*write_rest)(int file, const void *context);
+  const void *context;
 } ek_file_contents;
 
 /* Sets EK_ERROR_IO, with the text of errno. */

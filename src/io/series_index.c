@@ -3,10 +3,10 @@
 #include "io/series_index.h"
 
 #include "base/error.h"
+#include "io/plain_locale.h"
 
 #include <errno.h>
 #include <inttypes.h>
-#include <locale.h>
 #include <math.h>
 #include <search.h>
 #include <stdio.h>
@@ -103,16 +103,6 @@ ek_status ek_series_sorted(ek_snapshot **sorted, const ek_series_index *index) {
   for (ek_index k = 0; k < index->count; k++) (*sorted)[k] = index->snapshots[k];
   qsort(*sorted, (size_t)index->count, sizeof **sorted, by_time);
   return EK_OK;
-}
-
-/* Gives this thread C's decimal point, and returns what to pass to restore_locale. */
-static locale_t use_plain_locale(void) {
-  const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-  return plain ? uselocale(plain) : plain;
-}
-
-static void restore_locale(locale_t previous) {
-  if (previous) freelocale(uselocale(previous));
 }
 
 /* One line, as its words before any '#', or after the '#' that it starts with. */
@@ -243,9 +233,9 @@ static ek_status check_whole(const parser *state) {
 /* Adds the text's rows to the index, or on failure none. */
 static ek_status parse(parser state, const char *text, size_t size) {
   const ek_index first = state.index->count;
-  const locale_t previous = use_plain_locale();
+  const locale_t previous = ek_use_plain_locale();
   ek_status status = parse_lines(&state, text, text + size);
-  restore_locale(previous);
+  ek_restore_locale(previous);
   if (!status) status = check_whole(&state);
   for (ek_index number = first; !status && number < state.index->count; number++) status = enter(state.index, number);
   if (status) ek_series_truncate(state.index, first);
@@ -276,14 +266,14 @@ static void format_time(ek_text *text, double time) {
 }
 
 void ek_series_format_rows(ek_text *text, const ek_series_index *index, ek_index first) {
-  const locale_t previous = use_plain_locale();
+  const locale_t previous = ek_use_plain_locale();
   for (ek_index k = first; k < index->count; k++) {
     ek_text_printf(text, "%" PRId64, k);
     format_time(text, index->snapshots[k].time.begin);
     format_time(text, index->snapshots[k].time.end);
     ek_text_printf(text, "\n");
   }
-  restore_locale(previous);
+  ek_restore_locale(previous);
 }
 
 void ek_series_format_count(ek_text *text, ek_index count) { ek_text_printf(text, "# count %" PRId64 "\n", count); }

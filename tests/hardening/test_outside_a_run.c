@@ -111,6 +111,8 @@ static void try_views(void) {
   gives(ek_needs_sync(t.dual, t.exec), false);
   refused(ek_save_npy(ek_test_path("v.npy"), t.v));
   refused(ek_load_npy(&t.out, ek_test_path("v.npy"), t.exec));
+  refused(ek_load_npy_as(&t.out, ek_test_path("v.npy"), t.exec));
+  refused(ek_save_vtk_points(ek_test_path("v.vtp"), t.v));
   assert_int_not_equal(access(ek_test_path("v.npy"), F_OK), 0);
 }
 
@@ -172,6 +174,11 @@ static void try_algorithms(void) {
   refused(ek_unique(t.exec, &t.index, t.v));
   refused(ek_reverse(t.exec, t.v));
   refused(ek_compact(t.exec, &t.index, t.w, t.v, t.mask));
+  refused(ek_filter(t.exec, &t.index, t.mask, t.v));
+  refused(ek_reorder(t.exec, t.order, t.v));
+  refused(ek_scatter_sum(t.exec, t.real, t.order, t.real));
+  refused(ek_convert(t.real, t.v));
+  refused(ek_convert_on(t.exec, t.real, t.v));
   refused(ek_sort(t.exec, t.v));
   refused(ek_sort_by_key(t.exec, t.v, t.w));
   refused(ek_bin(t.exec, t.order, t.order, t.v));
