@@ -33,6 +33,7 @@ if(EINKORN_INSTALL)
   include(cmake/Install.cmake)
 endif()
 
+add_subdirectory(src/fft)
 add_subdirectory(src/mpi)
 add_subdirectory(src/linalg)
 if(EINKORN_EXAMPLES)

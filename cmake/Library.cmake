@@ -3,12 +3,14 @@
 include(GNUInstallDirs)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/*.c")
+file(GLOB_RECURSE fft_sources "${PROJECT_SOURCE_DIR}/src/fft/*.c")
 file(GLOB_RECURSE mpi_sources "${PROJECT_SOURCE_DIR}/src/mpi/*.c")
 file(GLOB_RECURSE check_sources "${PROJECT_SOURCE_DIR}/src/check/*.c")
 file(GLOB_RECURSE linalg_sources "${PROJECT_SOURCE_DIR}/src/linalg/*.c")
 file(GLOB_RECURSE openmp_sources "${PROJECT_SOURCE_DIR}/src/backends/openmp/*.c")
 set(info_source "${PROJECT_SOURCE_DIR}/src/profile/info.c")
-list(REMOVE_ITEM library_sources ${info_source} ${check_sources} ${linalg_sources} ${mpi_sources} ${openmp_sources})
+list(REMOVE_ITEM library_sources ${info_source} ${check_sources} ${fft_sources} ${linalg_sources} ${mpi_sources}
+     ${openmp_sources})
 
 file(GLOB device_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/include/einkorn/kernel/*.h"
      "${PROJECT_SOURCE_DIR}/include/einkorn/host/view_lookup.h" "${PROJECT_SOURCE_DIR}/src/frontend/libc/*.h"

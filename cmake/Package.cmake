@@ -16,7 +16,7 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS "${PROJECT_BINARY_DIR}") # where
 set(CPACK_DEBIAN_CORE_PACKAGE_NAME einkorn)
 set(CPACK_DEBIAN_CORE_DESCRIPTION "Einkorn is the Kokkos programming model for C: views, parallel loops, reductions
 and scans, written once and built with an ordinary C compiler.")
-set(CPACK_DEBIAN_CORE_PACKAGE_RECOMMENDS "gcc | c-compiler, pkg-config, libhwloc15")
+set(CPACK_DEBIAN_CORE_PACKAGE_RECOMMENDS "gcc | c-compiler, pkg-config, libhwloc15, libfftw3-double3, libfftw3-single3")
 set(CPACK_DEBIAN_MPI_DESCRIPTION "Einkorn's library for programs that use MPI.")
 set(CPACK_DEBIAN_MPI_PACKAGE_DEPENDS "einkorn (= ${PROJECT_VERSION})")
 set(CPACK_DEBIAN_MPI_PACKAGE_RECOMMENDS mpi-default-dev)

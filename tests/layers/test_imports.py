@@ -32,6 +32,7 @@ MAY_INCLUDE = {
     "algorithms": "base",
     "io": "base",
     "check": "base runtime memory backends/sim",
+    "fft": "",
     "mpi": "",
     "linalg": "",
 }
