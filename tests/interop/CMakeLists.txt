@@ -12,3 +12,9 @@ if(CMAKE_CXX_COMPILER AND (NOT EINKORN_SANITIZE OR CMAKE_CXX_COMPILER_ID STREQUA
   target_link_libraries(test_cpp PRIVATE einkorn_test_support)
   einkorn_register("${CMAKE_CURRENT_SOURCE_DIR}/test_cpp.cpp" test_cpp)
 endif()
+
+# test_sundials.sh runs this program, and skips without it. The example finds SUNDIALS, whose solvers hold its serial vector.
+if(TARGET einkorn_cvode)
+  add_executable(nvector_checks nvector_checks.c)
+  target_link_libraries(nvector_checks PRIVATE einkorn_test_support einkorn_cvode)
+endif()

@@ -1,6 +1,6 @@
 /* What Einkorn's containers, algorithms, I/O and MPI need besides the user's interface: checks that name their own
- * calls, and facts about memory that they did not allocate. A failure runs the handler, as in any public call. No other
- * header includes this one. */
+ * calls, and facts about memory that they did not allocate. A failure runs the handler, as in any public call.
+ * einkorn.h does not include this. */
 #ifndef EK_HOST_LIBRARY_H
 #define EK_HOST_LIBRARY_H
 
