@@ -18,9 +18,10 @@ ROOT = Path(__file__).resolve().parents[1]
 PAGE = ROOT / "docs" / "reference.md"
 INTRODUCTION = """# Reference
 
-Every public name, with its header's own words. `<einkorn/einkorn.h>` includes all but `mpi.h`, `linalg.h`,
-`dlpack.h` and `fortran.h`. The headers in `kernel/` are those that a GPU compiles too. A name that ends in `_` is not for
-users. A function that ends in `_any` is the macro of that name for an `ek_any_view`.
+Every public name, with its header's own words. `<einkorn/einkorn.h>` includes all but those for other libraries:
+`mpi.h`, `linalg.h`, `fft.h`, `dlpack.h`, `fortran.h`, `hdf5.h` and `sundials.h`. The headers in `kernel/` are those
+that a GPU compiles too. A name that ends in `_` is not for users. A function that ends in `_any` is the macro of that
+name for an `ek_any_view`.
 
 `scripts/reference.py` writes this page: edit the headers, and run it.
 """
@@ -47,11 +48,11 @@ TOPICS = {
     "Memory": "memory",
     "Containers": "map map_types scatter bitset growable tokens",
     "Algorithms": "algorithm sort random split",
-    "Numerics": "math atomic bits half complex exact",
+    "Numerics": "math atomic bits half complex exact fft",
     "Linear algebra": "linalg small",
-    "Files": "npy series",
+    "Files": "npy series vtk hdf5",
     "Profiling": "profile",
-    "MPI and other libraries": "mpi dlpack fortran",
+    "MPI and other libraries": "mpi dlpack fortran sundials",
 }
 TOOL_COMMENT = re.compile(r"/\* (clang-format|Device:|NOLINT)|// clang-format")
 

@@ -6,8 +6,8 @@ require nm
 require_plain_build
 
 symbols() { nm --defined-only --extern-only "$@" | awk 'NF == 3 { print $3 }' | sort -u; }
-symbols "$EK_BUILD_DIR"/libeinkorn{,-linalg}.a >static
-symbols --dynamic "$EK_BUILD_DIR"/libeinkorn{,-linalg}.so >exported
+symbols "$EK_BUILD_DIR"/libeinkorn{,-fft,-linalg}.a >static
+symbols --dynamic "$EK_BUILD_DIR"/libeinkorn{,-fft,-linalg}.so >exported
 grep -qx ek_last_error exported || fail "ek_last_error is not exported."
 if grep -v '^ek_' static exported; then fail "These lack the prefix."; fi
 
@@ -25,7 +25,7 @@ grep -v ^ek_checker_ "$frozen" >others
 
 # The optional MPI library's functions count where it was built.
 if [[ -e $EK_BUILD_DIR/libeinkorn-mpi.so ]]; then
-  symbols --dynamic "$EK_BUILD_DIR"/libeinkorn{,-linalg,-mpi}.so >exported
+  symbols --dynamic "$EK_BUILD_DIR"/libeinkorn{,-fft,-linalg,-mpi}.so >exported
   sort others >listed
 else
   grep -v ^ek_mpi_ others | sort >listed

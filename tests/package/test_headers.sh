@@ -11,10 +11,17 @@ read -ra mpi_flags <<<"${mpi_flags//-I/-isystem }"
 binding=$(gfortran -print-file-name=include/ISO_Fortran_binding.h 2>/dev/null) || binding=
 if [[ -f $binding ]]; then cp "$binding" . && flags+=(-isystem .); fi
 
+# These need another library's own headers.
+declare -A needs=([einkorn/hdf5.h]=hdf5.h [einkorn/sundials.h]=sundials/sundials_context.h)
+hdf5_folder=$(pkg-config --variable=includedir hdf5 2>/dev/null) && flags+=(-idirafter "$hdf5_folder")
+
 units=()
 for header in "${headers[@]}"; do
   if [[ $header == einkorn/mpi* ]] && ((${#mpi_flags[@]} == 0)); then continue; fi
   if [[ $header == einkorn/fortran.h && ! -f $binding ]]; then continue; fi
+  if [[ -v needs[$header] ]] && ! "$CC" -E "${flags[@]}" -include "${needs[$header]}" -x c /dev/null &>/dev/null; then
+    continue
+  fi
   units+=("${header//\//_}.c")
   printf '#include <%s>\n#include <%s>\nint main(void) { return 0; }\n' "$header" "$header" >"${units[-1]}"
 done

@@ -17,9 +17,12 @@ read -ra flags < <(pkg-config --cflags --libs einkorn-vector)
 "$CC" -O3 "$consumer/vector.c" "${flags[@]}" -o vector
 read -ra flags < <(pkg-config --cflags --libs einkorn-linalg)
 "$CC" -O1 -D_GNU_SOURCE "$EK_SOURCE_DIR"/examples/poisson/*.c "${flags[@]}" -o poisson
+read -ra flags < <(pkg-config --cflags --libs einkorn-fft)
+"$CC" -O1 "$EK_SOURCE_DIR/examples/pic/pic.c" "${flags[@]}" -o pic
 
 cd /
 "$work/poisson" --rings 8
+"$work/pic" --help >/dev/null
 "$work/vector"
 check_yax "$work/yax"
 check_yax "$work/yax_lto"
