@@ -1,4 +1,8 @@
 // Kernels of each kind, defined and launched in C++17, against the standard library. Runs on every back end.
+#define X 0 // a program's own macros, which the headers must not meet
+#define Y 1
+#define Z 2
+
 #include <einkorn/dlpack.h>
 #include <einkorn/einkorn.h>
 
@@ -69,6 +73,12 @@ EK_FOR(tally, (i), ek_scatter(long, 1, bins), ek_inout(long, 0, odd), ek_map_ino
   ek_map_insert(seen, ek_at(x, i), static_cast<int>(i));
 }
 
+// A minimum starts from infinity, which the maths functions' header must leave as it was.
+EK_REDUCE(least_root, (i), (ek_min(double, least)), ek_in(long, 1, x)) {
+  const double root = ek_sqrt(ek_at(x, i));
+  if (root < *least && root < HUGE_VAL) *least = root;
+}
+
 EK_KERNELS_END
 
 namespace {
@@ -117,6 +127,9 @@ void reduces(void **) {
   assert_int_equal(sums.first, std::accumulate(numbers.begin(), numbers.end(), 0L));
   assert_int_equal(sums.second, std::inner_product(numbers.begin(), numbers.end(), numbers.begin(), 0L));
   assert_int_equal(least.index, std::min_element(numbers.begin(), numbers.end()) - numbers.begin());
+  double root = -1;
+  assert_ok(least_root(ek_range(ek_default_exec(), 0, count), &root, x));
+  assert_true(root == std::sqrt(static_cast<double>(least.value)));
 }
 
 void scans_in_a_graph(void **) {

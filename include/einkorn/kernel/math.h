@@ -46,15 +46,15 @@
 #define EK_MATH3_(f, d, x, y, z) (ek_call_<f, d>(x, y, z))
 /* clang-format off */
 template <float f(float), double d(double)> EK_INLINE_ float ek_call_(float x) { return f(x); }
-template <float f(float), double d(double), class X> EK_INLINE_ double ek_call_(X x) { return d((double)x); }
+template <float f(float), double d(double), class A> EK_INLINE_ double ek_call_(A x) { return d((double)x); }
 template <float f(float, float), double d(double, double)>
 EK_INLINE_ float ek_call_(float x, float y) { return f(x, y); }
-template <float f(float, float), double d(double, double), class X, class Y>
-EK_INLINE_ double ek_call_(X x, Y y) { return d((double)x, (double)y); }
+template <float f(float, float), double d(double, double), class A, class B>
+EK_INLINE_ double ek_call_(A x, B y) { return d((double)x, (double)y); }
 template <float f(float, float, float), double d(double, double, double)>
 EK_INLINE_ float ek_call_(float x, float y, float z) { return f(x, y, z); }
-template <float f(float, float, float), double d(double, double, double), class X, class Y, class Z>
-EK_INLINE_ double ek_call_(X x, Y y, Z z) { return d((double)x, (double)y, (double)z); }
+template <float f(float, float, float), double d(double, double, double), class A, class B, class T>
+EK_INLINE_ double ek_call_(A x, B y, T z) { return d((double)x, (double)y, (double)z); }
 /* clang-format on */
 #else
 /* A temporary holds each argument, so that nested calls expand to text of linear size. */

@@ -19,7 +19,7 @@ EK_INLINE_ EK_REAL_ EK_FN_(scale)(EK_REAL_ p, EK_REAL_ offset_k) {
     /* With two factors, overflow and gradual underflow come about by themselves. */
     const EK_WORD_ both = bits + 2 * EK_BIAS_, first = EK_EXPONENT_(both >> 1), second = EK_EXPONENT_(both) - first;
     const EK_REAL_ y = EK_MUL_(p * EK_FROM_BITS_(first), EK_FROM_BITS_(second));
-    return EK_WHERE_(k > far, EK_INF_, EK_WHERE_(k < -far, 0, y));
+    return EK_WHERE_(k > far, EK_R_INF_, EK_WHERE_(k < -far, 0, y));
   }
   return EK_FROM_BITS_(EK_BITS_(p) + EK_EXPONENT_(bits));
 }
@@ -61,7 +61,7 @@ EK_INLINE_ EK_REAL_ EK_FN_(quarter_expm1)(EK_REAL_ x) {
 EK_INLINE_ EK_REAL_ EK_FN_(expm1)(EK_REAL_ x) {
   EK_REAL_ y = EK_MUL_(EK_FN_(quarter_expm1)(x), 4);
   if (EK_RARELY_(!(EK_ABS_(x) >= EK_TINY_ && EK_ABS_(x) <= 80)))
-    y = EK_WHERE_(EK_ABS_(x) < EK_TINY_, x, EK_WHERE_(x > EK_SINH_LIMIT_, EK_INF_, EK_WHERE_(x < -80, -1, y)));
+    y = EK_WHERE_(EK_ABS_(x) < EK_TINY_, x, EK_WHERE_(x > EK_SINH_LIMIT_, EK_R_INF_, EK_WHERE_(x < -80, -1, y)));
   return y;
 }
 

@@ -26,11 +26,11 @@ EK_INLINE_ EK_FACTORS_ EK_FN_(factor)(EK_REAL_ x) {
                                EK_WHERE_(subnormal, bias + EK_FRACTION_BITS_, bias));
 }
 
-EK_INLINE_ bool EK_FN_(is_positive_finite)(EK_REAL_ x) { return EK_BITS_(x) - 1 < EK_BITS_(EK_INF_) - 1; }
+EK_INLINE_ bool EK_FN_(is_positive_finite)(EK_REAL_ x) { return EK_BITS_(x) - 1 < EK_BITS_(EK_R_INF_) - 1; }
 
 /* y if x is positive and finite, and otherwise the logarithm of x. */
 EK_INLINE_ EK_REAL_ EK_FN_(log_cases)(EK_REAL_ x, EK_REAL_ y) {
-  const EK_REAL_ other = EK_WHERE_(x == 0, -EK_INF_, EK_FMA_(x, EK_INF_, EK_INF_)); /* NaN if x is negative */
+  const EK_REAL_ other = EK_WHERE_(x == 0, -EK_R_INF_, EK_FMA_(x, EK_R_INF_, EK_R_INF_)); /* NaN if x is negative */
   return EK_WHERE_(EK_FN_(is_positive_finite)(x), y, other);
 }
 
@@ -94,9 +94,9 @@ EK_INLINE_ EK_PAIR_ EK_FN_(log_as_pair)(EK_REAL_ x) {
 
 EK_INLINE_ EK_REAL_ EK_FN_(pow)(EK_REAL_ x, EK_REAL_ y) {
   const EK_REAL_ a = EK_ABS_(x), b = EK_ABS_(y);
-  EK_UNUSED_ const bool unusual = !(x > 0 && x < EK_INF_ && b < EK_INF_);
+  EK_UNUSED_ const bool unusual = !(x > 0 && x < EK_R_INF_ && b < EK_R_INF_);
   EK_PAIR_ of_a = EK_FN_(log_as_pair)(a);
-  if (EK_RARELY_(unusual)) of_a.hi = EK_WHERE_(a == 0, -EK_INF_, EK_WHERE_(a < EK_INF_, of_a.hi, a));
+  if (EK_RARELY_(unusual)) of_a.hi = EK_WHERE_(a == 0, -EK_R_INF_, EK_WHERE_(a < EK_R_INF_, of_a.hi, a));
   const EK_PAIR_ product = EK_FN_(exact_multiply)(y, of_a.hi);
   EK_REAL_ power = EK_FN_(exp_of_pair)(product.hi, EK_FMA_(y, of_a.lo, product.lo), 1);
   if (EK_RARELY_(unusual)) {
@@ -105,8 +105,9 @@ EK_INLINE_ EK_REAL_ EK_FN_(pow)(EK_REAL_ x, EK_REAL_ y) {
     const bool integer = shifted - shift == b;
     const EK_REAL_ odd = EK_FROM_BITS_(EK_BITS_(shifted) << (8 * sizeof x - 1)); /* in the sign bit */
     const EK_REAL_ sign = EK_WHERE_(integer & (b < 2 * EK_INTEGRAL_), odd, 0);
-    power = EK_WHERE_((y == 0) | (x == 1) | ((a == 1) & (b == EK_INF_)), 1, power);
-    power = EK_WHERE_(!integer & (x < 0) & (a < EK_INF_), EK_NAN_, EK_FN_(flip)(power, EK_BITS_(x) & EK_BITS_(sign)));
+    power = EK_WHERE_((y == 0) | (x == 1) | ((a == 1) & (b == EK_R_INF_)), 1, power);
+    power =
+        EK_WHERE_(!integer & (x < 0) & (a < EK_R_INF_), EK_R_NAN_, EK_FN_(flip)(power, EK_BITS_(x) & EK_BITS_(sign)));
   }
   return power;
 }
@@ -134,8 +135,8 @@ EK_INLINE_ EK_REAL_ EK_FN_(hypot)(EK_REAL_ x, EK_REAL_ y) {
   const EK_WORD_ exponent = EK_BITS_(larger) & EK_EXPONENT_(2 * EK_BIAS_ - 2);
   const EK_REAL_ down = EK_FROM_BITS_(EK_EXPONENT_(2 * EK_BIAS_ - 1) - exponent), p = larger * down, q = smaller * down;
   const EK_REAL_ root = EK_FN_(sqrt)(EK_FMA_(p, p, EK_MUL_(q, q)));
-  const bool a_infinite = a == EK_INF_, b_infinite = b == EK_INF_;
-  return EK_WHERE_(a_infinite | b_infinite, EK_INF_, EK_MUL_(root, EK_FROM_BITS_(exponent + EK_EXPONENT_(1))));
+  const bool a_infinite = a == EK_R_INF_, b_infinite = b == EK_R_INF_;
+  return EK_WHERE_(a_infinite | b_infinite, EK_R_INF_, EK_MUL_(root, EK_FROM_BITS_(exponent + EK_EXPONENT_(1))));
 }
 
 #endif

@@ -16,8 +16,8 @@
 #define EK_BIAS_ EK_PICK_(127, 1023)
 #define EK_EXPONENT_(n) ((EK_WORD_)(n) << EK_FRACTION_BITS_) /* n in the exponent's field */
 #define EK_SIGN_BIT_ EK_EXPONENT_(2 * EK_BIAS_ + 2)
-#define EK_INF_ EK_FROM_BITS_(EK_EXPONENT_(2 * EK_BIAS_ + 1))
-#define EK_NAN_ EK_FROM_BITS_(~(EK_WORD_)0)
+#define EK_R_INF_ EK_FROM_BITS_(EK_EXPONENT_(2 * EK_BIAS_ + 1))
+#define EK_R_NAN_ EK_FROM_BITS_(~(EK_WORD_)0)
 #define EK_LEAST_NORMAL_ EK_PICK_(0x1p-126F, 0x1p-1022)
 #define EK_INTEGRAL_ EK_PICK_(0x1p23F, 0x1p52) /* from here up, every number is an integer */
 

@@ -62,7 +62,7 @@ EK_INLINE_ EK_ANGLE_ EK_FN_(reduce)(EK_REAL_ a) {
   EK_ANGLE_ angle = {hi, lo, EK_BITS_(offset_k)};
   const EK_REAL_ limit = EK_PICK_(400, 0x1p20);
   if (EK_RARELY_(a > limit)) {
-    const bool large = (a > limit) & (a < EK_INF_);
+    const bool large = (a > limit) & (a < EK_R_INF_);
     const EK_ANGLE_ other = EK_FN_(reduce_large)(a);
     angle.hi = EK_WHERE_(large, other.hi, hi);
     angle.lo = EK_WHERE_(large, other.lo, lo);
