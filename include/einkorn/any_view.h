@@ -59,8 +59,8 @@ typedef struct ek_view_ref_ {
 EK_API ek_any_view ek_view_load_(ek_view_ref_ from);
 EK_API ek_status ek_view_store_(ek_view_ref_ to, ek_any_view view);
 
-/* Stands before a call that allocates elements of type T, and refuses in its place if they are aligned to over `most`.
- */
+/* Stands before a call that allocates elements of type T, and refuses in its place if their alignment is more than
+ * `most` bytes. */
 #define EK_IF_ALIGNED_WITHIN_(T, most) \
   EK_ALIGNOF_(T) > (most) ? ek_refuse_alignment_(EK_ALIGNOF_(T), most, __FILE__, __LINE__):
 EK_API ek_status ek_refuse_alignment_(size_t alignment, size_t most, const char *file, int line) __attribute__((cold));

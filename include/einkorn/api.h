@@ -5,6 +5,7 @@
  *
  *   EK_CHECK           ek_at and the containers check their indices
  *   EK_OPENMP_SIMD     the compiler has -fopenmp-simd; pkg-config and CMake set both
+ *   EK_VECTOR          vector maths, and loops for wider vectors; einkorn-vector sets it, with the flags that it needs
  *   EK_NO_EMBED        regions leave their source out of the binary, which then runs only on the CPU
  *   EK_ALLOW_LTO       no warning for regions under -flto: their source does not change before they are linked
  *   EK_KEEP_PEDANTIC   a kernel does not turn off GCC's -pedantic, so a view for an ek_in needs ek_const */
@@ -13,7 +14,7 @@
 
 /* The version of these headers. */
 #define EK_VERSION_MAJOR 1
-#define EK_VERSION_MINOR 0
+#define EK_VERSION_MINOR 1
 #define EK_VERSION_PATCH 0
 
 /* Marks the library's exported functions. It is of no use in a program. */

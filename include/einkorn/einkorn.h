@@ -3,8 +3,8 @@
 #ifndef EK_EINKORN_H
 #define EK_EINKORN_H
 
-/* These come first, in the order that they include one another, so that the "included from" lines of an error are few.
- */
+/* These come first, in the order that they include one another, so that the "included from" lines of an error are
+ * few. */
 /* clang-format off */
 #include <einkorn/kernel/preprocessor.h>
 #include <einkorn/kernel/language.h>

@@ -65,8 +65,8 @@ EK_API ek_status ek_mpi_init_with_flags(int *argc, char **argv, MPI_Comm comm);
 /* Prints the message with this rank's number, and calls MPI_Abort. Outside MPI's lifetime it is ek_errors_exit. */
 EK_API void ek_mpi_errors_abort(ek_status status, const char *message, void *context);
 
-/* Whether MPI is handed CUDA device memory, and not a pinned copy. By default the setting mpi-cuda
- * decides, or else MPI is asked. A plan keeps the choice that it was created under, and ranks need not agree. */
+/* Whether MPI is handed CUDA device memory, and not a pinned copy. By default the setting mpi-cuda decides, or
+ * else MPI is asked. A plan keeps the choice that it was created under, and ranks need not agree. */
 EK_API bool ek_mpi_cuda_aware(void);
 EK_API void ek_mpi_set_cuda_aware(bool aware);
 

@@ -1,6 +1,6 @@
 /* Allocating, wrapping, reshaping, mirroring and copying views. Each macro checks types and ranks when it is compiled,
- * evaluates its arguments once, and calls a function whose name ends in _any. It gives an ek_status unless it says so.
- */
+ * evaluates its arguments once, and calls a function whose name ends in _any. It gives an ek_status unless it says
+ * so. */
 #ifndef EK_VIEW_H
 #define EK_VIEW_H
 

@@ -37,10 +37,10 @@ EK_API void ek_leave_device_(const ek_exec *exec, void *previous);
 /* Where the memory is, as in "host memory", if a launch on the queue would refuse it for that. Otherwise NULL. */
 EK_API const char *ek_out_of_reach_(const ek_exec *exec, uint64_t handle);
 
-/* Readies a view for code that follows its pointer, in order with the work on `exec`, which it flushes. With NULL it
- * waits for every queue, and the code may run anywhere. A dual view is synced and marked for `access` as by a launch,
- * and comes to point at the side of `exec`; with NULL it keeps its side. `view` may be NULL, to wait or flush and no
- * more. */
+/* Readies a view for code that follows its pointer, in order with the work on `exec`. It flushes that queue, and fails
+ * if held work could not start. With NULL it waits for every queue, and the code may run anywhere. A dual view is
+ * synced and marked for `access` as by a launch, and comes to point at the side of `exec`; with NULL it keeps its side.
+ * `view` may be NULL, to wait or flush and no more. */
 EK_API ek_status ek_access_(ek_any_view *view, ek_exec *exec, int access);
 
 /* Opens a device such as "cuda:1", so that ek_wrap knows its addresses, and gives the handle of wrapped memory in that

@@ -23,8 +23,8 @@
 #define EK_HINT_LANES_
 #endif
 
-/* That hint lets the order of a team's sum follow the width of the vectors, which einkorn-vector chooses at run time.
- */
+/* That hint lets the order of a team's sum follow the width of the vectors, which einkorn-vector chooses at run
+ * time. */
 #ifdef EK_VECTOR
 #undef EK_HINT_REDUCTION_
 #define EK_HINT_REDUCTION_(op, x)

@@ -6,8 +6,8 @@
 #ifndef EK_HOST_VIEW_LOOKUP_H
 #define EK_HOST_VIEW_LOOKUP_H
 
-/* EK_SIZE_IF_KNOWN_(T) is nonzero for a type. For an undeclared name it is 0, or an error that is not reported again.
- */
+/* EK_SIZE_IF_KNOWN_(T) is nonzero for a type. For an undeclared name it is 0, or an error that is not reported
+ * again. */
 #ifdef __clang__
 #define EK_TAG_MAY_BE_NEW_(...)                                                         \
   _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wvisibility\"") \

@@ -41,8 +41,8 @@ void ek_memory_fence(void);
 #define ek_atomic_load_acquire(p) EK_FETCH_(EK_REAL_TYPES_, _load_acquire_, (p))
 #define ek_atomic_store_release(p, value) EK_CHANGE_(EK_REAL_TYPES_, _store_release_, (p), value)
 
-/* Stores `desired` if *p has the bits of `expected`, and returns the old value either way. It never fails spuriously.
- */
+/* Stores `desired` if *p has the bits of `expected`, and returns the old value either way. It never fails
+ * spuriously. */
 #define ek_atomic_cas(p, expected, desired) EK_FETCH_(EK_REAL_TYPES_, _cas_, (p), expected, desired)
 
 /* The fetch forms return the old value. Integers wrap around. */

@@ -66,8 +66,8 @@ EK_INLINE_ uint64_t ek_multiply_high64(uint64_t a, uint64_t b) {
   return EK_BY_SIDE_(::__umul64hi(a, b), (uint64_t)((__uint128_t)a * b >> 64));
 }
 
-/* ek_float_to_bits, ek_float_from_bits, ek_double_to_bits and ek_double_from_bits give the same bits as another type.
- */
+/* ek_float_to_bits, ek_float_from_bits, ek_double_to_bits and ek_double_from_bits give the same bits as another
+ * type. */
 #define EK_DEFINE_BIT_CAST_(To, name, From, intrinsic)                                 \
   EK_INLINE_ To name(From from) {                                                      \
     To to;                                                                             \

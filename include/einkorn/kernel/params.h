@@ -49,9 +49,11 @@ typedef enum ek_access { EK_READ = 1, EK_WRITE = 2 } ek_access;
   EK_STRUCT_DESCRIPTION_(S, __VA_ARGS__)
 
 /* A parameter expands to a tuple (FORM, name, access, A, B), where A is a type. A form is a family of four macros over
- * A and B: FORM_GIVEN_  the type that a launch passes FORM_HELD_   the type that the body sees; it has the same size,
- * and starts as the same bytes FORM_UNIT_   statements that restate the unit stride of each view in it as a constant
- * (host only) FORM_ABOUT_  kind, rank, element type, element size, members and alignment for its ek_param_ (host only)
+ * A and B:
+ *   FORM_GIVEN_  the type that a launch passes
+ *   FORM_HELD_   the type that the body sees; it has the same size, and starts as the same bytes
+ *   FORM_UNIT_   statements that restate the unit stride of each view in it as a constant (host only)
+ *   FORM_ABOUT_  kind, rank, element type, element size, members and alignment for its ek_param_ (host only)
  * Others are optional, and are looked up with EK_PROBE_:
  *   FORM_ALIAS_  says that a typedef of A may stand for it
  *   FORM_NEEDS_  in C, a static assertion that the parameter's type has been declared

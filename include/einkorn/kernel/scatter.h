@@ -23,8 +23,8 @@
 #define ek_scatter_max(f, ...) EK_CONTRIBUTE_(f, EK_SCATTER_OP_max_, ek_atomic_max, EK_PLAIN_MAX_, __VA_ARGS__)
 
 /* The rest is how that works. The operation is stored in spare bits of the parameter's access. When no other thread
- * updates a thread's elements, its view gets EK_SCRATCH_HANDLE_ plus the operation as its handle, and needs no atomics.
- */
+ * updates a thread's elements, its view gets EK_SCRATCH_HANDLE_ plus the operation as its handle, and needs no
+ * atomics. */
 enum { EK_SCATTER_OP_sum_ = 0x10, EK_SCATTER_OP_min_ = 0x20, EK_SCATTER_OP_max_ = 0x30, EK_SCATTER_OPS_ = 0x30 };
 
 #define EK_SCATTER_GIVEN_ EK_VIEW_OF_

@@ -16,8 +16,8 @@
 #define EK_STEP(lo, hi, step) (EK_CUT_SPAN, lo, hi, step)
 #define EK_INDEX(i) (EK_CUT_INDEX, i, 0, 1)
 
-/* A cut as a value, for ek_slice_any. `kind` is one of the EK_CUT_ names, and an index is in `lo`. All zeros is EK_ALL.
- */
+/* A cut as a value, for ek_slice_any. `kind` is one of the EK_CUT_ names, and an index is in `lo`. All zeros is
+ * EK_ALL. */
 typedef struct ek_cut {
   int kind;
   ek_index lo, hi, step;
