@@ -71,7 +71,7 @@ static void begin(int queue, const ek_exec *exec, const ek_command *command) {
   ek_checker_lock();
   ek_first_write_end();
   ek_index_end();
-  ek_forget_host_windows();
+  ek_forget_host_permits();
   ek_strands_step(EK_STEP_PASS, NULL);
   ek_order_begin((ek_work){.began = ek_clock.now,
                            .queue = queue,
@@ -93,7 +93,7 @@ static void end(void) {
 static void host_transfer(const ek_command *command) {
   ek_checker_lock();
   check_transfer(NULL, command, ek_library_caller());
-  ek_forget_host_windows();
+  ek_forget_host_permits();
   ek_checker_unlock();
 }
 

@@ -51,14 +51,14 @@ static bool find_run(run *found, const ek_view_access *access, const ek_any_view
   return true;
 }
 
-void ek_footprint_confine(ek_window *window) {
+void ek_footprint_confine(ek_permit *permit) {
   const ek_footprint *const footprint = &ek_launch.facts->footprint;
   if (!footprint->known) return;
-  const ek_any_view view = ek_view_in(ek_launch.job->args, window->field);
+  const ek_any_view view = ek_view_in(ek_launch.job->args, permit->field);
   run hulls[2] = {{.never = true}, {.never = true}}, one;
   bool any_written = false, even = true;
   for (const ek_view_access *access = footprint->accesses; access; access = access->next) {
-    if (access->field != field_number(window->field)) continue;
+    if (access->field != field_number(permit->field)) continue;
     any_written |= (access->access & EK_WRITE) != 0;
     even = even && find_run(&one, access, &view) &&
            (hulls[0].never || !memcmp(one.steps, hulls[0].steps, sizeof one.steps));
@@ -67,16 +67,16 @@ void ek_footprint_confine(ek_window *window) {
       hull->first = ek_min_index(hull->first, one.first), hull->last = ek_max_index(hull->last, one.last);
     }
   }
-  if (!any_written) window->reach[1] = 0;
+  if (!any_written) permit->reach[1] = 0;
   if (!even) return;
 
   const int rank = ek_launch.job->rank;
-  window->moves = true;
-  for (int d = 0; d < rank; d++) window->steps[loop_of(d)] = (uintptr_t)hulls[0].steps[d] * view.element_size;
-  window->step = window->steps[rank - 1];
+  permit->moves = true;
+  for (int d = 0; d < rank; d++) permit->steps[loop_of(d)] = (uintptr_t)hulls[0].steps[d] * view.element_size;
+  permit->step = permit->steps[rank - 1];
   for (int k = 0; k < 2; k++) {
-    window->first_origin[k] = (uintptr_t)view.data + (uintptr_t)hulls[k].first * view.element_size;
-    window->reach[k] = hulls[k].never ? 0 : ((size_t)hulls[k].last - (size_t)hulls[k].first + 1) * view.element_size;
+    permit->first_origin[k] = (uintptr_t)view.data + (uintptr_t)hulls[k].first * view.element_size;
+    permit->reach[k] = hulls[k].never ? 0 : ((size_t)hulls[k].last - (size_t)hulls[k].first + 1) * view.element_size;
   }
 }
 

@@ -1,13 +1,13 @@
-/* Holding accesses against the footprint that the front end has inferred, on which fusion relies. A window holds every
+/* Holding accesses against the footprint that the front end has inferred, on which fusion relies. A permit holds every
  * access to the range of addresses that the footprint gives its item. Some items are held to its subscripts as well. */
 #ifndef EK_CHECK_FOOTPRINT_H
 #define EK_CHECK_FOOTPRINT_H
 
 #include "check/launch.h"
-#include "check/windows.h"
+#include "check/permits.h"
 
-/* Narrows a view's window to the footprint, if that moves evenly from item to item. */
-void ek_footprint_confine(ek_window *window);
+/* Narrows a view's permit to the footprint, if that moves evenly from item to item. */
+void ek_footprint_confine(ek_permit *permit);
 
 /* False if the footprint is known, and the running item's subscripts for this view leave out the access. */
 bool ek_footprint_covers(const ek_field *field, const ek_memory_access *access);

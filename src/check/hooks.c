@@ -2,8 +2,8 @@
  * which the linker puts in their place. The common cases of a kernel's access are decided here, with no further call.
  */
 #include "check/host.h"
+#include "check/permits.h"
 #include "check/unwritten.h"
-#include "check/windows.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -14,8 +14,8 @@
 
 /* The slower paths take an access in registers, so that the hooks end in jumps to them. */
 __attribute__((noinline)) static void check_shadow(uintptr_t address, size_t size, uintptr_t pc, ek_access_kind kind,
-                                                   bool updates, const ek_window *window) {
-  if (size) ek_check_in_window(window, &(ek_memory_access){address, size, pc, kind, updates});
+                                                   bool updates, const ek_permit *permit) {
+  if (size) ek_check_in_permit(permit, &(ek_memory_access){address, size, pc, kind, updates});
 }
 
 /* Records an access of one granule whose record has expired or is the strand's own, or finds that a concurrent record
@@ -35,17 +35,17 @@ ALWAYS_INLINE bool record_quickly(const ek_shadow *shadow, size_t k, uint32_t si
 }
 
 ALWAYS_INLINE void check_admitted(uintptr_t address, size_t size, uintptr_t pc, ek_access_kind kind, bool updates,
-                                  const ek_shortcut *shortcut, const ek_window *window) {
-  const ek_shadow *const shadow = window->shadow;
+                                  const ek_shortcut *shortcut, const ek_permit *permit) {
+  const ek_shadow *const shadow = permit->shadow;
   if (!shadow) return;
   const size_t offset = address - shadow->start;
   if (ek_is_surely_written(shadow->unwritten, offset, size)) {
-    if (!window->records) return;
+    if (!permit->records) return;
     if (size && size == shadow->granule && !(offset & (size - 1)) && shortcut->pc == pc &&
         record_quickly(shadow, offset >> __builtin_ctzl(size), shortcut->site, kind))
       return;
   }
-  check_shadow(address, size, pc, kind, updates, window);
+  check_shadow(address, size, pc, kind, updates, permit);
 }
 
 __attribute__((noinline)) static void check_closely(uintptr_t address, size_t size, uintptr_t pc, ek_access_kind kind,
@@ -55,31 +55,31 @@ __attribute__((noinline)) static void check_closely(uintptr_t address, size_t si
 }
 
 /* A helper that is not inlined may serve several views in turn, and so miss its shortcut every time. */
-__attribute__((noinline)) static void find_window(uintptr_t address, size_t size, uintptr_t pc, ek_access_kind kind,
+__attribute__((noinline)) static void find_permit(uintptr_t address, size_t size, uintptr_t pc, ek_access_kind kind,
                                                   bool updates) {
   ek_shortcut *const shortcut = &ek_shortcuts[pc % EK_SHORTCUTS];
-  const uint32_t number = ek_window_for(address, size, kind);
+  const uint32_t number = ek_permit_for(address, size, kind);
   if (!number) {
     check_closely(address, size, pc, kind, updates);
     return;
   }
-  shortcut->window = number * (uint32_t)sizeof(ek_window);
-  check_admitted(address, size, pc, kind, updates, shortcut, &ek_windows[number]);
+  shortcut->permit = number * (uint32_t)sizeof(ek_permit);
+  check_admitted(address, size, pc, kind, updates, shortcut, &ek_permits[number]);
 }
 
 ALWAYS_INLINE void check(const volatile void *pointer, size_t size, uintptr_t pc, ek_access_kind kind, bool updates) {
   const uintptr_t address = (uintptr_t)pointer;
   if (__builtin_expect(!ek_this_thread.takes_shortcuts, 0)) {
-    if (ek_this_thread.doubts || !ek_host_window_admits(address, size, pc))
+    if (ek_this_thread.doubts || !ek_host_permit_admits(address, size, pc))
       check_closely(address, size, pc, kind, updates);
     return;
   }
   const ek_shortcut *const shortcut = &ek_shortcuts[pc % EK_SHORTCUTS];
-  const ek_window *const window = (const ek_window *)(const void *)((const char *)ek_windows + shortcut->window);
-  if (__builtin_expect(ek_window_admits(window, address, size, kind), 1))
-    check_admitted(address, size, pc, kind, updates, shortcut, window);
+  const ek_permit *const permit = (const ek_permit *)(const void *)((const char *)ek_permits + shortcut->permit);
+  if (__builtin_expect(ek_permit_admits(permit, address, size, kind), 1))
+    check_admitted(address, size, pc, kind, updates, shortcut, permit);
   else
-    find_window(address, size, pc, kind, updates);
+    find_permit(address, size, pc, kind, updates);
 }
 
 /* Loads and stores. */

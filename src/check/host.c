@@ -1,14 +1,14 @@
-/* A block gets a window only while no command that has used it is pending. */
+/* A block gets a permit only while no command that has used it is pending. */
 #include "check/host.h"
 
 #include "check/launch.h"
 #include "check/order.h"
 #include "check/races.h"
 
-EK_PER_THREAD ek_host_window ek_host_windows[EK_HOST_WINDOWS];
+EK_PER_THREAD ek_host_permit ek_host_permits[EK_HOST_PERMITS];
 _Atomic uint64_t ek_host_generation = 1;
 
-static void check_block(ek_host_window *window, const ek_memory_access *access) {
+static void check_block(ek_host_permit *permit, const ek_memory_access *access) {
   static const char mistake[] = "device memory reached";
   ek_shadow *const shadow = ek_shadow_of(access);
   if (!shadow) return;
@@ -25,25 +25,25 @@ static void check_block(ek_host_window *window, const ek_memory_access *access) 
   const bool is_first = !ek_is_surely_written(shadow->unwritten, access->address - shadow->start, access->size);
   if (is_first) ek_unwritten_check(shadow, access);
   if (is_pending) return;
-  *window = (ek_host_window){ek_host_generation, shadow->start, shadow->size, shadow->unwritten,
+  *permit = (ek_host_permit){ek_host_generation, shadow->start, shadow->size, shadow->unwritten,
                              is_first && access->kind == EK_PLAIN_WRITE ? access->pc : 0};
 }
 
 void ek_check_host_access(const ek_memory_access *access) {
-  ek_host_window *const window = ek_host_window_of(access->pc);
-  if (!ek_this_thread.doubts && access->pc == window->first_writer &&
-      ek_host_window_holds(window, access->address, access->size)) {
-    ek_mark_written(window->unwritten, access->address - window->start, access->size);
+  ek_host_permit *const permit = ek_host_permit_of(access->pc);
+  if (!ek_this_thread.doubts && access->pc == permit->first_writer &&
+      ek_host_permit_holds(permit, access->address, access->size)) {
+    ek_mark_written(permit->unwritten, access->address - permit->start, access->size);
     return;
   }
   const uint64_t now = ek_host_generation;
   ek_span gap;
   const bool in_arena = ek_is_in_arena(access->address, &gap);
-  if (!in_arena) *window = (ek_host_window){.generation = now, .start = (uintptr_t)gap.start, .size = gap.size};
+  if (!in_arena) *permit = (ek_host_permit){.generation = now, .start = (uintptr_t)gap.start, .size = gap.size};
   if (!in_arena && !ek_this_thread.doubts) return;
   ek_checker_lock();
   if (ek_this_thread.doubts & EK_DOUBT_FIRST_WRITE) ek_first_write_follow(access);
   if (ek_this_thread.doubts & EK_DOUBT_INDEX) ek_index_follow(access);
-  if (in_arena) check_block(window, access);
+  if (in_arena) check_block(permit, access);
   ek_checker_unlock();
 }

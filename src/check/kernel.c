@@ -1,5 +1,5 @@
-/* Judging an access of a kernel that no window admits: is that memory within a GPU's reach, and has the kernel declared
- * it so? Each function returns the number of a window that admits the access, or EK_NO_WINDOW if it has reported a
+/* Judging an access of a kernel that no permit admits: is that memory within a GPU's reach, and has the kernel declared
+ * it so? Each function returns the number of a permit that admits the access, or EK_NO_PERMIT if it has reported a
  * mistake or has done the checking itself. */
 #include "check/footprint.h"
 #include "check/unwritten.h"
@@ -27,7 +27,7 @@ static uint32_t refuse(const char *mistake, const ek_shadow *shadow, const ek_me
                        const char *because, const char *remedy) {
   if (ek_is_news(mistake, access->pc))
     ek_report_access(mistake, access, ek_name_element(shadow, access).text, because, remedy);
-  return EK_NO_WINDOW;
+  return EK_NO_PERMIT;
 }
 
 /* Memory that is not Einkorn's. */
@@ -75,7 +75,7 @@ static ek_phrase name_host_memory(const ek_memory_access *access) {
 static uint32_t refuse_host_memory(const ek_shadow *shadow, const ek_memory_access *access) {
   enum { NULL_PAGE = 4096 };
   const char *const mistake = access->address < NULL_PAGE ? "null pointer" : "host memory reached";
-  if (!ek_is_news(mistake, access->pc)) return EK_NO_WINDOW;
+  if (!ek_is_news(mistake, access->pc)) return EK_NO_PERMIT;
   if (access->address < NULL_PAGE)
     ek_report_access(mistake, access, ek_phrase_of("address %#zx", (size_t)access->address).text, "",
                      "Allocate the view or the memory first.");
@@ -84,7 +84,7 @@ static uint32_t refuse_host_memory(const ek_shadow *shadow, const ek_memory_acce
         mistake, access, (shadow ? ek_name_element(shadow, access) : name_host_memory(access)).text,
         ek_phrase_of(", but it is in host memory, which %s cannot reach", ek_launch.exec->device->name).text,
         "Copy it to a view on that queue, and pass the view as a parameter or in an EK_STRUCT.");
-  return EK_NO_WINDOW;
+  return EK_NO_PERMIT;
 }
 
 /* The C library's macros for what a kernel may call read these. */
@@ -95,36 +95,36 @@ static bool is_of_the_c_library(uintptr_t address) {
 
 static uint32_t judge_global(const ek_mark_ *mark, const ek_memory_access *access) {
   static const char mistake[] = "write to an EK_GLOBAL";
-  if (!ek_writes(access->kind)) return ek_window_open_plain(EK_NO_WINDOW, (ek_span){mark->address, mark->size}, false);
+  if (!ek_writes(access->kind)) return ek_permit_open_plain(EK_NO_PERMIT, (ek_span){mark->address, mark->size}, false);
   if (ek_is_news(mistake, access->pc))
     ek_report_access(mistake, access, ek_phrase_of("global \"%s\"", mark->name).text, ", but a GPU has only a copy",
                      "Keep the value in a view, or make it the result of a reduction.");
-  return EK_NO_WINDOW;
+  return EK_NO_PERMIT;
 }
 
 /* A GPU has its own copy of each constant that a kernel names, but not of one that the host points it to. So there is
- * no window for a segment that an argument points into. */
+ * no permit for a segment that an argument points into. */
 static uint32_t judge_constant(uintptr_t start, size_t size, const ek_memory_access *access) {
   if (!search_values(start + size - 1, size - 1).field)
-    return ek_window_open_plain(EK_NO_WINDOW, (ek_span){(char *)start, size}, false);
-  return search_values(access->address, 0).field ? refuse_host_memory(NULL, access) : EK_NO_WINDOW;
+    return ek_permit_open_plain(EK_NO_PERMIT, (ek_span){(char *)start, size}, false);
+  return search_values(access->address, 0).field ? refuse_host_memory(NULL, access) : EK_NO_PERMIT;
 }
 
 static uint32_t judge_other_memory(const ek_memory_access *access) {
-  const ek_window *const partials = &ek_windows[EK_PARTIALS_WINDOW];
+  const ek_permit *const partials = &ek_permits[EK_PARTIALS_PERMIT];
   if (ek_within(partials->start, partials->limit[EK_PLAIN_READ], access)) {
     ek_report_result_update(access);
-    return EK_NO_WINDOW;
+    return EK_NO_PERMIT;
   }
   ek_span loan;
-  if (ek_find_loan(&loan, access->address)) return ek_window_open_plain(EK_NO_WINDOW, loan, true);
-  if (ek_launch.delivering) return EK_NO_WINDOW;
+  if (ek_find_loan(&loan, access->address)) return ek_permit_open_plain(EK_NO_PERMIT, loan, true);
+  if (ek_launch.delivering) return EK_NO_PERMIT;
   for (const ek_mark_ *mark = ek_launch.job->plan->site.unit; mark; mark = mark->next)
     if (mark->kind == EK_MARK_GLOBAL_ && ek_within((uintptr_t)mark->address, mark->size, access))
       return judge_global(mark, access);
   if (ek_writes(access->kind)) return refuse_host_memory(NULL, access);
   if (is_of_the_c_library(access->address))
-    return ek_window_open_plain(EK_NO_WINDOW, (ek_span){(char *)access->address, access->size}, false);
+    return ek_permit_open_plain(EK_NO_PERMIT, (ek_span){(char *)access->address, access->size}, false);
   uintptr_t start;
   size_t size;
   return ek_find_constants(&start, &size, access->address) ? judge_constant(start, size, access)
@@ -141,11 +141,11 @@ static uint32_t judge_scratch(const ek_memory_access *access) {
     return refuse("out of bounds", &ek_launch.scratch, access,
                   ek_phrase_of(", but it has %zu elements", bytes.size / view.element_size).text,
                   "Check the index, and the launch's ek_shape.");
-  ek_window window = ek_window_over(bytes, ALL_KINDS);
-  window.shadow = &ek_launch.scratch, window.records = true, window.field = field;
-  if (ek_view_in(ek_launch.member->args, field).data == view.data) return ek_window_open(&window);
-  ek_check_in_window(&window, access); /* it is another thread's */
-  return EK_NO_WINDOW;
+  ek_permit permit = ek_permit_over(bytes, ALL_KINDS);
+  permit.shadow = &ek_launch.scratch, permit.records = true, permit.field = field;
+  if (ek_view_in(ek_launch.member->args, field).data == view.data) return ek_permit_open(&permit);
+  ek_check_in_permit(&permit, access); /* it is another thread's */
+  return EK_NO_PERMIT;
 }
 
 /* Blocks. */
@@ -175,17 +175,17 @@ static bool may_be_written(const ek_shadow *shadow, ek_span bytes) {
 
 /* Reads need no records where any write would be a mistake of its own, and nothing outside the kernel can write. */
 static uint32_t open_view(ek_shadow *shadow, const ek_field *field) {
-  const uint32_t open = ek_window_of(field);
+  const uint32_t open = ek_permit_of(field);
   if (open) return open;
   const ek_span bytes = span_of(field);
   const uintptr_t start = ek_max_size((uintptr_t)bytes.start, shadow->start),
                   end = ek_min_size((uintptr_t)bytes.start + bytes.size, shadow->start + shadow->size);
-  ek_window window = ek_window_over((ek_span){(char *)start, end - start}, kinds_declared(field) & kinds_allowed_now());
-  window.field = field;
-  window.records = !ek_is_private(shadow, ek_launch.exec) || may_be_written(shadow, bytes);
-  window.shadow = window.records || shadow->unwritten ? shadow : NULL;
-  ek_footprint_confine(&window);
-  return ek_window_open(&window);
+  ek_permit permit = ek_permit_over((ek_span){(char *)start, end - start}, kinds_declared(field) & kinds_allowed_now());
+  permit.field = field;
+  permit.records = !ek_is_private(shadow, ek_launch.exec) || may_be_written(shadow, bytes);
+  permit.shadow = permit.records || shadow->unwritten ? shadow : NULL;
+  ek_footprint_confine(&permit);
+  return ek_permit_open(&permit);
 }
 
 /* For memory that the kernel reaches by a pointer, or by a view that is hidden in a value or an element. */
@@ -197,11 +197,11 @@ static uint32_t open_block(ek_shadow *shadow, const ek_memory_access *access) {
       if (ek_spans_overlap(bytes, span_of(field))) kinds &= kinds_declared(field);
     }
   }
-  ek_window window = ek_window_over(bytes, kinds);
-  window.shadow = shadow, window.records = true;
-  if (kinds >> access->kind & 1) return ek_window_open(&window);
-  ek_check_in_window(&window, access);
-  return EK_NO_WINDOW;
+  ek_permit permit = ek_permit_over(bytes, kinds);
+  permit.shadow = shadow, permit.records = true;
+  if (kinds >> access->kind & 1) return ek_permit_open(&permit);
+  ek_check_in_permit(&permit, access);
+  return EK_NO_PERMIT;
 }
 
 static uint32_t refuse_declared(const ek_shadow *shadow, const ek_field *field, const ek_memory_access *access) {
@@ -216,7 +216,7 @@ static uint32_t refuse_declared(const ek_shadow *shadow, const ek_field *field, 
 }
 
 static uint32_t refuse_footprint(const ek_shadow *shadow, const ek_memory_access *access) {
-  if (ek_launch.has_bad_index) return EK_NO_WINDOW;
+  if (ek_launch.has_bad_index) return EK_NO_PERMIT;
   return refuse("access outside the footprint", shadow, access,
                 ", but the kernel's source gives no view that element, and fusion relies on that",
                 "Stay within the views that are passed, and reach them by ek_at or a pointer. Do not hide an address "
@@ -241,12 +241,12 @@ static uint32_t judge_block(ek_shadow *shadow, const ek_memory_access *access) {
   FOR_EACH_FIELD(field) {
     const ek_span bytes = span_of(field);
     if (!ek_within((uintptr_t)bytes.start, bytes.size, access)) continue;
-    const bool permits = kinds_declared(field) >> access->kind & 1;
-    if (permits && ek_footprint_covers(field, access)) return open_view(shadow, field);
+    const bool allows = kinds_declared(field) >> access->kind & 1;
+    if (allows && ek_footprint_covers(field, access)) return open_view(shadow, field);
     const ek_any_view view = ek_view_in(ek_launch.job->args, field);
     ek_index subscripts[EK_MAX_RANK];
-    if (!permits && ek_find_element(subscripts, &view, access->address)) forbidding = field;
-    is_declared |= permits;
+    if (!allows && ek_find_element(subscripts, &view, access->address)) forbidding = field;
+    is_declared |= allows;
   }
   if (forbidding && !has_pointer_into(shadow) && !(is_declared && ek_launch.facts->footprint.known))
     return refuse_declared(shadow, forbidding, access);
@@ -256,7 +256,7 @@ static uint32_t judge_block(ek_shadow *shadow, const ek_memory_access *access) {
 static uint32_t judge(const ek_memory_access *access) {
   if (ek_is_in_arena(access->address, NULL)) {
     ek_shadow *const shadow = ek_shadow_of(access);
-    return shadow ? judge_block(shadow, access) : EK_NO_WINDOW;
+    return shadow ? judge_block(shadow, access) : EK_NO_PERMIT;
   }
   ek_span loan;
   const bool in_scratch = ek_launch.member && ek_launch_shadow_near(access->address) == &ek_launch.scratch;
@@ -268,12 +268,12 @@ void ek_check_kernel_access(const ek_memory_access *access) {
   if (doubts & EK_DOUBT_FIRST_WRITE) ek_first_write_follow(access);
   if (doubts & EK_DOUBT_INDEX) ek_index_follow(access);
 
-  uint32_t number = ek_window_for(access->address, access->size, access->kind);
-  const ek_field *const field = ek_windows[number].field;
+  uint32_t number = ek_permit_for(access->address, access->size, access->kind);
+  const ek_field *const field = ek_permits[number].field;
   if (!number ||
       (doubts & EK_DOUBT_FOOTPRINT && field && ek_field_is_view(field) && !ek_footprint_covers(field, access)))
     number = judge(access);
   if (!number) return;
-  ek_shortcuts[access->pc % EK_SHORTCUTS].window = number * (uint32_t)sizeof(ek_window);
-  ek_check_in_window(&ek_windows[number], access);
+  ek_shortcuts[access->pc % EK_SHORTCUTS].permit = number * (uint32_t)sizeof(ek_permit);
+  ek_check_in_permit(&ek_permits[number], access);
 }

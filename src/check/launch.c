@@ -4,9 +4,9 @@
 #include "base/describe.h"
 #include "check/footprint.h"
 #include "check/order.h"
+#include "check/permits.h"
 #include "check/strands.h"
 #include "check/unwritten.h"
-#include "check/windows.h"
 
 #include <string.h>
 
@@ -77,7 +77,7 @@ void ek_launch_end(void) {
     if (shadow) ek_unwritten_recover(shadow, bytes);
   }
   ek_shadow_clear(&ek_launch.scratch);
-  ek_windows_close(EK_NO_WINDOW + 1);
+  ek_permits_close(EK_NO_PERMIT + 1);
   ek_set_doubt(EK_DOUBT_FOOTPRINT, false);
   ek_set_in_kernel(false);
 }
@@ -85,7 +85,7 @@ void ek_launch_end(void) {
 static void begin_team(const ek_task_ *task) {
   ek_launch.row[0] = task->lo[0];
   ek_clock.column = 0;
-  ek_windows_move();
+  ek_permits_move();
   ek_footprint_sample();
   if (ek_launch.scratch.size) ek_unwritten_poison(&ek_launch.scratch);
 }
@@ -95,7 +95,7 @@ void ek_launch_step(ek_step step, const ek_task_ *task) {
   ek_strands_step(step, task);
   if (step == EK_STEP_LANE) {
     ek_launch.member = task;
-    if (ek_launch.scratch.size && task->args != thread_args) ek_windows_bind_scratch(thread_args = task->args);
+    if (ek_launch.scratch.size && task->args != thread_args) ek_permits_bind_scratch(thread_args = task->args);
     ek_team_rules_resume(&task->team);
   } else if (step == EK_STEP_PHASE) {
     ek_launch.scratch.expired = ek_clock.now; /* since no other team sees it */
@@ -106,7 +106,7 @@ void ek_launch_step(ek_step step, const ek_task_ *task) {
     ek_launch.provisional = false;
     ek_launch.delivering = step == EK_STEP_DELIVER;
     ek_set_doubt(EK_DOUBT_FOOTPRINT, false);
-    ek_windows_close(EK_FIRST_FREE_WINDOW);
+    ek_permits_close(EK_FIRST_FREE_PERMIT);
   }
 }
 
@@ -115,7 +115,7 @@ void ek_launch_row(const ek_task_ *task, ek_index number) {
   ek_launch.provisional = ek_launch.job->plan->kernel->pattern == EK_SCAN_ && !task->final;
   memcpy(ek_launch.row, task->lo, sizeof ek_launch.row);
   ek_strands_row(number);
-  ek_windows_move();
+  ek_permits_move();
 }
 
 void ek_checker_item_(void) {
@@ -138,15 +138,15 @@ void ek_launch_lend(ek_loan loan, ek_span bytes) {
     break;
   case EK_LOAN_STACK:
     if (!bytes.size) stack_top = (uintptr_t)bytes.start;
-    ek_window_open_plain(EK_STACK_WINDOW, bytes, true);
+    ek_permit_open_plain(EK_STACK_PERMIT, bytes, true);
     break;
-  case EK_LOAN_PARTIALS: ek_window_open_plain(EK_PARTIALS_WINDOW, bytes, true); break;
+  case EK_LOAN_PARTIALS: ek_permit_open_plain(EK_PARTIALS_PERMIT, bytes, true); break;
   case EK_LOAN_SCRATCH: ek_launch.scratch = (ek_shadow){.start = (uintptr_t)bytes.start, .size = bytes.size}; break;
   }
 }
 
 /* Between teams, and in a flat kernel, the code runs on the thread's own stack, and all of that below the launch is its
- * own. A member's stack always has a window. */
+ * own. A member's stack always has a permit. */
 bool ek_find_loan(ek_span *loan, uintptr_t address) {
   for (size_t k = 0; k < loan_count && k < MOST_LOANS; k++)
     if (address - (uintptr_t)loans[k].start < loans[k].size) {
@@ -155,7 +155,7 @@ bool ek_find_loan(ek_span *loan, uintptr_t address) {
     }
   enum { FURTHER_CALLS = 4096 };
   const uintptr_t here = (uintptr_t)__builtin_frame_address(0);
-  const ek_window *const member_stack = &ek_windows[EK_STACK_WINDOW];
+  const ek_permit *const member_stack = &ek_permits[EK_STACK_PERMIT];
   if (here - member_stack->start < member_stack->limit[EK_PLAIN_READ] || address < here || address >= stack_top)
     return false;
   *loan = (ek_span){(char *)here - FURTHER_CALLS, stack_top - here + FURTHER_CALLS};

@@ -43,8 +43,8 @@ static const char *remedy_for(ek_siblings siblings, ek_access_kind earlier, ek_a
 }
 
 static ek_phrase name_both(const char *actor, ek_cell earlier, uintptr_t pc, const ek_memory_access *later) {
-  return ek_phrase_of("%s %s, and %s %s", actor, ek_name_deed(ek_cell_kind(earlier), pc).text, ek_name_actor().text,
-                      ek_name_deed(later->kind, ek_users_pc(later->pc)).text);
+  return ek_phrase_of("%s %s, and %s %s", actor, ek_name_access(ek_cell_kind(earlier), pc).text, ek_name_actor().text,
+                      ek_name_access(later->kind, ek_users_pc(later->pc)).text);
 }
 
 static void report_race(const ek_shadow *shadow, const ek_memory_access *access, ek_cell earlier) {

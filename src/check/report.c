@@ -41,7 +41,7 @@ ek_phrase ek_phrase_of(const char *format, ...) {
   return phrase;
 }
 
-ek_phrase ek_name_deed(ek_access_kind kind, uintptr_t pc) {
+ek_phrase ek_name_access(ek_access_kind kind, uintptr_t pc) {
   static const char *const verbs[] = {"reads it", "writes it", "reads it atomically", "updates it atomically"};
   return ek_phrase_of("%s at %s", verbs[kind], ek_name_line(pc).text);
 }
@@ -93,7 +93,8 @@ void ek_report_mistake(const char *mistake, const char *line, const char *place,
 void ek_report_access(const char *mistake, const ek_memory_access *access, const char *place, const char *because,
                       const char *remedy) {
   const uintptr_t pc = ek_users_pc(access->pc);
-  const ek_phrase detail = ek_phrase_of("%s %s%s", ek_name_actor().text, ek_name_deed(access->kind, pc).text, because);
+  const ek_phrase detail =
+      ek_phrase_of("%s %s%s", ek_name_actor().text, ek_name_access(access->kind, pc).text, because);
   ek_report_mistake(mistake, ek_name_line(pc).text, place, detail.text, remedy);
 }
 

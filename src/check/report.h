@@ -12,7 +12,7 @@ typedef struct ek_phrase {
 ek_phrase ek_phrase_of(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* "reads it at heat.c:12". */
-ek_phrase ek_name_deed(ek_access_kind kind, uintptr_t pc);
+ek_phrase ek_name_access(ek_access_kind kind, uintptr_t pc);
 
 /* False if this mistake has been reported for this instruction already, so that the caller need not describe it. */
 bool ek_is_news(const char *mistake, uintptr_t pc);

@@ -18,7 +18,7 @@
 
 enum { WORTH_RETURNING = 1 << 15 };
 
-static ek_arena host_arena;
+static ek_sim_arena host_arena;
 static void *tree;
 
 /* Two that overlap compare equal. */
@@ -61,27 +61,27 @@ static void destroy(void *item) {
 }
 
 ek_status ek_shadows_start(void) {
-  if (ek_arena_open(&host_arena, ek_host_capacity(), EK_BLOCK_MARGIN)) return EK_OK;
+  if (ek_sim_arena_open(&host_arena, ek_host_capacity(), EK_BLOCK_MARGIN)) return EK_OK;
   return ek_error_set(EK_ERROR_MEMORY, "the checker cannot set up its memory. Raise ulimit -v.");
 }
 
 void ek_shadows_stop(void) {
   tdestroy(tree, destroy);
   tree = NULL;
-  ek_arena_close(&host_arena);
-  ek_forget_host_windows();
+  ek_sim_arena_close(&host_arena);
+  ek_forget_host_permits();
 }
 
 void *ek_host_block_allocate(size_t size) {
   ek_checker_lock();
-  void *const data = ek_arena_take(&host_arena, size);
+  void *const data = ek_sim_arena_take(&host_arena, size);
   ek_checker_unlock();
   return data;
 }
 
 void ek_host_block_deallocate(void *data, size_t size) {
   ek_checker_lock();
-  ek_arena_give(&host_arena, data, size);
+  ek_sim_arena_give(&host_arena, data, size);
   ek_checker_unlock();
 }
 
@@ -100,7 +100,7 @@ void ek_shadow_create(ek_span bytes, ek_place place, const char *label, const ek
   ek_checker_lock();
   for (ek_shadow *old; (old = find_overlapping(shadow)); destroy(old)) tdelete(old, &tree, compare);
   ek_checker_require(tsearch(shadow, &tree, compare));
-  ek_forget_host_windows();
+  ek_forget_host_permits();
   ek_checker_unlock();
 }
 
@@ -112,7 +112,7 @@ void ek_shadow_release(void *data, bool keeps_contents) {
   if (shadow && !shadow->released) {
     shadow->released = true;
     shadow->released_by = ek_library_caller();
-    ek_forget_host_windows();
+    ek_forget_host_permits();
     ek_shadow_clear(shadow);
     const size_t page = (size_t)sysconf(_SC_PAGESIZE);
     const uintptr_t first = ek_round_up(shadow->start, page), end = (shadow->start + shadow->size) / page * page;
@@ -124,7 +124,8 @@ void ek_shadow_release(void *data, bool keeps_contents) {
 bool ek_is_in_arena(uintptr_t address, ek_span *gap) {
   uintptr_t low = 0, high = UINTPTR_MAX;
   for (int number = 0; number <= EK_SIM_ARENAS; number++) {
-    const ek_span arena = number < EK_SIM_ARENAS ? ek_sim_arena(number) : (ek_span){host_arena.base, host_arena.size};
+    const ek_span arena =
+        number < EK_SIM_ARENAS ? ek_sim_arena_span(number) : (ek_span){host_arena.base, host_arena.size};
     const uintptr_t start = (uintptr_t)arena.start, end = start + arena.size;
     if (address - start < arena.size) return true;
     if (end <= address && end > low) low = end;

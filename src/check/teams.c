@@ -4,7 +4,7 @@
  */
 #include "backends/sim/team.h"
 #include "check/launch.h"
-#include "check/windows.h"
+#include "check/permits.h"
 
 #include <einkorn/kernel/exact.h>
 #include <string.h>
@@ -24,12 +24,12 @@ static member_loops members[EK_SIM_MOST_MEMBERS], *running;
 
 void ek_team_rules_resume(const ek_team *team) {
   running = &members[team->team_rank * team->vector_size + team->vector_rank];
-  ek_windows_guard_results(running->over_lanes.file != NULL);
+  ek_permits_guard_results(running->over_lanes.file != NULL);
 }
 
 void ek_team_rules_begin_member(void) {
   *running = (member_loops){0};
-  ek_windows_guard_results(false);
+  ek_permits_guard_results(false);
 }
 
 static const char *kind_of(const loop *which) {
@@ -86,7 +86,7 @@ static void check_locals(const loop *entered) {
 __attribute__((noinline)) static bool enter_or_leave(bool enters, loop *inside, int level, const char *file, int line) {
   *inside = (loop){enters ? file : NULL, line, (ek_level_)level};
   if (level == EK_THREADS_) return enters;
-  ek_windows_guard_results(enters);
+  ek_permits_guard_results(enters);
   ek_clock_begin(EK_STEP_LOOP);
   if (enters && ek_launch.facts->team_faults) check_locals(inside);
   return enters;

@@ -155,7 +155,7 @@ static void translate_c(ek_program *program, ek_text *code) {
   if (program->roots[EK_ROOT_ITEM]) ek_analyse_calls(program);
   if (program->refusals) return;
   for (size_t i = 0; i < program->definitions.count; i++) {
-    ek_object *const function = program->definitions.at[i];
+    ek_cobject *const function = program->definitions.at[i];
     if (function->body && !function->lowered) {
       ek_settle_order(function);
       ek_lower(function);

@@ -81,15 +81,15 @@ static bool exports(const void *inside, const char *name) {
 }
 
 /* Within one module a strong definition beats a weak one, and otherwise the first in the link does. */
-static ek_object *definition_in(ek_program *program, const void *module, const ek_object *wanted) {
+static ek_cobject *definition_in(ek_program *program, const void *module, const ek_cobject *wanted) {
   const size_t room = copy_list(NULL, 0);
   const ek_mark_ **const units = ek_arena_allocate(&program->arena, room * sizeof *units);
   const size_t count = copy_list(units, room);
-  ek_object *best = NULL;
+  ek_cobject *best = NULL;
   for (size_t i = count < room ? count : room; i-- > 0 && (!best || best->is_weak);) {
     if (!units[i] || !may_define(units[i], wanted->name->text) || module_of(units[i]) != module) continue;
     const ek_unit *const unit = ek_unit_like(wanted->unit, units[i]);
-    ek_object *const found = unit->host.cplusplus ? NULL : ek_find_object(unit, wanted->name->text, false);
+    ek_cobject *const found = unit->host.cplusplus ? NULL : ek_find_object(unit, wanted->name->text, false);
     const bool is_inline_only = found && found->body_tokens && found->only_inline;
     if (found && found->defined && found->storage == EK_STORAGE_EXTERN && !is_inline_only && (!best || !found->is_weak))
       best = found;
@@ -97,10 +97,10 @@ static ek_object *definition_in(ek_program *program, const void *module, const e
   return best;
 }
 
-ek_object *ek_link_object(ek_program *program, ek_object *object) {
+ek_cobject *ek_link_object(ek_program *program, ek_cobject *object) {
   const void *const inside = object->unit->marks, *const own = module_of(inside);
   const char *const name = object->name->text;
-  ek_object *const nearby = definition_in(program, own, object);
+  ek_cobject *const nearby = definition_in(program, own, object);
   if (nearby && !exports(inside, name)) return nearby;
   const void *const exporter = exporter_of(name, inside);
   return !exporter || exporter == own ? nearby : definition_in(program, exporter, object);

@@ -5,12 +5,12 @@
 
 #include "frontend/parse/tree.h"
 
-typedef EK_LIST(ek_object *) ek_object_list;
+typedef EK_LIST(ek_cobject *) ek_object_list;
 
 /* What is known of a function or a static variable that the kernel reaches. */
 typedef struct ek_reached {
-  ek_object *definition; /* what this declaration stands for, which may be itself; or NULL if nothing does */
-  ek_object_list uses;   /* the definitions that its body or initialiser names */
+  ek_cobject *definition; /* what this declaration stands for, which may be itself; or NULL if nothing does */
+  ek_object_list uses;    /* the definitions that its body or initialiser names */
   size_t frame_bytes, stack_bytes;
   bool address_taken, calls_pointers, recursive;
   bool writes; /* through a pointer, itself or in what it calls */
@@ -32,8 +32,8 @@ typedef struct ek_program {
   ek_unit *unit;
   unsigned visit;
 
-  ek_object *roots[EK_ROOT_COUNT];
-  ek_object *body; /* the function that the user's braces make, or NULL */
+  ek_cobject *roots[EK_ROOT_COUNT];
+  ek_cobject *body; /* the function that the user's braces make, or NULL */
   const ek_ctype *arguments, *accumulator;
   ek_object_list definitions;     /* in the order that they were reached */
   ek_object_list reached_globals; /* the EK_GLOBALs among them */
@@ -45,10 +45,10 @@ typedef struct ek_program {
   ek_add_refusals(&(program)->arena, &(program)->refusals, \
                   ek_refusal_at(&(program)->arena, (token)->file->name, (token)->line, __VA_ARGS__))
 
-static inline ek_object *ek_definition_of(const ek_object *object) { return object->reached->definition; }
+static inline ek_cobject *ek_definition_of(const ek_cobject *object) { return object->reached->definition; }
 
 /* A function that has no body here, because the device compiler or a header of device/ has it. */
-static inline bool ek_is_intrinsic(const ek_object *object) {
+static inline bool ek_is_intrinsic(const ek_cobject *object) {
   return object->library && !object->defined && object->type->kind == EK_T_FUNCTION;
 }
 
@@ -79,7 +79,7 @@ void ek_translate_merge(ek_program *program, const ek_translation *const *member
 /* linker.c */
 
 /* The definition that the host's linker would choose for a name with external linkage, or NULL if no region has it. */
-ek_object *ek_link_object(ek_program *program, ek_object *object);
+ek_cobject *ek_link_object(ek_program *program, ek_cobject *object);
 
 /* Counts the changes to the set of translation units. */
 unsigned ek_units_generation(void);
@@ -105,7 +105,7 @@ bool ek_receives_pointer(const ek_program *program);
 void ek_analyse_calls(ek_program *program);
 
 /* Warns of operands whose order C leaves open and that matters, and puts a call's in the host's order. */
-void ek_settle_order(ek_object *function);
+void ek_settle_order(ek_cobject *function);
 
 /* Finds the footprint, the loops and the integers that steer them. */
 void ek_analyse_accesses(ek_program *program);
@@ -128,7 +128,7 @@ bool ek_jumps_to(const ek_node *statement, const ek_label *label);
 /* emit/ */
 
 /* Sets the lowered body, which has no statement expressions and no needless copies. */
-void ek_lower(ek_object *function);
+void ek_lower(ek_cobject *function);
 
 /* Appends the body of namespace ek_user. */
 void ek_emit(ek_program *program, ek_text *text);

@@ -78,7 +78,7 @@ typedef struct ek_symbol {
   struct ek_binding *binding, *tag;                 /* the innermost of each */
   struct ek_binding *library_binding, *library_tag; /* which those hide */
   struct ek_label *label;
-  struct ek_object *object;  /* of a string literal, or with this name and linkage */
+  struct ek_cobject *object; /* of a string literal, or with this name and linkage */
   const ek_refusal *missing; /* why it has no declaration, if a reason is known */
   bool overridden;           /* the host has a definition that `missing` hides, so the C library's will not do */
 

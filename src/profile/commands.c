@@ -81,7 +81,9 @@ static void finish(ek_timer *timer, double begin, double end) {
 static void begin_kernel(pending *self, const ek_exec *exec, const ek_job *job) {
   const double one_core = 25e9; /* about the most bytes a second that one gets from memory */
   const ek_backend *const backend = exec->backend;
-  const ek_processor processor = !backend->discrete ? EK_REAL_CPU : backend->dialect ? EK_REAL_GPU : EK_IMAGINED_GPU;
+  const ek_processor_kind processor = !backend->discrete ? EK_REAL_CPU
+                                      : backend->dialect ? EK_REAL_GPU
+                                                         : EK_IMAGINED_GPU;
   ek_findings_begin(&self->findings, job, exec, processor);
   self->timing.findings = &self->findings;
   self->timing.peak_bandwidth = self->most_bandwidth = exec->device->peak_bandwidth;

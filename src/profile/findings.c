@@ -47,7 +47,7 @@ static double gpu_threads(const ek_job *job) {
   return (double)job->count * fmax(members, (double)AUTOMATIC_TEAM);
 }
 
-void ek_findings_begin(ek_findings *findings, const ek_job *job, const ek_exec *exec, ek_processor processor) {
+void ek_findings_begin(ek_findings *findings, const ek_job *job, const ek_exec *exec, ek_processor_kind processor) {
   *findings = (ek_findings){.plan = job->plan,
                             .processor = processor,
                             .survey = ek_survey_of(job, !exec->backend->discrete),

@@ -17,12 +17,12 @@ typedef enum ek_finding {
 } ek_finding;
 
 /* The processor that a launch is judged for. An imagined GPU is that of `sim` or 'verify', where times say nothing. */
-typedef enum ek_processor { EK_REAL_CPU, EK_REAL_GPU, EK_IMAGINED_GPU } ek_processor;
+typedef enum ek_processor_kind { EK_REAL_CPU, EK_REAL_GPU, EK_IMAGINED_GPU } ek_processor_kind;
 
 typedef struct ek_findings {
   unsigned found; /* a bit for each ek_finding */
   const ek_plan *plan;
-  ek_processor processor;
+  ek_processor_kind processor;
   ek_survey survey;
   ek_index items;
   int concurrency;
@@ -39,7 +39,7 @@ typedef struct ek_findings {
 bool ek_is_einkorns_kernel(const ek_plan *plan);
 
 /* Surveys a job that is about to be submitted or verified, and listens on this thread for its spills. */
-void ek_findings_begin(ek_findings *findings, const ek_job *job, const ek_exec *exec, ek_processor processor);
+void ek_findings_begin(ek_findings *findings, const ek_job *job, const ek_exec *exec, ek_processor_kind processor);
 
 /* Adds what kept a CPU from vectorising the job, some of which is known only once it has run. */
 void ek_findings_after_run(ek_findings *findings, const ek_job *job);

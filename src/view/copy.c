@@ -49,7 +49,7 @@ static ek_index count_words(const ek_transfer *transfer) {
 /* The loop that is contiguous in the source, if the innermost is another and tiles would pay; else -1. */
 static int loop_to_transpose(const ek_transfer *transfer) {
   const int last = transfer->depth - 1;
-  const ek_loop inner = transfer->loop[last];
+  const ek_transfer_loop inner = transfer->loop[last];
   if (inner.to != transfer->run || inner.from == transfer->run || inner.count < NARROWEST_TILE) return -1;
   for (int k = 0; k < last; k++)
     if (transfer->loop[k].from == transfer->run && transfer->loop[k].count >= NARROWEST_TILE) return k;

@@ -6,7 +6,7 @@
 
 static void advance(ek_bytes *bytes, ek_index distance) { bytes->data = (char *)bytes->data + distance; }
 
-static void insert_loop(ek_transfer *transfer, ek_loop loop) {
+static void insert_loop(ek_transfer *transfer, ek_transfer_loop loop) {
   int k = transfer->depth++;
   for (; k && transfer->loop[k - 1].to < loop.to; k--) transfer->loop[k] = transfer->loop[k - 1];
   transfer->loop[k] = loop;
@@ -17,8 +17,8 @@ static void insert_loop(ek_transfer *transfer, ek_loop loop) {
 static void merge_loops(ek_transfer *transfer) {
   int depth = 0;
   for (int k = 0; k < transfer->depth; k++) {
-    ek_loop loop = transfer->loop[k];
-    const ek_loop *const outer = depth ? &transfer->loop[depth - 1] : NULL;
+    ek_transfer_loop loop = transfer->loop[k];
+    const ek_transfer_loop *const outer = depth ? &transfer->loop[depth - 1] : NULL;
     if (outer && outer->to == loop.count * loop.to && outer->from == loop.count * loop.from) {
       loop.count *= outer->count;
       depth--;
@@ -35,11 +35,11 @@ ek_transfer ek_transfer_between(const ek_any_view *to, const ek_any_view *from) 
   ek_transfer transfer = {.to = ek_bytes_of(to), .from = ek_bytes_of(from), .run = size};
   for (int d = 0; d < to->rank; d++) {
     if (to->extent[d] == 1 || to->stride[d] == 0) continue;
-    ek_loop loop = {to->extent[d], to->stride[d] * size, from->stride[d] * size};
+    ek_transfer_loop loop = {to->extent[d], to->stride[d] * size, from->stride[d] * size};
     if (loop.to < 0) {
       advance(&transfer.to, (loop.count - 1) * loop.to);
       advance(&transfer.from, (loop.count - 1) * loop.from);
-      loop = (ek_loop){loop.count, -loop.to, -loop.from};
+      loop = (ek_transfer_loop){loop.count, -loop.to, -loop.from};
     }
     insert_loop(&transfer, loop);
   }
@@ -54,7 +54,7 @@ static bool shifted_copies_meet(const ek_transfer *transfer, int k, ek_index dis
   for (int inner = k + 1; inner < transfer->depth; inner++)
     inner_span += (transfer->loop[inner].count - 1) * transfer->loop[inner].to;
   if (k == transfer->depth) return distance < inner_span;
-  const ek_loop loop = transfer->loop[k];
+  const ek_transfer_loop loop = transfer->loop[k];
   if (loop.to < inner_span) return true;
   const ek_index steps = distance / loop.to, rest = distance % loop.to;
   return (steps < loop.count && shifted_copies_meet(transfer, k + 1, rest)) ||
@@ -66,7 +66,7 @@ bool ek_transfer_overlaps(const ek_transfer *transfer) {
   ek_index to_end = transfer->run, from_start = distance, from_end = distance + transfer->run;
   bool same_strides = true;
   for (int k = 0; k < transfer->depth; k++) {
-    const ek_loop loop = transfer->loop[k];
+    const ek_transfer_loop loop = transfer->loop[k];
     to_end += (loop.count - 1) * loop.to;
     *(loop.from < 0 ? &from_start : &from_end) += (loop.count - 1) * loop.from;
     same_strides &= loop.to == loop.from;
@@ -83,12 +83,12 @@ ek_index ek_transfer_word_size(const ek_transfer *transfer) {
 
 void ek_transfer_split_run(ek_transfer *transfer, ek_index word_size) {
   if (transfer->run > word_size)
-    transfer->loop[transfer->depth++] = (ek_loop){transfer->run / word_size, word_size, word_size};
+    transfer->loop[transfer->depth++] = (ek_transfer_loop){transfer->run / word_size, word_size, word_size};
   transfer->run = word_size;
 }
 
 void ek_transfer_move_loop(ek_transfer *transfer, int k, int place) {
-  const ek_loop loop = transfer->loop[k];
+  const ek_transfer_loop loop = transfer->loop[k];
   for (const int step = place > k ? 1 : -1; k != place; k += step) transfer->loop[k] = transfer->loop[k + step];
   transfer->loop[place] = loop;
 }
@@ -107,12 +107,12 @@ static ek_status launch_boxes(ek_exec *exec, ek_transfer *transfer, int k, int o
     return status;
   }
   /* Spare dimensions repeat the innermost strides, so that the launch reads no layout into them. */
-  const ek_loop innermost =
-      transfer->depth ? transfer->loop[transfer->depth - 1] : (ek_loop){1, transfer->run, transfer->run};
+  const ek_transfer_loop innermost =
+      transfer->depth ? transfer->loop[transfer->depth - 1] : (ek_transfer_loop){1, transfer->run, transfer->run};
   ek_any_view to = ek_any_shape(EK_TYPE_OTHER, (size_t)transfer->run, EK_BOX_RANK, NULL), from = to;
   for (int d = 0; d < EK_BOX_RANK; d++) {
     const int loop_number = transfer->depth - EK_BOX_RANK + d;
-    const ek_loop loop = loop_number < 0 ? innermost : transfer->loop[loop_number];
+    const ek_transfer_loop loop = loop_number < 0 ? innermost : transfer->loop[loop_number];
     to.extent[d] = from.extent[d] = loop_number < 0 ? 1 : loop.count;
     to.stride[d] = loop.to / transfer->run;
     from.stride[d] = loop.from / transfer->run;

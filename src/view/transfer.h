@@ -8,9 +8,9 @@
 enum { EK_WIDEST_WORD = 16 };
 
 /* The strides are in bytes. */
-typedef struct ek_loop {
+typedef struct ek_transfer_loop {
   ek_index count, to, from;
-} ek_loop;
+} ek_transfer_loop;
 
 /* The loops go forward through the destination, outermost first, and each counts at least 2. The innermost moves `run`
  * contiguous bytes at each step. */
@@ -18,7 +18,7 @@ typedef struct ek_transfer {
   ek_bytes to, from;
   ek_index run;
   int depth;
-  ek_loop loop[EK_MAX_RANK + 1];
+  ek_transfer_loop loop[EK_MAX_RANK + 1];
 } ek_transfer;
 
 /* For views of equal extents that are not empty. Dimensions that stand still in the destination are dropped. */

@@ -13,7 +13,7 @@ static void check(const void *file, size_t size) {
   ek_text bytes = {0};
   ek_archive_encode(&bytes, &archive);
   if (bytes.length != size || ek_archive_decode(&again, bytes.data, bytes.length)) abort();
-  for (const ek_member *member = archive.first; member; member = member->next)
+  for (const ek_archive_member *member = archive.first; member; member = member->next)
     if (!ek_archive_has(&again, member)) abort();
   ek_text_free(&bytes);
   ek_archive_free(&archive);

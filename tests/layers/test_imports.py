@@ -111,6 +111,15 @@ class Imports(unittest.TestCase):
             }
             self.assertEqual(upward, set())
 
+    def test_no_two_headers_name_a_type_alike(self):
+        """A debugger would show either, and no file could include both."""
+        owners = {}
+        for header in [*SRC.rglob("*.h"), *(SRC.parent / "include").rglob("*.h")]:
+            for name in re.findall(r"^(?:typedef )?(?:struct|union|enum) (ek_\w+) \{", code_of(header), re.MULTILINE):
+                owners.setdefault(name, set()).add(str(header.relative_to(SRC.parent)))
+        self.assertIn("ek_window", owners)
+        self.assertEqual({name: headers for name, headers in owners.items() if len(headers) > 1}, {})
+
     def test_the_shared_gpu_code_uses_no_vendors_interface(self):
         vendors = re.compile(r"\b(ek_cu_|ek_cu\.|ek_cuda|EK_CU|ek_nvrtc|ek_hip|EK_HIP|ek_cl\b|EK_CL_|__builtin_amdgcn|__spirv|asm\b)")
         files = [path for path in (SRC / "backends/gpu").rglob("*") if path.is_file()]

@@ -2,8 +2,9 @@
 #include "backends/gpu/archive.h"
 #include "support.h"
 
-static const ek_member variant = {.key = 7, .kind = EK_MEMBER_VARIANT, .name = "axpy", .data = "\1\0\2", .size = 3};
-static const ek_member image = {.key = 5, .kind = EK_MEMBER_IMAGE, .name = "sm_90", .data = "code", .size = 4};
+static const ek_archive_member variant = {
+    .key = 7, .kind = EK_MEMBER_VARIANT, .name = "axpy", .data = "\1\0\2", .size = 3};
+static const ek_archive_member image = {.key = 5, .kind = EK_MEMBER_IMAGE, .name = "sm_90", .data = "code", .size = 4};
 
 #define ZEROS7 "\0\0\0\0\0\0\0"
 static const char members[] = "\7" ZEROS7 "\0" ZEROS7 "\1\0\0\0\5\0\0\0\3" ZEROS7 "axpy\0\1\0\2"

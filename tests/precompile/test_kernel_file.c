@@ -146,7 +146,7 @@ static void a_stale_file_never_runs(void **state) {
 static void a_missing_kernel_is_named(void **state) {
   (void)state;
   ek_archive other = {0};
-  ek_archive_add(&other, &(ek_member){.kind = EK_MEMBER_IMAGE, .name = "sm_90", .data = "x", .size = 1}, 1);
+  ek_archive_add(&other, &(ek_archive_member){.kind = EK_MEMBER_IMAGE, .name = "sm_90", .data = "x", .size = 1}, 1);
   assert_ok(ek_archive_write(&other, ek_test_path("other")));
   ek_archive_free(&other);
   const ek_test_outcome outcome = run(NO_NVRTC, setting("EINKORN_KERNELS", ek_test_path("other")));

@@ -33,8 +33,8 @@ static void blocks_never_overlap_and_holes_rejoin(void **state) {
     size_t size;
   } slots[SLOTS];
   ek_test_rng rng = {8};
-  ek_arena arena;
-  assert_true(ek_arena_open(&arena, SIZE, 0));
+  ek_sim_arena arena;
+  assert_true(ek_sim_arena_open(&arena, SIZE, 0));
   for (int step = 0; step < 21 * SLOTS; step++) {
     const bool emptying = step >= 20 * SLOTS;
     const int k = emptying ? step % SLOTS : (int)ek_test_between(&rng, 0, SLOTS);
@@ -42,19 +42,19 @@ static void blocks_never_overlap_and_holes_rejoin(void **state) {
       size_t intact = 0;
       while (intact < slots[k].size && slots[k].data[intact] == k % 251) intact++;
       assert_int_equal(intact, slots[k].size);
-      ek_arena_give(&arena, slots[k].data, slots[k].size);
+      ek_sim_arena_give(&arena, slots[k].data, slots[k].size);
       slots[k].data = NULL;
     } else if (!emptying) {
       slots[k].size = (size_t)ek_test_between(&rng, 0, 3000);
-      assert_non_null(slots[k].data = ek_arena_take(&arena, slots[k].size));
+      assert_non_null(slots[k].data = ek_sim_arena_take(&arena, slots[k].size));
       assert_int_equal((uintptr_t)slots[k].data % 256, 0);
       memset(slots[k].data, k % 251, slots[k].size);
     }
   }
-  assert_null(ek_arena_take(&arena, SIZE_MAX));
-  assert_ptr_equal(ek_arena_take(&arena, SIZE - 1), arena.base);
-  assert_null(ek_arena_take(&arena, 1));
-  ek_arena_close(&arena);
+  assert_null(ek_sim_arena_take(&arena, SIZE_MAX));
+  assert_ptr_equal(ek_sim_arena_take(&arena, SIZE - 1), arena.base);
+  assert_null(ek_sim_arena_take(&arena, 1));
+  ek_sim_arena_close(&arena);
 }
 
 static void each_space_is_where_it_says(void **state) {

@@ -32,9 +32,9 @@ typedef struct member_header {
 
 /* In memory. */
 
-static void insert(ek_archive *archive, const ek_member *member) {
+static void insert(ek_archive *archive, const ek_archive_member *member) {
   const size_t name_size = strlen(member->name) + 1;
-  ek_member *const copy = malloc(sizeof *copy + member->size + name_size);
+  ek_archive_member *const copy = malloc(sizeof *copy + member->size + name_size);
   archive->failed |= !copy;
   if (!copy) return;
   *copy = *member;
@@ -45,7 +45,7 @@ static void insert(ek_archive *archive, const ek_member *member) {
   ek_table_insert(&archive->table, &copy->link, ek_table_hash(0, &copy->key, sizeof copy->key));
 }
 
-static int compare(const ek_member *a, const ek_member *b) {
+static int compare(const ek_archive_member *a, const ek_archive_member *b) {
   if (a->kind != b->kind) return a->kind < b->kind ? -1 : 1;
   if (a->key != b->key) return a->key < b->key ? -1 : 1;
   if (a->size != b->size) return a->size < b->size ? -1 : 1;
@@ -53,25 +53,28 @@ static int compare(const ek_member *a, const ek_member *b) {
   return names ? names : memcmp(a->data, b->data, a->size);
 }
 
-const ek_member *ek_archive_find(ek_archive *archive, ek_member_kind kind, ek_digest key, const ek_member *after) {
+const ek_archive_member *ek_archive_find(ek_archive *archive, ek_archive_member_kind kind, ek_digest key,
+                                         const ek_archive_member *after) {
   ek_link *link = after ? after->link.next : ek_table_chain(&archive->table, ek_table_hash(0, &key, sizeof key));
   for (; link; link = link->next) {
-    const ek_member *const member = EK_ITEM_OF(link, ek_member, link);
+    const ek_archive_member *const member = EK_ITEM_OF(link, ek_archive_member, link);
     if (member->kind == kind && member->key == key) return member;
   }
   return NULL;
 }
 
 /* Whether there is an equal member, or `most` with this kind and key. */
-static bool has_enough(ek_archive *archive, const ek_member *member, size_t most) {
-  for (const ek_member *known = NULL; (known = ek_archive_find(archive, member->kind, member->key, known));)
+static bool has_enough(ek_archive *archive, const ek_archive_member *member, size_t most) {
+  for (const ek_archive_member *known = NULL; (known = ek_archive_find(archive, member->kind, member->key, known));)
     if (!--most || !compare(known, member)) return true;
   return false;
 }
 
-bool ek_archive_has(ek_archive *archive, const ek_member *member) { return has_enough(archive, member, SIZE_MAX); }
+bool ek_archive_has(ek_archive *archive, const ek_archive_member *member) {
+  return has_enough(archive, member, SIZE_MAX);
+}
 
-void ek_archive_add(ek_archive *archive, const ek_member *member, size_t most) {
+void ek_archive_add(ek_archive *archive, const ek_archive_member *member, size_t most) {
   static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
   pthread_mutex_lock(&lock);
   if (!has_enough(archive, member, most)) insert(archive, member);
@@ -80,27 +83,28 @@ void ek_archive_add(ek_archive *archive, const ek_member *member, size_t most) {
 
 void ek_archive_free(ek_archive *archive) {
   ek_table_free(&archive->table);
-  for (ek_member *member = archive->first, *next = NULL; member; member = next) next = member->next, free(member);
+  for (ek_archive_member *member = archive->first, *next = NULL; member; member = next)
+    next = member->next, free(member);
   *archive = (ek_archive){0};
 }
 
 /* Writing. */
 
 static int compare_listed(const void *a, const void *b) {
-  return compare(*(const ek_member *const *)a, *(const ek_member *const *)b);
+  return compare(*(const ek_archive_member *const *)a, *(const ek_archive_member *const *)b);
 }
 
 void ek_archive_encode(ek_text *bytes, const ek_archive *archive) {
   file_header header = {.version = FORMAT_VERSION};
-  const ek_member **const sorted = (const ek_member **)calloc(archive->table.count + 1, sizeof *sorted);
+  const ek_archive_member **const sorted = (const ek_archive_member **)calloc(archive->table.count + 1, sizeof *sorted);
   bytes->failed |= !sorted || archive->failed;
   if (!sorted) return;
-  for (const ek_member *member = archive->first; member; member = member->next) sorted[header.count++] = member;
+  for (const ek_archive_member *member = archive->first; member; member = member->next) sorted[header.count++] = member;
   qsort((void *)sorted, header.count, sizeof *sorted, compare_listed);
 
   const size_t start = bytes->length;
   ek_text_append(bytes, (const char *)&header, sizeof header);
-  for (const ek_member **member = sorted; *member; member++) {
+  for (const ek_archive_member **member = sorted; *member; member++) {
     const member_header head = {(*member)->key, (*member)->kind, (uint32_t)strlen((*member)->name) + 1,
                                 (*member)->size};
     ek_text_append(bytes, (const char *)&head, sizeof head);
@@ -145,7 +149,7 @@ static ek_status read_header(file_header *header, const void *start, size_t size
 }
 
 /* Takes one member from the front of the bytes. False if they do not begin with one. */
-static bool take_member(ek_member *member, const char **bytes, size_t *size) {
+static bool take_member(ek_archive_member *member, const char **bytes, size_t *size) {
   member_header head;
   if (*size < sizeof head) return false;
   memcpy(&head, *bytes, sizeof head);
@@ -154,11 +158,11 @@ static bool take_member(ek_member *member, const char **bytes, size_t *size) {
   if (head.kind != EK_MEMBER_VARIANT && head.kind != EK_MEMBER_IMAGE) return false;
   if (head.name_size > left || strnlen(name, head.name_size) + 1 != head.name_size) return false;
   if (!head.data_size || head.data_size > left - head.name_size) return false;
-  *member = (ek_member){.key = head.key,
-                        .kind = (ek_member_kind)head.kind,
-                        .name = name,
-                        .data = name + head.name_size,
-                        .size = head.data_size};
+  *member = (ek_archive_member){.key = head.key,
+                                .kind = (ek_archive_member_kind)head.kind,
+                                .name = name,
+                                .data = name + head.name_size,
+                                .size = head.data_size};
   *bytes = name + head.name_size + head.data_size;
   *size = left - head.name_size - head.data_size;
   return true;
@@ -172,7 +176,7 @@ ek_status ek_archive_decode(ek_archive *archive, const void *bytes, size_t size)
   size -= sizeof header;
   if (header.checksum != ek_digest_bytes(EK_DIGEST_START, rest, size))
     return ek_error_set(EK_ERROR_FORMAT, "it is damaged: its checksum is wrong. Copy or make it again.");
-  for (ek_member member; take_member(&member, &rest, &size);) insert(archive, &member);
+  for (ek_archive_member member; take_member(&member, &rest, &size);) insert(archive, &member);
   if (archive->failed)
     status = run_out_of_memory();
   else if (size || archive->table.count != header.count)

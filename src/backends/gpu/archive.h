@@ -9,39 +9,40 @@
 
 #include <einkorn/kernel/status.h>
 
-typedef enum ek_member_kind {
+typedef enum ek_archive_member_kind {
   EK_MEMBER_VARIANT = 1, /* the key is a kernel's signature, the name is the kernel's, and the data are traits */
   EK_MEMBER_IMAGE        /* the key is a digest of the source, and the name is the architecture */
-} ek_member_kind;
+} ek_archive_member_kind;
 
-typedef struct ek_member {
+typedef struct ek_archive_member {
   ek_digest key;
-  ek_member_kind kind;
+  ek_archive_member_kind kind;
   const char *name;
   const void *data;
   size_t size;
 
   /* The archive's own. */
   ek_link link;
-  struct ek_member *next;
-} ek_member;
+  struct ek_archive_member *next;
+} ek_archive_member;
 
 /* All zeros is the empty archive. Running out of memory is sticky, and reported when the archive is written. */
 typedef struct ek_archive {
   ek_table table;
-  ek_member *first;
+  ek_archive_member *first;
   bool failed;
 } ek_archive;
 
 /* Copies the member in, unless it is there already or `most` others have its kind and key. Any number of threads may
  * add at once, while none reads. */
-void ek_archive_add(ek_archive *archive, const ek_member *member, size_t most);
+void ek_archive_add(ek_archive *archive, const ek_archive_member *member, size_t most);
 
 /* The next member with this kind and key, or NULL. `after` is NULL for the first. */
-const ek_member *ek_archive_find(ek_archive *archive, ek_member_kind kind, ek_digest key, const ek_member *after);
+const ek_archive_member *ek_archive_find(ek_archive *archive, ek_archive_member_kind kind, ek_digest key,
+                                         const ek_archive_member *after);
 
 /* Whether it has a member of the same kind, key, name and data. */
-bool ek_archive_has(ek_archive *archive, const ek_member *member);
+bool ek_archive_has(ek_archive *archive, const ek_archive_member *member);
 
 void ek_archive_free(ek_archive *archive);
 

@@ -66,11 +66,11 @@ static ek_status find_image(ek_image *image, compilation *work, bool only_read) 
 }
 
 static void collect(const ek_image *image, const compilation *work) {
-  const ek_member member = {.key = work->source_key,
-                            .kind = EK_MEMBER_IMAGE,
-                            .name = work->target->arch,
-                            .data = image->data,
-                            .size = image->size};
+  const ek_archive_member member = {.key = work->source_key,
+                                    .kind = EK_MEMBER_IMAGE,
+                                    .name = work->target->arch,
+                                    .data = image->data,
+                                    .size = image->size};
   ek_archive_add(work->target->collected, &member, SIZE_MAX);
 }
 

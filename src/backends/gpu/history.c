@@ -34,17 +34,17 @@ ek_digest ek_signature_of(const ek_kernel_ *kernel) {
   return digest_file_name(digest_file_name(digest, kernel->file), last ? last->file : "");
 }
 
-ek_member ek_variant_member(const ek_plan *plan, const ek_traits *traits) {
-  return (ek_member){.key = ek_signature_of(plan->kernel),
-                     .kind = EK_MEMBER_VARIANT,
-                     .name = plan->site.name,
-                     .data = traits,
-                     .size = ek_traits_size(traits)};
+ek_archive_member ek_variant_member(const ek_plan *plan, const ek_traits *traits) {
+  return (ek_archive_member){.key = ek_signature_of(plan->kernel),
+                             .kind = EK_MEMBER_VARIANT,
+                             .name = plan->site.name,
+                             .data = traits,
+                             .size = ek_traits_size(traits)};
 }
 
 void ek_history_note(const ek_plan *plan, const ek_traits *traits, bool on_gpu) {
   if (plan->site.merge) return; /* no later run could find it before it is made */
-  const ek_member variant = ek_variant_member(plan, traits);
+  const ek_archive_member variant = ek_variant_member(plan, traits);
   if (on_gpu) ek_archive_add(&launched, &variant, EK_MOST_VARIANTS);
   if (*ek_config.record) ek_archive_add(&recorded, &variant, EK_MOST_VARIANTS);
 }
@@ -68,10 +68,10 @@ void ek_history_recall(ek_archive *variants) {
 static void save_history(void) {
   ek_archive older = {0};
   ek_history_recall(&older);
-  const ek_member *fresh = launched.first;
+  const ek_archive_member *fresh = launched.first;
   while (fresh && ek_archive_has(&older, fresh)) fresh = fresh->next;
   if (fresh) {
-    for (const ek_member *old = older.first; old && launched.table.count < OLDER_IN_ALL; old = old->next)
+    for (const ek_archive_member *old = older.first; old && launched.table.count < OLDER_IN_ALL; old = old->next)
       ek_archive_add(&launched, old, OLDER_FOR_A_KERNEL);
     ek_text bytes = {0};
     ek_archive_encode(&bytes, &launched);
@@ -96,7 +96,7 @@ static ek_status save_recording(const char *path) {
   const int lock = lock_folder_of(path);
   ek_archive all = {0};
   ek_status status = access(path, F_OK) == 0 ? ek_archive_read(&all, path) : EK_OK;
-  for (const ek_member *variant = recorded.first; variant; variant = variant->next)
+  for (const ek_archive_member *variant = recorded.first; variant; variant = variant->next)
     ek_archive_add(&all, variant, EK_MOST_VARIANTS);
   all.failed |= recorded.failed;
   if (!status) status = ek_archive_write(&all, path);

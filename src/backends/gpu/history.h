@@ -16,7 +16,7 @@ enum { EK_MOST_VARIANTS = 64 };
 ek_digest ek_signature_of(const ek_kernel_ *kernel);
 
 /* The member points to its arguments. */
-ek_member ek_variant_member(const ek_plan *plan, const ek_traits *traits);
+ek_archive_member ek_variant_member(const ek_plan *plan, const ek_traits *traits);
 
 /* Notes that this run has launched the variant: `on_gpu`, or else on a processor that stands in for one. */
 void ek_history_note(const ek_plan *plan, const ek_traits *traits, bool on_gpu);

@@ -70,7 +70,7 @@ static ek_status compile(const ek_variant_task *task, void *context) {
   survey *const self = context;
   const ek_status status = ek_variant_compile(task->plan, task->target, task->traits);
   if (status || !self->writes) return status;
-  const ek_member variant = ek_variant_member(task->plan, task->traits);
+  const ek_archive_member variant = ek_variant_member(task->plan, task->traits);
   ek_archive_add(&self->made, &variant, SIZE_MAX);
   return EK_OK;
 }

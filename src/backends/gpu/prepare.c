@@ -11,7 +11,7 @@
 
 static void add_shipped(ek_archive *known) {
   const ek_archive *const shipped = ek_shipped();
-  for (const ek_member *member = shipped ? shipped->first : NULL; member; member = member->next)
+  for (const ek_archive_member *member = shipped ? shipped->first : NULL; member; member = member->next)
     if (member->kind == EK_MEMBER_VARIANT && member->size >= sizeof(ek_traits) &&
         !((const ek_traits *)member->data)->general)
       ek_archive_add(known, member, EK_MOST_VARIANTS);

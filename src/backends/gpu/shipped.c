@@ -72,7 +72,7 @@ const char *ek_shipped_arch(int (*rate)(const char *arch, const void *gpu), cons
   const char *best = NULL;
   int highest = 0;
   ek_text all = {0};
-  for (const ek_member *member = archive.first; member; member = member->next) {
+  for (const ek_archive_member *member = archive.first; member; member = member->next) {
     if (member->kind != EK_MEMBER_IMAGE) continue;
     const int rating = rate(member->name, gpu);
     if (rating > highest) best = member->name, highest = rating;
@@ -101,7 +101,7 @@ ek_status ek_shipped_choose(ek_target *target, const char *no_compiler) {
 }
 
 bool ek_shipped_image(ek_image *image, const char *arch, ek_digest source) {
-  const ek_member *member = NULL;
+  const ek_archive_member *member = NULL;
   while ((member = ek_archive_find(&archive, EK_MEMBER_IMAGE, source, member)))
     if (!arch || !strcmp(member->name, arch)) break;
   char *const data = member ? calloc(member->size + 1, 1) : NULL; /* an image may be text, which must end */
@@ -124,7 +124,7 @@ ek_status ek_shipped_refuse(const ek_plan *plan) {
 }
 
 void ek_shipped_warn_if_stale(const ek_plan *plan, const ek_traits *traits) {
-  const ek_member variant = ek_variant_member(plan, traits);
+  const ek_archive_member variant = ek_variant_member(plan, traits);
   if (ek_archive_has(&archive, &variant) && !atomic_exchange(&warned, true))
     ek_warn(STALE " What has changed is compiled as it is launched. " REMEDY ".", path, plan->site.name);
 }

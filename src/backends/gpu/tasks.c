@@ -70,7 +70,7 @@ void ek_tasks_add_likeliest(ek_tasks *tasks, ek_plan *plan, const ek_target *tar
 }
 
 /* Whether stored traits could be those of a launch. `model` is those of another launch of the same kernel. */
-static bool fits(const ek_member *stored, const ek_traits *model, const ek_target *target) {
+static bool fits(const ek_archive_member *stored, const ek_traits *model, const ek_target *target) {
   const ek_traits *const traits = stored->data;
   return stored->size == ek_traits_size(model) && traits->detail_size == model->detail_size && !traits->general &&
          traits->threads > 0 && traits->threads <= target->max_block_threads && traits->threads % target->warp == 0 &&
@@ -79,7 +79,7 @@ static bool fits(const ek_member *stored, const ek_traits *model, const ek_targe
 
 void ek_tasks_add_stored(ek_tasks *tasks, ek_plan *plan, const ek_target *target, ek_archive *stored) {
   const ek_digest signature = ek_signature_of(plan->kernel);
-  const ek_member *member = ek_archive_find(stored, EK_MEMBER_VARIANT, signature, NULL);
+  const ek_archive_member *member = ek_archive_find(stored, EK_MEMBER_VARIANT, signature, NULL);
   ek_traits *const model = likeliest_traits(plan, target);
   tasks->failed |= !model;
   for (; member && model; member = ek_archive_find(stored, EK_MEMBER_VARIANT, signature, member)) {

@@ -10,14 +10,14 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-typedef struct ek_arena_hole {
+typedef struct ek_sim_arena_hole {
   size_t start, end;
 } hole;
 
 enum { ALIGNMENT = 256, MAPPING_STEP = 1 << 21, WORTH_RETURNING = 1 << 22, FIRST_ROOM = 64 };
 
 /* At least one byte more than the block, so that the address just past it is never another block's. */
-static size_t footprint(const ek_arena *arena, size_t size) {
+static size_t footprint(const ek_sim_arena *arena, size_t size) {
   return (size / ALIGNMENT + 1) * ALIGNMENT + 2 * arena->margin;
 }
 
@@ -47,7 +47,7 @@ static char *unreserved_range(size_t size) {
 }
 
 /* Moves the end of an on-demand arena's mapping to the first step at or after `end`. */
-static bool map_up_to(ek_arena *arena, size_t end) {
+static bool map_up_to(ek_sim_arena *arena, size_t end) {
   const size_t old = arena->mapped, wanted = ek_round_up(end, MAPPING_STEP);
   if (wanted > old) {
     char *const added = map(arena->base + old, wanted - old);
@@ -59,8 +59,8 @@ static bool map_up_to(ek_arena *arena, size_t end) {
   return true;
 }
 
-bool ek_arena_open(ek_arena *arena, size_t size, size_t margin) {
-  *arena = (ek_arena){0};
+bool ek_sim_arena_open(ek_sim_arena *arena, size_t size, size_t margin) {
+  *arena = (ek_sim_arena){0};
   hole *const holes = malloc(FIRST_ROOM * sizeof *holes);
   if (!holes) return false;
   const size_t limit = address_space_limit();
@@ -71,30 +71,30 @@ bool ek_arena_open(ek_arena *arena, size_t size, size_t margin) {
     return false;
   }
   holes[0] = (hole){0, size};
-  *arena = (ek_arena){.base = reserved ? reserved : unreserved_range(size),
-                      .size = size,
-                      .mapped = reserved ? size : 0,
-                      .on_demand = !reserved,
-                      .margin = margin,
-                      .holes = holes,
-                      .hole_count = 1,
-                      .hole_room = FIRST_ROOM};
+  *arena = (ek_sim_arena){.base = reserved ? reserved : unreserved_range(size),
+                          .size = size,
+                          .mapped = reserved ? size : 0,
+                          .on_demand = !reserved,
+                          .margin = margin,
+                          .holes = holes,
+                          .hole_count = 1,
+                          .hole_room = FIRST_ROOM};
   return true;
 }
 
-void ek_arena_close(ek_arena *arena) {
+void ek_sim_arena_close(ek_sim_arena *arena) {
   if (!arena->base) return;
   if (ek_asan_allow) ek_asan_allow(arena->base, arena->used);
   if (arena->mapped) (void)munmap(arena->base, arena->mapped);
   free(arena->holes);
-  *arena = (ek_arena){0};
+  *arena = (ek_sim_arena){0};
 }
 
-static void remove_hole(ek_arena *arena, size_t k) {
+static void remove_hole(ek_sim_arena *arena, size_t k) {
   memmove(arena->holes + k, arena->holes + k + 1, (--arena->hole_count - k) * sizeof(hole));
 }
 
-void *ek_arena_take(ek_arena *arena, size_t size) {
+void *ek_sim_arena_take(ek_sim_arena *arena, size_t size) {
   if (size >= arena->size) return NULL;
   if (arena->block_count + 2 >= arena->hole_room) {
     hole *const holes = realloc(arena->holes, 2 * arena->hole_room * sizeof *holes);
@@ -121,7 +121,7 @@ void *ek_arena_take(ek_arena *arena, size_t size) {
   return NULL;
 }
 
-static size_t first_hole_after(const ek_arena *arena, size_t offset) {
+static size_t first_hole_after(const ek_sim_arena *arena, size_t offset) {
   size_t low = 0, high = arena->hole_count;
   while (low < high) {
     const size_t middle = low + (high - low) / 2;
@@ -133,7 +133,7 @@ static size_t first_hole_after(const ek_arena *arena, size_t offset) {
   return low;
 }
 
-void ek_arena_give(ek_arena *arena, void *data, size_t size) {
+void ek_sim_arena_give(ek_sim_arena *arena, void *data, size_t size) {
   const size_t start = (size_t)((char *)data - arena->base) - arena->margin, end = start + footprint(arena, size);
   if (ek_asan_forbid) ek_asan_forbid(arena->base + start, end - start);
   if (size >= WORTH_RETURNING) {

@@ -24,7 +24,7 @@ typedef struct run {
   const ek_job *job;
   ek_index chunks, grain;
   int threads, lanes;
-  ek_group *group; /* NULL unless the chunks are teams */
+  ek_sim_group *group; /* NULL unless the chunks are teams */
   char *total, *spare, *partials;
 } run;
 

@@ -15,7 +15,7 @@ static const ek_space spaces[SPACES] = {EK_DEVICE, EK_PINNED, EK_SHARED};
 static const size_t most_capacity = (size_t)80 << 30;
 
 typedef struct memory {
-  ek_arena arenas[SPACES];
+  ek_sim_arena arenas[SPACES];
   int key;
   int visitors; /* threads that reach it, when there is no key */
 } memory;
@@ -33,7 +33,7 @@ static _Thread_local unsigned reached;
 
 /* Guards all that is now mapped of the device's own memory. Call it with the lock held. */
 static bool protect(const memory *device) {
-  const ek_arena *const own = &device->arenas[0];
+  const ek_sim_arena *const own = &device->arenas[0];
   if (!own->mapped) return true;
   if (device->key != NO_KEY) return !pkey_mprotect(own->base, own->mapped, PROT_READ | PROT_WRITE, device->key);
   return !mprotect(own->base, own->mapped, device->visitors ? PROT_READ | PROT_WRITE : PROT_NONE);
@@ -64,7 +64,7 @@ ek_status ek_sim_memory_start(void) {
   for (memory *device = memories; device < memories + EK_SIM_DEVICES; device++) {
     device->key = pkey_alloc(0, PKEY_DISABLE_ACCESS);
     for (int s = 0; s < SPACES; s++)
-      ready = ready && ek_arena_open(&device->arenas[s], capacity, ek_checking ? EK_BLOCK_MARGIN : 0);
+      ready = ready && ek_sim_arena_open(&device->arenas[s], capacity, ek_checking ? EK_BLOCK_MARGIN : 0);
     ready = ready && protect(device);
   }
   if (ready) return EK_OK;
@@ -74,12 +74,12 @@ ek_status ek_sim_memory_start(void) {
 
 void ek_sim_memory_stop(void) {
   for (memory *device = memories; device < memories + EK_SIM_DEVICES; device++) {
-    for (int s = 0; s < SPACES; s++) ek_arena_close(&device->arenas[s]);
+    for (int s = 0; s < SPACES; s++) ek_sim_arena_close(&device->arenas[s]);
     if (device->key != NO_KEY) (void)pkey_free(device->key);
   }
 }
 
-static ek_arena *arena_of(const ek_device *device, ek_space space) {
+static ek_sim_arena *arena_of(const ek_device *device, ek_space space) {
   int s = 0;
   while (s < SPACES - 1 && spaces[s] != space) s++;
   return &memories[device->ordinal].arenas[s];
@@ -87,11 +87,11 @@ static ek_arena *arena_of(const ek_device *device, ek_space space) {
 
 void *ek_sim_allocate(ek_device *device, ek_space space, size_t size) {
   pthread_mutex_lock(&lock);
-  ek_arena *const arena = arena_of(device, space);
+  ek_sim_arena *const arena = arena_of(device, space);
   const size_t mapped = arena->mapped;
-  void *data = ek_arena_take(arena, size);
+  void *data = ek_sim_arena_take(arena, size);
   if (space == EK_DEVICE && arena->mapped != mapped && !protect(&memories[device->ordinal])) {
-    ek_arena_give(arena, data, size);
+    ek_sim_arena_give(arena, data, size);
     data = NULL;
   }
   pthread_mutex_unlock(&lock);
@@ -100,22 +100,22 @@ void *ek_sim_allocate(ek_device *device, ek_space space, size_t size) {
 
 void ek_sim_deallocate(ek_device *device, ek_space space, void *data, size_t size) {
   pthread_mutex_lock(&lock);
-  ek_arena_give(arena_of(device, space), data, size);
+  ek_sim_arena_give(arena_of(device, space), data, size);
   pthread_mutex_unlock(&lock);
 }
 
 ek_space ek_sim_locate(const void *address, int *ordinal) {
   for (int d = 0; d < EK_SIM_DEVICES; d++)
     for (int s = 0; s < SPACES; s++)
-      if (ek_arena_holds(&memories[d].arenas[s], address)) {
+      if (ek_sim_arena_holds(&memories[d].arenas[s], address)) {
         *ordinal = d;
         return spaces[s];
       }
   return EK_HOST;
 }
 
-ek_span ek_sim_arena(int number) {
-  const ek_arena *const arena = &memories[number / SPACES].arenas[number % SPACES];
+ek_span ek_sim_arena_span(int number) {
+  const ek_sim_arena *const arena = &memories[number / SPACES].arenas[number % SPACES];
   return (ek_span){arena->base, arena->size};
 }
 

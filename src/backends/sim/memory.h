@@ -20,7 +20,7 @@ void ek_sim_reach(unsigned devices);
 
 /* The addresses that one space of one device may come to use. */
 enum { EK_SIM_ARENAS = 3 * EK_SIM_DEVICES };
-ek_span ek_sim_arena(int number);
+ek_span ek_sim_arena_span(int number);
 
 size_t ek_sim_capacity(int ordinal);
 

@@ -55,7 +55,7 @@ static ek_fiber *fibers[EK_SIM_MOST_MEMBERS];
 static int fiber_count;
 
 /* The member that has been resumed. */
-static ek_group *running_group;
+static ek_sim_group *running_group;
 static int running_index;
 
 static void run_member(ek_fiber *self) {
@@ -67,7 +67,7 @@ static void run_member(ek_fiber *self) {
   }
 }
 
-const void *ek_team_gather_(ek_group *group, ek_level_ level, const void *value, size_t size, const char *file,
+const void *ek_team_gather_(ek_sim_group *group, ek_level_ level, const void *value, size_t size, const char *file,
                             int line) {
   EK_TELL_CHECKER(meet, level, file, line);
   if (level == EK_LANES_ && group->lanes == 1 && !size) return value;
@@ -81,7 +81,7 @@ static bool same_stop(const stop *a, const stop *b) {
   return a->file == b->file || (a->file && b->file && !strcmp(a->file, b->file));
 }
 
-static void describe(char text[static PLACE_LENGTH], const ek_group *group, const member *who) {
+static void describe(char text[static PLACE_LENGTH], const ek_sim_group *group, const member *who) {
   const ek_team *const team = &who->task.team;
   const stop *const at = &who->at;
   const int named = group->lanes > 1
@@ -102,7 +102,7 @@ static ek_status out_of_memory(const ek_job *job) {
 }
 
 /* Checks that `count` members from `first` on have stopped at the same sync point, and gathers their values. */
-static ek_status synchronize(ek_group *group, const member *first, int count, table *shared) {
+static ek_status synchronize(ek_sim_group *group, const member *first, int count, table *shared) {
   for (const member *other = first + 1; other < first + count; other++) {
     if (same_stop(&first->at, &other->at)) continue;
     char one[PLACE_LENGTH], another[PLACE_LENGTH];
@@ -126,14 +126,14 @@ static ek_status synchronize(ek_group *group, const member *first, int count, ta
   return EK_OK;
 }
 
-static void resume(const ek_group *group, int index) {
+static void resume(const ek_sim_group *group, int index) {
   EK_TELL_CHECKER(lend, EK_LOAN_STACK, ek_fiber_stack(fibers[index]));
   EK_TELL_CHECKER(step, EK_STEP_LANE, &group->members[index].task);
   ek_fiber_resume(fibers[index]);
 }
 
 /* Runs a thread's lanes, the first one last, until they wait for the team or end. */
-static ek_status advance(ek_group *group, int thread) {
+static ek_status advance(ek_sim_group *group, int thread) {
   const int base = thread * group->lanes;
   const member *const first = &group->members[base];
   ek_status status;
@@ -148,12 +148,12 @@ static ek_status advance(ek_group *group, int thread) {
 
 /* Odd threads downwards and then even ones upwards, or the reverse in odd teams. So thread 0 is neither first nor last,
  * and some thread runs before its left neighbour and some before its right. */
-static int thread_in_turn(const ek_group *group, int turn) {
+static int thread_in_turn(const ek_sim_group *group, int turn) {
   const int odd = group->threads / 2, place = group->league_rank % 2 ? group->threads - 1 - turn : turn;
   return place < odd ? 2 * (odd - place) - 1 : 2 * (place - odd);
 }
 
-ek_status ek_sim_group_run(ek_group *group, ek_index league_rank) {
+ek_status ek_sim_group_run(ek_sim_group *group, ek_index league_rank) {
   const int count = group->threads * group->lanes;
   group->league_rank = league_rank;
   for (int m = 0; m < count; m++) {
@@ -191,7 +191,7 @@ void ek_sim_team_shape(int *threads, int *lanes, const ek_job *job) {
 }
 
 /* Gives each thread a copy of the arguments, with its own scratch in them. */
-static bool bind_scratch(ek_group *group) {
+static bool bind_scratch(ek_sim_group *group) {
   const ek_job *const job = group->job;
   const size_t args_size = job->plan->kernel->args_size;
   if (__builtin_mul_overflow(job->thread_scratch, (size_t)group->threads, &group->scratch_size) ||
@@ -211,14 +211,14 @@ static bool bind_scratch(ek_group *group) {
   return true;
 }
 
-ek_status ek_sim_group_create(ek_group **created, const ek_job *job, int threads, int lanes, char *partials) {
+ek_status ek_sim_group_create(ek_sim_group **created, const ek_job *job, int threads, int lanes, char *partials) {
   const int count = threads * lanes;
   for (; fiber_count < count; fiber_count++)
     if (!(fibers[fiber_count] = ek_fiber_create(run_member))) return out_of_memory(job);
 
-  ek_group *const group = malloc(sizeof *group + (size_t)count * sizeof(member));
+  ek_sim_group *const group = malloc(sizeof *group + (size_t)count * sizeof(member));
   if (!group) return out_of_memory(job);
-  *group = (ek_group){.job = job, .threads = threads, .lanes = lanes};
+  *group = (ek_sim_group){.job = job, .threads = threads, .lanes = lanes};
   EK_TELL_CHECKER(lend, EK_LOAN_BOOKKEEPING, (ek_span){(char *)group->members, (size_t)count * sizeof(member)});
   for (int m = 0; m < count; m++) {
     const ek_team team = {.league_size = job->count,
@@ -241,7 +241,7 @@ ek_status ek_sim_group_create(ek_group **created, const ek_job *job, int threads
   return EK_OK;
 }
 
-void ek_sim_group_destroy(ek_group *group) {
+void ek_sim_group_destroy(ek_sim_group *group) {
   if (group->midway) ek_sim_teams_stop();
   free(group->for_team.values);
   free(group->for_lanes.values);

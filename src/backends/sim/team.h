@@ -11,17 +11,17 @@ enum { EK_SIM_MOST_MEMBERS = 1024 };
 int ek_sim_warp(void);
 
 /* The members that run each of a job's teams in turn. */
-typedef struct ek_group_ ek_group;
+typedef struct ek_group_ ek_sim_group;
 
 void ek_sim_team_shape(int *threads, int *lanes, const ek_job *job);
 
 /* `partials` holds an accumulator for each member, by thread and then lane. */
-ek_status ek_sim_group_create(ek_group **created, const ek_job *job, int threads, int lanes, char *partials);
-void ek_sim_group_destroy(ek_group *group);
+ek_status ek_sim_group_create(ek_sim_group **created, const ek_job *job, int threads, int lanes, char *partials);
+void ek_sim_group_destroy(ek_sim_group *group);
 
 /* Runs one team to its end. Fails if its members do not all reach the same barriers and collectives, and the group can
  * then only be destroyed. */
-ek_status ek_sim_group_run(ek_group *group, ek_index league_rank);
+ek_status ek_sim_group_run(ek_sim_group *group, ek_index league_rank);
 
 /* Frees the fibers, which are kept from job to job. */
 void ek_sim_teams_stop(void);

@@ -99,7 +99,7 @@ static ek_symbolic combine(ek_analysis *a, const ek_node *node) {
 
 /* Stores to a variable that is followed. `v` is the right operand, if there is one. */
 static ek_symbolic change(ek_analysis *a, const ek_node *node, ek_symbolic v) {
-  const ek_object *const variable = node->child[0]->object;
+  const ek_cobject *const variable = node->child[0]->object;
   const ek_symbolic old = ek_load_from(a, locate(a, node->child[0]), variable->type, node->at);
   if (node->kind == EK_N_POSTFIX) v = ek_integer_value(a, ek_monomial(a->arena, 1, NULL), 0);
   if (node->kind == EK_N_POSTFIX || node->kind == EK_N_UPDATE) {
@@ -174,7 +174,7 @@ static bool holds_label(const ek_node *node) {
 }
 
 static ek_symbolic call(ek_analysis *a, const ek_node *node) {
-  const ek_object *const callee = ek_callee_of(node) ? ek_definition_of(ek_callee_of(node)) : NULL;
+  const ek_cobject *const callee = ek_callee_of(node) ? ek_definition_of(ek_callee_of(node)) : NULL;
   if (callee && callee->reached->recursive) a->facts->user_loops = true;
   if (!callee || !callee->body || callee->reached->recursive || callee->type->variadic) return opaque(a, node);
 
@@ -219,7 +219,7 @@ static ek_symbolic call(ek_analysis *a, const ek_node *node) {
 /* Loops. */
 
 /* The counter of "for (...; k < bound; k += constant)" or its like, with its direction as 1 or -1; or NULL. */
-static ek_object *counter_of(ek_analysis *a, const ek_node *loop, int *direction) {
+static ek_cobject *counter_of(ek_analysis *a, const ek_node *loop, int *direction) {
   const ek_node *const test = loop->child[0], *const step = loop->child[1];
   if (!test || !step || loop->loop->tests_last || loop->child[2]->has_labels || test->kind != EK_N_BINARY) return NULL;
   if ((step->kind != EK_N_POSTFIX && step->kind != EK_N_UPDATE) || (step->op != '+' && step->op != '-')) return NULL;
@@ -230,7 +230,7 @@ static ek_object *counter_of(ek_analysis *a, const ek_node *loop, int *direction
     return NULL;
   if (tested->kind == EK_N_CAST && ek_is_integer(tested->type) && ek_size_of(tested->type) == 8)
     tested = tested->child[0];
-  ek_object *const counter = step->child[0]->object;
+  ek_cobject *const counter = step->child[0]->object;
   *direction = step->op == '+' ? 1 : -1;
   const bool goes_on =
       *direction > 0 ? test->op == '<' || test->op == EK_AT_MOST : test->op == '>' || test->op == EK_AT_LEAST;
@@ -261,7 +261,7 @@ static void run_loop(ek_analysis *a, const ek_node *loop) {
   ek_forget_changes(a, loop);
   const ek_state throughout = a->state;
   int direction = 0;
-  ek_object *const counter = counter_of(a, loop, &direction);
+  ek_cobject *const counter = counter_of(a, loop, &direction);
   const ek_symbolic start = counter ? *counter->value : (ek_symbolic){0};
   const ek_symbolic bound = test ? ek_evaluate(a, counter ? test->child[1] : test) : (ek_symbolic){0};
   const ek_polynomial *first = NULL, *last = NULL;
@@ -359,7 +359,7 @@ ek_symbolic ek_evaluate(ek_analysis *a, const ek_node *node) {
 
 void ek_analyse_accesses(ek_program *program) {
   const ek_kernel_site *const site = program->site;
-  const ek_object *const item = program->roots[EK_ROOT_ITEM];
+  const ek_cobject *const item = program->roots[EK_ROOT_ITEM];
   ek_analysis a = {
       .program = program, .arena = &program->arena, .facts = &program->translation->facts, .factors = EK_MAX_INDICES};
   if (!site->kernel || !item->type->parameters.count) return;
@@ -367,7 +367,7 @@ void ek_analyse_accesses(ek_program *program) {
   a.facts->footprint.indices = site->kernel->rank;
   a.facts->footprint.known = !ek_receives_pointer(program);
   for (size_t i = 0; i < program->definitions.count; i++) {
-    const ek_object *const object = program->definitions.at[i];
+    const ek_cobject *const object = program->definitions.at[i];
     /* The loops of a function that is called through a pointer are not seen. */
     if (object->body && object->reached->address_taken && !object->at->library) a.facts->library_loops = true;
   }

@@ -5,13 +5,13 @@
 typedef struct search {
   ek_program *program;
   ek_object_list path;
-  ek_object *any; /* stands for what a pointer leads to, and calls all that it may be */
+  ek_cobject *any; /* stands for what a pointer leads to, and calls all that it may be */
   int entered, depth;
 } search;
 
-static void enter(search *s, ek_object *function);
+static void enter(search *s, ek_cobject *function);
 
-static void follow(search *s, ek_object *caller, ek_object *callee) {
+static void follow(search *s, ek_cobject *caller, ek_cobject *callee) {
   ek_reached *const from = caller->reached, *const to = callee->reached;
   if (callee->type->kind != EK_T_FUNCTION) return;
   if (!to->entered) enter(s, callee);
@@ -21,7 +21,7 @@ static void follow(search *s, ek_object *caller, ek_object *callee) {
   if (!to->on_path && to->stack_bytes > from->stack_bytes) from->stack_bytes = to->stack_bytes;
 }
 
-static void enter(search *s, ek_object *function) {
+static void enter(search *s, ek_cobject *function) {
   ek_reached *const own = function->reached;
   own->entered = own->lowest = ++s->entered;
   if (s->depth == EK_DEPTH_LIMIT) {
@@ -52,17 +52,17 @@ static void enter(search *s, ek_object *function) {
 
 void ek_analyse_calls(ek_program *program) {
   ek_facts *const facts = &program->translation->facts;
-  const ek_object *largest = program->roots[EK_ROOT_ITEM];
+  const ek_cobject *largest = program->roots[EK_ROOT_ITEM];
   ek_reached pointed_to = {0};
-  ek_object any = {.type = largest->type, .at = largest->at, .reached = &pointed_to};
+  ek_cobject any = {.type = largest->type, .at = largest->at, .reached = &pointed_to};
   search s = {.program = program, .any = &any};
   for (size_t i = 0; i < program->definitions.count; i++) {
-    ek_object *const object = program->definitions.at[i];
+    ek_cobject *const object = program->definitions.at[i];
     if (object->reached->address_taken && object->body) ek_push(&program->arena, pointed_to.uses, object);
     if (object->reached->frame_bytes > largest->reached->frame_bytes) largest = object;
   }
   for (size_t i = 0; i < program->definitions.count; i++) {
-    ek_object *const function = program->definitions.at[i];
+    ek_cobject *const function = program->definitions.at[i];
     if (function->type->kind != EK_T_FUNCTION) continue;
     if (!function->reached->entered) enter(&s, function);
     if (function->reached->stack_bytes > facts->stack_bytes) facts->stack_bytes = function->reached->stack_bytes;

@@ -2,7 +2,7 @@
  * jump or return counts as conditional, to the end of its function. */
 #include "frontend/analyse/symbolic.h"
 
-static const ek_object *variable_read_by(const ek_node *node) {
+static const ek_cobject *variable_read_by(const ek_node *node) {
   while (node->kind == EK_N_CAST) node = node->child[0];
   return node->kind == EK_N_LOAD && node->child[0]->kind == EK_N_OBJECT ? node->child[0]->object : NULL;
 }

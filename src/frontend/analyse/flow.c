@@ -7,12 +7,12 @@ enum { MOST_LOCALS = 32 }; /* beyond these, the variable that changed longest ag
 
 /* Variables. */
 
-bool ek_is_followed(const ek_object *variable) {
+bool ek_is_followed(const ek_cobject *variable) {
   return variable->changes && !variable->addressed && variable->storage == EK_STORAGE_AUTO &&
          ek_is_integer(variable->type) && !(ek_qualifiers_of(variable->type) & EK_VOLATILE);
 }
 
-const ek_local *ek_find_local(const ek_state *state, const ek_object *variable) {
+const ek_local *ek_find_local(const ek_state *state, const ek_cobject *variable) {
   for (int i = 0; i < state->count; i++)
     if (state->locals[i].variable == variable) return &state->locals[i];
   return NULL;
@@ -30,7 +30,7 @@ static void replace(ek_analysis *a, ek_local local) {
   state->locals = copy, state->count = count;
 }
 
-void ek_follow(ek_analysis *a, const ek_object *variable, ek_symbolic v) {
+void ek_follow(ek_analysis *a, const ek_cobject *variable, ek_symbolic v) {
   if (ek_is_followed(variable)) replace(a, (ek_local){variable, a->state.has_labels ? NULL : v.polynomial, v.sources});
 }
 

@@ -33,7 +33,7 @@ static bool puns_pointer(const ek_node *node) {
   return from->type->kind == EK_T_POINTER && ek_holds_pointer(node->type->base) != ek_holds_pointer(from->type->base);
 }
 
-static bool differs_on_host(const ek_object *object) {
+static bool differs_on_host(const ek_cobject *object) {
   if (object->library) return false;
   /* The linker may have preferred a definition that is in no region. */
   if (object->differs || object->is_weak || object->unit->differences) return true;
@@ -57,7 +57,7 @@ static void judge(ek_program *program, const ek_node *node) {
   for (int i = 0; i < node->count; i++) judge(program, node->child[i]);
 }
 
-static void judge_intrinsic(ek_program *program, const ek_object *function) {
+static void judge_intrinsic(ek_program *program, const ek_cobject *function) {
   ek_facts *const facts = &program->translation->facts;
   const char *const name = function->name->text;
   facts->independent &= !synchronises(name);
@@ -103,7 +103,7 @@ static bool has_common_loop(const ek_node *block) {
 static bool is_interleavable(const ek_program *program) {
   const ek_kernel_ *const kernel = program->site->kernel;
   const ek_facts *const facts = &program->translation->facts;
-  const ek_object *const body = program->body;
+  const ek_cobject *const body = program->body;
   return body && kernel->pattern == EK_FLAT_ && !kernel->acc_size && facts->independent && facts->exact &&
          facts->footprint.known && !facts->deep_stack && facts->stack_bytes <= MOST_INTERLEAVED_BYTES &&
          !prevents_interleaving(body->lowered) && has_common_loop(body->lowered);
@@ -114,7 +114,7 @@ void ek_analyse_freedom(ek_program *program) {
   facts->transparent = facts->exact = true;
   facts->independent = !facts->prints;
   for (size_t i = 0; i < program->definitions.count; i++) {
-    const ek_object *const object = program->definitions.at[i];
+    const ek_cobject *const object = program->definitions.at[i];
     if (ek_is_intrinsic(object)) judge_intrinsic(program, object);
     judge(program, object->lowered);
     facts->differs_on_host |= differs_on_host(object);

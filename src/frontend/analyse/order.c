@@ -6,7 +6,7 @@ enum { EFFECT_LIMIT = 16 }; /* for one expression; any more are not compared */
 
 /* A use of a variable, or of what it points to. */
 typedef struct effect {
-  const ek_object *variable;
+  const ek_cobject *variable;
   const ek_member *member; /* the outermost, or NULL for all of it */
   bool through_pointer, writes;
 } effect;
@@ -56,7 +56,7 @@ static void add_own_effects(effects *set, const ek_node *node) {
   if (node->kind >= EK_N_ASSIGN && node->kind <= EK_N_POSTFIX && !node->initializes)
     add(set, effect_on(node->child[0], true));
   if (node->kind != EK_N_CALL) return;
-  const ek_object *const callee = ek_callee_of(node);
+  const ek_cobject *const callee = ek_callee_of(node);
   const bool may_write = !callee || ek_definition_of(callee)->reached->writes;
   for (int i = 1; i < node->count; i++)
     if (node->child[i]->type->kind == EK_T_POINTER)
@@ -64,7 +64,7 @@ static void add_own_effects(effects *set, const ek_node *node) {
           effect_on_target(node->child[i], may_write && !(ek_qualifiers_of(node->child[i]->type->base) & EK_CONST)));
 }
 
-static const ek_object *conflict(const effects *a, const effects *b) {
+static const ek_cobject *conflict(const effects *a, const effects *b) {
   for (int i = 0; i < a->count; i++)
     for (int k = 0; k < b->count; k++)
       if (overlap(a->at[i], b->at[k]) && (a->at[i].writes || b->at[k].writes)) return a->at[i].variable;
@@ -86,9 +86,9 @@ static int order_on(const ek_host *host) {
   return '>';
 }
 
-static void settle(ek_object *function, ek_node *node, effects *all) {
+static void settle(ek_cobject *function, ek_node *node, effects *all) {
   if (!node) return;
-  const ek_object *contested = NULL;
+  const ek_cobject *contested = NULL;
   effects own = {0};
   for (int i = 0; i < node->count; i++) {
     effects more = {0};
@@ -108,7 +108,7 @@ static void settle(ek_object *function, ek_node *node, effects *all) {
   if (node->kind == EK_N_CALL && !ek_is_foreign(node->type)) node->op = order_on(&unit->host);
 }
 
-void ek_settle_order(ek_object *function) {
+void ek_settle_order(ek_cobject *function) {
   effects all;
   if (!function->library) settle(function, function->body, &all);
 }

@@ -11,7 +11,7 @@ typedef struct indirect_call {
 
 typedef struct search {
   ek_program *program;
-  ek_object *user; /* the definition in hand */
+  ek_cobject *user; /* the definition in hand */
   EK_LIST(indirect_call) indirect_calls;
 } search;
 
@@ -21,10 +21,10 @@ static void add_refusals(search *s, const ek_refusal *refusals) {
 
 /* Linking. */
 
-static ek_object *find_definition(search *s, ek_object *object, const ek_token *at) {
+static ek_cobject *find_definition(search *s, ek_cobject *object, const ek_token *at) {
   if (object->library || (object->defined && !object->is_weak)) return object;
   const ek_symbol *const name = object->name;
-  ek_object *found =
+  ek_cobject *found =
       object->storage == EK_STORAGE_EXTERN && !name->overridden ? ek_link_object(s->program, object) : NULL;
   if (!found && object->defined && !name->overridden) found = object;
   if (!found && !name->overridden) found = ek_find_object(object->unit, name->text, true);
@@ -48,19 +48,19 @@ static ek_object *find_definition(search *s, ek_object *object, const ek_token *
   return NULL;
 }
 
-static ek_object *reach(search *s, ek_object *object, const ek_token *at) {
+static ek_cobject *reach(search *s, ek_cobject *object, const ek_token *at) {
   ek_program *const program = s->program;
   if (object->stamp.visit != program->visit) {
     object->stamp = (ek_stamp){.visit = program->visit};
     object->reached = ek_new(&program->arena, ek_reached);
     object->reached->definition = object; /* while another is looked for, which may lead back here */
-    ek_object *const definition = object->reached->definition = find_definition(s, object, at);
+    ek_cobject *const definition = object->reached->definition = find_definition(s, object, at);
     if (definition == object)
       ek_push(&program->arena, program->definitions, object);
     else if (definition)
       object->reached->definition = reach(s, definition, at);
   }
-  ek_object *const definition = ek_definition_of(object);
+  ek_cobject *const definition = ek_definition_of(object);
   if (definition && s->user) ek_push(&program->arena, s->user->reached->uses, definition);
   return definition;
 }
@@ -82,7 +82,7 @@ static void judge_type(search *s, const ek_ctype *type, const ek_token *at) {
     ek_refuse(s->program, at, "the device has no _Atomic. Use a plain type with the ek_atomic_ functions.");
 }
 
-static void judge_static(search *s, const ek_object *variable, const ek_token *at) {
+static void judge_static(search *s, const ek_cobject *variable, const ek_token *at) {
   const char *const name = variable->name ? variable->name->text : "a compound literal";
   if (variable->is_thread_local)
     ek_refuse(s->program, at,
@@ -98,9 +98,9 @@ static void judge_static(search *s, const ek_object *variable, const ek_token *a
 }
 
 static void judge_object(search *s, const ek_node *node, bool is_called) {
-  ek_object *const object = node->object;
+  ek_cobject *const object = node->object;
   if (object->storage != EK_STORAGE_AUTO) {
-    ek_object *const definition = ek_is_foreign(object->type) ? NULL : reach(s, object, node->at);
+    ek_cobject *const definition = ek_is_foreign(object->type) ? NULL : reach(s, object, node->at);
     if (definition && definition->type->kind != EK_T_FUNCTION) judge_static(s, definition, node->at);
     if (!definition || is_called) return;
     definition->reached->address_taken = true;
@@ -114,7 +114,7 @@ static void judge_object(search *s, const ek_node *node, bool is_called) {
 }
 
 /* A declaration in one file and a definition in another may disagree, and neither compiler can tell. */
-static void judge_direct_call(search *s, const ek_node *call, const ek_object *callee, value_use use) {
+static void judge_direct_call(search *s, const ek_node *call, const ek_cobject *callee, value_use use) {
   const ek_ctype *const type = callee->type;
   const size_t fixed = type->parameters.count, given = (size_t)call->count - 1;
   bool agrees = ek_is_intrinsic(callee) && type->variadic ? given >= fixed : given == fixed + type->variadic;
@@ -158,7 +158,7 @@ static void judge(search *s, const ek_node *node, value_use use) {
   if (node->kind == EK_N_ALLOCATE)
     s->program->translation->facts.deep_stack = s->program->translation->facts.variable_arrays = true;
   if (node->kind >= EK_N_ASSIGN && node->kind <= EK_N_POSTFIX) {
-    const ek_object *const variable = ek_variable_of(node->child[0]);
+    const ek_cobject *const variable = ek_variable_of(node->child[0]);
     if (variable && variable->is_global)
       ek_refuse(s->program, node->at,
                 "a kernel may only read the EK_GLOBAL '%s'. Write to a view or a reducer instead.",
@@ -167,7 +167,7 @@ static void judge(search *s, const ek_node *node, value_use use) {
   }
   if ((node->kind == EK_N_CALL || node->kind == EK_N_FUNCTOR) && ek_callee_of(node)) {
     judge_object(s, node->child[first++]->child[0], true);
-    const ek_object *const callee = ek_definition_of(ek_callee_of(node));
+    const ek_cobject *const callee = ek_definition_of(ek_callee_of(node));
     if (callee && node->kind == EK_N_CALL) judge_direct_call(s, node, callee, use);
   } else if (node->kind == EK_N_CALL && !ek_is_foreign(node->type)) {
     s->user->reached->calls_pointers = s->user->reached->writes = true;
@@ -200,7 +200,7 @@ static void judge_initializer(search *s, const ek_initializer *init, const ek_ct
     judge_initializer(s, init->parts.at[i], type->kind == EK_T_ARRAY ? type->base : type->record->members.at[i].type);
 }
 
-static void judge_global(search *s, ek_object *variable) {
+static void judge_global(search *s, ek_cobject *variable) {
   ek_program *const program = s->program;
   const ek_mark_ *const mark = ek_global_mark(program, variable->unit, variable->name->text);
   ek_push(&program->arena, program->reached_globals, variable);
@@ -213,7 +213,7 @@ static void judge_global(search *s, ek_object *variable) {
               mark->size, ek_size_of(variable->type));
 }
 
-static void judge_definition(search *s, ek_object *object) {
+static void judge_definition(search *s, ek_cobject *object) {
   const ek_ctype *const type = object->type;
   s->user = object;
   if (object->body_tokens && !object->body) ek_parse_body(object);
@@ -251,7 +251,7 @@ static bool find_roots(search *s) {
   if (program->arguments) add_refusals(s, ek_type_refusal(program->arguments));
   if (program->accumulator) add_refusals(s, ek_type_refusal(program->accumulator));
   for (int i = 0; i < EK_ROOT_COUNT; i++) {
-    ek_object *const root =
+    ek_cobject *const root =
         ek_find_object(program->unit, ek_arena_printf(&program->arena, "%s%s", name, suffixes[i]), false);
     if (!root || !root->body_tokens) return false;
     program->roots[i] = reach(s, root, root->at);

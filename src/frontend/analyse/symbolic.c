@@ -150,11 +150,11 @@ void ek_touch(ek_analysis *a, ek_location at, int access, const char *atomic, co
 
 /* Variables and locations. */
 
-const ek_symbolic *ek_known_value(const ek_analysis *a, const ek_object *variable) {
+const ek_symbolic *ek_known_value(const ek_analysis *a, const ek_cobject *variable) {
   return variable->value_visit == a->program->visit ? variable->value : NULL;
 }
 
-void ek_set_variable(ek_analysis *a, ek_object *variable, ek_symbolic v, const ek_token *at) {
+void ek_set_variable(ek_analysis *a, ek_cobject *variable, ek_symbolic v, const ek_token *at) {
   const bool is_steady =
       !variable->addressed || ek_qualifiers_of(variable->type) & EK_CONST || v.kind == EK_SYMBOLIC_COPY;
   ek_follow(a, variable, v);

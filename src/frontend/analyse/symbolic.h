@@ -15,7 +15,7 @@ typedef struct ek_location {
     EK_IS_ELEMENT,
     EK_IS_WITHIN_ELEMENT
   } kind;
-  ek_object *variable;
+  ek_cobject *variable;
   size_t offset;              /* in the arguments, or in a copy of them that is never changed */
   int field;                  /* the view that holds the element */
   const ek_polynomial *index; /* counted from its `data` */
@@ -45,7 +45,7 @@ typedef struct ek_alternative {
 
 /* The present value of a variable that changes. */
 typedef struct ek_local {
-  const ek_object *variable;
+  const ek_cobject *variable;
   const ek_polynomial *polynomial;
   uint64_t sources;
 } ek_local;
@@ -63,7 +63,7 @@ typedef struct ek_analysis {
   ek_program *program;
   ek_arena *arena;
   ek_facts *facts;
-  const ek_object *body; /* the kernel's own */
+  const ek_cobject *body; /* the kernel's own */
   int factors, steps, depth, counters, work;
   ek_symbolic returned;
   const ek_alternative *results; /* of all the function's returns so far */
@@ -102,8 +102,8 @@ void ek_escape(ek_analysis *a, ek_symbolic v, const ek_token *at);
 void ek_touch(ek_analysis *a, ek_location at, int access, const char *atomic, const ek_token *token);
 
 /* NULL for a variable that has not been given a value. */
-const ek_symbolic *ek_known_value(const ek_analysis *a, const ek_object *variable);
-void ek_set_variable(ek_analysis *a, ek_object *variable, ek_symbolic v, const ek_token *at);
+const ek_symbolic *ek_known_value(const ek_analysis *a, const ek_cobject *variable);
+void ek_set_variable(ek_analysis *a, ek_cobject *variable, ek_symbolic v, const ek_token *at);
 
 /* A member that lies `bytes` into the object at `from`. */
 ek_location ek_moved(ek_location from, size_t bytes);
@@ -141,9 +141,9 @@ const ek_case *ek_cases_of(ek_analysis *a, const ek_polynomial *polynomial);
 /* flow.c */
 
 /* Whether it is an integer that changes, and only by its name. */
-bool ek_is_followed(const ek_object *variable);
-const ek_local *ek_find_local(const ek_state *state, const ek_object *variable);
-void ek_follow(ek_analysis *a, const ek_object *variable, ek_symbolic v);
+bool ek_is_followed(const ek_cobject *variable);
+const ek_local *ek_find_local(const ek_state *state, const ek_cobject *variable);
+void ek_follow(ek_analysis *a, const ek_cobject *variable, ek_symbolic v);
 void ek_forget_changes(ek_analysis *a, const ek_node *node);
 
 /* Whether the node's value is 0 or 1, by a test of its operands. */

@@ -9,14 +9,14 @@ enum { STEP_LIMIT = 200000, CALL_LIMIT = 16, USE_LIMIT = 1024 };
 
 /* A variable, or a member of one; or what a reducer points to. `variable` is NULL for any other memory. */
 typedef struct target {
-  const ek_object *variable;
+  const ek_cobject *variable;
   const ek_member *member; /* the outermost, or NULL for all of it */
   int frame;               /* how many calls deep the variable is */
   bool subscripted, is_result;
 } target;
 
 typedef struct binding {
-  const ek_object *pointer;
+  const ek_cobject *pointer;
   target target;
 } binding;
 
@@ -45,7 +45,7 @@ typedef struct reader {
 
 static bool starts_with(const char *text, const char *prefix) { return strncmp(text, prefix, strlen(prefix)) == 0; }
 
-static bool is_named(const ek_object *object, const char *prefix) {
+static bool is_named(const ek_cobject *object, const char *prefix) {
   return object && object->name && starts_with(object->name->text, prefix);
 }
 
@@ -106,7 +106,7 @@ static target target_of(const reader *r, const ek_node *lvalue) {
   return found;
 }
 
-static void bind(reader *r, const ek_object *pointer, target to) {
+static void bind(reader *r, const ek_cobject *pointer, target to) {
   if (to.variable && !pointer->changes) ek_push(&r->program->arena, r->bindings, ((binding){pointer, to}));
 }
 
@@ -171,8 +171,8 @@ static void read_collective(reader *r, const ek_node *call, const char *name) {
 static void read_call(reader *r, const ek_node *call) {
   read_children(r, call);
   if (call->child[0]->kind == EK_N_FOREIGN) read_collective(r, call, call->child[0]->text);
-  const ek_object *const callee = ek_callee_of(call);
-  const ek_object *const function =
+  const ek_cobject *const callee = ek_callee_of(call);
+  const ek_cobject *const function =
       callee && callee->stamp.visit == r->program->visit ? ek_definition_of(callee) : NULL;
   if (!function || !function->body || function->reached->recursive || r->frame == CALL_LIMIT) return;
   if (is_named(function, "ek_level_rank_") && call->child[2]->kind == EK_N_NUMBER)
@@ -233,11 +233,11 @@ static void read_node(reader *r, const ek_node *node) {
 
 void ek_analyse_team_rules(ek_program *program) {
   const ek_kernel_site *const site = program->site;
-  const ek_object *const body = program->body;
+  const ek_cobject *const body = program->body;
   if (!body || !body->body || site->kernel->pattern != EK_TEAM_) return;
   reader r = {.program = program};
   for (int k = 0; k < site->field_count && (size_t)k + 1 < body->type->parameters.count; k++) {
-    const ek_object *const result = body->type->parameters.at[k + 1]; /* they follow the team */
+    const ek_cobject *const result = body->type->parameters.at[k + 1]; /* they follow the team */
     if (site->fields[k].kind == EK_PARAM_RESULT_ || site->fields[k].kind == EK_PARAM_ARRAY_RESULT_)
       bind(&r, result, (target){.variable = result, .is_result = true});
   }

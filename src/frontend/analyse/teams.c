@@ -14,7 +14,7 @@ static bool is_league_rank(const ek_analysis *a, const ek_node *node) {
 
 /* The level in a call of ek_level_rank_, or -1. */
 static int level_of_call(const ek_node *node) {
-  const ek_object *const callee = node->kind == EK_N_CALL && node->count == 3 ? ek_callee_of(node) : NULL;
+  const ek_cobject *const callee = node->kind == EK_N_CALL && node->count == 3 ? ek_callee_of(node) : NULL;
   if (!callee || !callee->library || !callee->name || strcmp(callee->name->text, "ek_level_rank_") != 0) return -1;
   const ek_node *const level = node->child[2];
   const bool is_plain = level->kind == EK_N_NUMBER && !node->child[1]->has_effects;

@@ -1,13 +1,13 @@
 /* Writing functions and static variables, and the whole text in order: types, prototypes, variables and bodies. */
 #include "frontend/emit/writer.h"
 
-static void write_alignment(ek_writer *w, const ek_object *variable) {
+static void write_alignment(ek_writer *w, const ek_cobject *variable) {
   const size_t alignment =
       variable->alignment > ek_alignment_of(variable->type) ? variable->alignment : ek_alignment_of(variable->type);
   if (alignment > ek_natural_alignment(variable->type)) ek_write(w, "alignas(%zu) ", alignment);
 }
 
-static void write_declaration(ek_writer *w, ek_object *variable) {
+static void write_declaration(ek_writer *w, ek_cobject *variable) {
   const bool is_restricted =
       variable->type->qualifiers & EK_RESTRICT && variable->type->kind == EK_T_POINTER && !variable->addressed;
   ek_write(w, "%s %s%s", ek_type_name(w, variable->type, true), is_restricted ? "__restrict__ " : "",
@@ -16,7 +16,7 @@ static void write_declaration(ek_writer *w, ek_object *variable) {
 
 /* Static variables. */
 
-static void write_string(ek_writer *w, const ek_object *string) {
+static void write_string(ek_writer *w, const ek_cobject *string) {
   const size_t width = ek_size_of(string->type->base);
   ek_write(w, "%s", width == 1 ? "\"" : "{");
   for (size_t i = 0; i + 1 < (size_t)string->type->length; i++) {
@@ -45,7 +45,7 @@ static void write_initializer(ek_writer *w, const ek_initializer *init, const ek
 }
 
 /* A launch fills each global before its kernel starts. Files that share one share its place. */
-static void write_global(ek_writer *w, ek_object *variable) {
+static void write_global(ek_writer *w, ek_cobject *variable) {
   ek_program *const program = w->program;
   const ek_used_global used = {ek_global_mark(program, variable->unit, variable->name->text),
                                ek_object_name(w, variable)};
@@ -56,7 +56,7 @@ static void write_global(ek_writer *w, ek_object *variable) {
 }
 
 /* Each comes after those whose addresses it holds. */
-static void write_variable(ek_writer *w, ek_object *variable, int depth) {
+static void write_variable(ek_writer *w, ek_cobject *variable, int depth) {
   if (variable->type->kind == EK_T_FUNCTION || variable->reached->on_path) return;
   variable->reached->on_path = true;
   for (size_t i = 0; depth < EK_DEPTH_LIMIT && i < variable->reached->uses.count; i++)
@@ -79,18 +79,18 @@ static void write_variable(ek_writer *w, ek_object *variable, int depth) {
 
 /* Functions. */
 
-static bool is_root(const ek_writer *w, const ek_object *function) {
+static bool is_root(const ek_writer *w, const ek_cobject *function) {
   for (int i = 0; i < EK_ROOT_COUNT; i++)
     if (w->program->roots[i] == function) return true;
   return false;
 }
 
 /* The device loops have types of their own for what a root's parameters point to. */
-static bool is_untyped(const ek_writer *w, const ek_object *function, const ek_object *parameter) {
+static bool is_untyped(const ek_writer *w, const ek_cobject *function, const ek_cobject *parameter) {
   return is_root(w, function) && parameter->type->kind == EK_T_POINTER;
 }
 
-static void write_signature(ek_writer *w, ek_object *function) {
+static void write_signature(ek_writer *w, ek_cobject *function) {
   const ek_ctype *const type = function->type;
   const bool is_forced = function->always_inline && !function->reached->recursive;
   ek_write(w, "static %s%s %s(",
@@ -100,7 +100,7 @@ static void write_signature(ek_writer *w, ek_object *function) {
                                   : "",
            ek_type_name(w, type->base, true), ek_object_name(w, function));
   for (size_t i = 0; i < type->parameters.count + type->variadic; i++) {
-    ek_object *const parameter = i < type->parameters.count ? type->parameters.at[i] : function->rest;
+    ek_cobject *const parameter = i < type->parameters.count ? type->parameters.at[i] : function->rest;
     ek_write(w, "%s", i ? ", " : "");
     if (is_untyped(w, function, parameter))
       ek_write(w, "const void *p%zu", i);
@@ -111,7 +111,7 @@ static void write_signature(ek_writer *w, ek_object *function) {
 }
 
 /* One of the device compiler's functions has no address, so a function that calls it stands in. */
-static void write_stand_in(ek_writer *w, ek_object *function) {
+static void write_stand_in(ek_writer *w, ek_cobject *function) {
   const ek_ctype *const type = function->type;
   write_signature(w, function);
   ek_write(w, " { return (%s)::%s(", ek_type_name(w, type->base, true), function->name->text);
@@ -121,7 +121,7 @@ static void write_stand_in(ek_writer *w, ek_object *function) {
 }
 
 /* Under fast maths, ek_exp_float_ and its kin call the device compiler's own functions. */
-static void write_fast_math(ek_writer *w, const ek_object *function) {
+static void write_fast_math(ek_writer *w, const ek_cobject *function) {
   const char *const name = function->name ? function->name->text : "";
   const ek_ctype *const type = function->type;
   if (!function->library || !ek_is_floating(type->base) || strncmp(name, "ek_", 3) != 0) return;
@@ -138,14 +138,14 @@ static void write_fast_math(ek_writer *w, const ek_object *function) {
 }
 
 /* A function's variables are known only once its statements have been written, so those go to a text of their own. */
-static void begin_statements(ek_writer *w, const ek_object *function) {
+static void begin_statements(ek_writer *w, const ek_cobject *function) {
   w->function = function, w->file = NULL, w->indent = 1, w->locals.count = 0;
   w->out = &w->program->texts[2];
   w->out->length = 0;
   ek_write(w, "\n");
 }
 
-static void write_function(ek_writer *w, ek_object *function) {
+static void write_function(ek_writer *w, ek_cobject *function) {
   const ek_ctype *const type = function->type;
   const ek_node *const block = function->lowered;
   ek_text *const out = w->out, *const body = &w->program->texts[2];
@@ -164,7 +164,7 @@ static void write_function(ek_writer *w, ek_object *function) {
     ek_write(w, ";");
   }
   for (size_t i = 0; i < type->parameters.count; i++) {
-    ek_object *const parameter = type->parameters.at[i];
+    ek_cobject *const parameter = type->parameters.at[i];
     if (is_untyped(w, function, parameter) && parameter->stamp.name && parameter->stamp.visit == w->program->visit)
       ek_write(w, " %s = (%s)p%zu;", parameter->stamp.name, ek_type_name(w, parameter->type, true), i);
   }
@@ -177,7 +177,7 @@ static void write_function(ek_writer *w, ek_object *function) {
   for (size_t i = 0; i < w->locals.count; i++) w->locals.at[i]->stamp.name = NULL; /* so it can be written again */
 }
 
-static void write_interleaved_body(ek_writer *w, ek_object *function) {
+static void write_interleaved_body(ek_writer *w, ek_cobject *function) {
   const ek_ctype *const type = function->type;
   ek_text *const out = w->out;
   for (size_t i = 0; i < type->parameters.count; i++) type->parameters.at[i]->stamp.name = NULL; /* now variables */

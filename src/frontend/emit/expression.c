@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-const char *ek_object_name(ek_writer *w, ek_object *object) {
+const char *ek_object_name(ek_writer *w, ek_cobject *object) {
   if (object->storage != EK_STORAGE_AUTO) object = ek_definition_of(object);
   if (object->stamp.visit != w->program->visit || !object->stamp.name) {
     object->stamp = (ek_stamp){w->program->visit,
@@ -79,7 +79,7 @@ static void write_access(ek_writer *w, const ek_node *lvalue, int binding) {
 
 /* A variable from another file has that file's types, and so may one that was declared with no length. */
 static void write_object(ek_writer *w, const ek_node *node) {
-  const ek_object *const object =
+  const ek_cobject *const object =
       node->object->storage == EK_STORAGE_AUTO ? node->object : ek_definition_of(node->object);
   const char *const name = ek_object_name(w, node->object);
   if (object->type == node->type || object->type->kind == EK_T_FUNCTION ||
@@ -140,7 +140,7 @@ static const char *open_bridge(ek_writer *w, const ek_ctype *from, const ek_ctyp
 }
 
 static void write_call(ek_writer *w, const ek_node *node) {
-  ek_object *const callee = ek_callee_of(node) ? ek_definition_of(ek_callee_of(node)) : NULL;
+  ek_cobject *const callee = ek_callee_of(node) ? ek_definition_of(ek_callee_of(node)) : NULL;
   const bool is_native = callee ? ek_is_intrinsic(callee) : ek_is_foreign(node->type);
   const char *const closing = callee ? open_bridge(w, callee->type->base, node->type) : ((void)type_of(w, node), "");
   if (callee)

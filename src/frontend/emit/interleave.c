@@ -62,7 +62,7 @@ static void write_block(ek_writer *w, const ek_node *block) {
   }
 }
 
-void ek_write_interleaved(ek_writer *w, const ek_object *body) {
+void ek_write_interleaved(ek_writer *w, const ek_cobject *body) {
   begin_each_item(w);
   for (size_t i = 0; i < body->type->parameters.count; i++) {
     const bool is_index = i < (size_t)w->program->site->kernel->rank;

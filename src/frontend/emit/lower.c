@@ -38,7 +38,7 @@ static ek_node *negation(lowering *l, ek_node *condition) {
 
 static ek_node *holder_for(lowering *l, const ek_node *node) {
   if (node->type->kind == EK_T_VOID || ek_is_foreign(node->type)) return NULL;
-  ek_object *const object = ek_temporary(l->arena, node->type, node->at);
+  ek_cobject *const object = ek_temporary(l->arena, node->type, node->at);
   object->changes = 2;
   return ek_object_node(l->arena, object, node->at);
 }
@@ -55,11 +55,11 @@ static ek_node *value_in(lowering *l, ek_node *holder, const ek_token *at) {
  * the copy would only cost the device compiler time. */
 static bool replaces_copy(lowering *l, const ek_node *node) {
   if (node->kind != EK_N_ASSIGN || !node->initializes || node->child[0]->kind != EK_N_OBJECT) return false;
-  ek_object *const copy = node->child[0]->object;
+  ek_cobject *const copy = node->child[0]->object;
   if (!copy->is_copy || node->child[1]->kind != EK_N_LOAD || copy->type->kind != EK_T_RECORD) return false;
   const ek_node *whole = node->child[1]->child[0];
   while (whole->kind == EK_N_MEMBER) whole = whole->child[0];
-  const ek_object *const source = whole->kind == EK_N_OBJECT ? whole->object : NULL;
+  const ek_cobject *const source = whole->kind == EK_N_OBJECT ? whole->object : NULL;
   if (!source || source->storage != EK_STORAGE_AUTO || source->changes ||
       (source->addressed && !(source->type->qualifiers & EK_CONST)))
     return false;
@@ -174,7 +174,7 @@ static void lower_statement(lowering *l, ek_node *node) {
   if (node->has_effects && (node->kind != EK_N_BLOCK || node->count)) ek_push(l->arena, *l->out, node);
 }
 
-void ek_lower(ek_object *function) {
+void ek_lower(ek_cobject *function) {
   lowering l = {.arena = &function->unit->arena};
   function->lowered = lower_as_block(&l, function->body);
 }

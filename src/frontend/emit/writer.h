@@ -17,7 +17,7 @@ typedef struct ek_writer {
   EK_LIST(const char *) typedefs; /* a spelling, its name, and so on */
 
   /* For the function in hand. */
-  const ek_object *function;
+  const ek_cobject *function;
   ek_object_list locals;
   const ek_label *exit, *next; /* where break and continue go here */
   const char *file;
@@ -43,7 +43,7 @@ const char *ek_member_name(ek_writer *w, const ek_record *record, const ek_membe
 
 /* emit/expression.c */
 
-const char *ek_object_name(ek_writer *w, ek_object *object);
+const char *ek_object_name(ek_writer *w, ek_cobject *object);
 void ek_write_expression(ek_writer *w, const ek_node *node, int binding);
 
 /* For the device compiler's own functions and for assembly, which go by an operand's exact type. */
@@ -61,6 +61,6 @@ void ek_write_line(ek_writer *w, const char *text);
 
 /* The statements of a function that stands for the kernel's body and runs several items. It has the body's parameters,
  * as p0, p1 and so on. */
-void ek_write_interleaved(ek_writer *w, const ek_object *body);
+void ek_write_interleaved(ek_writer *w, const ek_cobject *body);
 
 #endif

@@ -10,7 +10,7 @@ static ek_node *foreign(ek_parser *p, ek_node_kind kind, int op, ek_node *left, 
 }
 
 void ek_expose(ek_node *lvalue) {
-  ek_object *const variable = ek_variable_of(lvalue);
+  ek_cobject *const variable = ek_variable_of(lvalue);
   if (variable) variable->addressed = true, variable->changes++;
 }
 
@@ -73,7 +73,7 @@ ek_node *ek_subscript(ek_parser *p, ek_node *array, ek_node *index, const ek_tok
 ek_node *ek_member_of(ek_parser *p, ek_node *record, const ek_member *member, const ek_token *at) {
   /* An array in a struct that is only a value needs a place in memory. */
   if (member->type->kind == EK_T_ARRAY && !ek_is_lvalue(ek_whole_of(record))) {
-    ek_object *const holder = ek_temporary(p->arena, record->type, at);
+    ek_cobject *const holder = ek_temporary(p->arena, record->type, at);
     ek_node *const setup = ek_initialize(p, holder, record);
     record =
         ek_dereference(p, ek_sequence(p->arena, setup, ek_address_of(p, ek_object_node(p->arena, holder, at))), at);

@@ -100,7 +100,7 @@ static ek_node *special_number(ek_parser *p, const ek_token *at) {
 static ek_node *namesake(ek_parser *p, const ek_token *at) {
   const ek_ctype *const type = ek_parse_assignment(p)->type;
   if (type->refusal) return ek_refused(p, type->refusal, at);
-  ek_object *const function = type->record && type->record->tag ? type->record->tag->object : NULL;
+  ek_cobject *const function = type->record && type->record->tag ? type->record->tag->object : NULL;
   if (!function) ek_syntax_error(p, at, "this is no map or set.");
   return ek_object_node(p->arena, function, at);
 }

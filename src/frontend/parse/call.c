@@ -25,7 +25,7 @@ static ek_node *pack_rest(ek_parser *p, ek_node **values, size_t count, const ek
   size_t size = 0;
   for (size_t i = 0; i < count; i++) size += bytes_for((values[i] = promoted_argument(p, values[i]))->type);
   if (!size) return ek_integer(p->arena, byte_pointer(p), 0, at);
-  ek_object *const array = ek_temporary(p->arena, ek_array_of(p->arena, ek_basic(EK_T_ULONG), (int64_t)size / 8), at);
+  ek_cobject *const array = ek_temporary(p->arena, ek_array_of(p->arena, ek_basic(EK_T_ULONG), (int64_t)size / 8), at);
   ek_node *const start = ek_convert(p, ek_object_node(p->arena, array, at), byte_pointer(p)), *setup = NULL;
   for (size_t i = 0, offset = 0; i < count; offset += bytes_for(values[i++]->type)) {
     ek_node *const address = ek_binary(p, '+', start, ek_integer(p->arena, ek_basic(EK_T_ULONG), offset, at), at);
@@ -70,15 +70,15 @@ static const ek_ctype *type_as_called(ek_parser *p, const ek_ctype *function, ek
 
 /* The device's own variadic functions, such as printf, are templates, which take their arguments one by one. A program
  * may have declared one for itself. Returns NULL for any other function. */
-static ek_object *variadic_intrinsic(const ek_parser *p, const ek_node *callee) {
-  const ek_object *const named = callee->kind == EK_N_OBJECT ? callee->object : NULL;
+static ek_cobject *variadic_intrinsic(const ek_parser *p, const ek_node *callee) {
+  const ek_cobject *const named = callee->kind == EK_N_OBJECT ? callee->object : NULL;
   if (!named || named->defined || named->type->kind != EK_T_FUNCTION) return NULL;
-  ek_object *const own = ek_find_object(p->unit, named->name->text, true);
+  ek_cobject *const own = ek_find_object(p->unit, named->name->text, true);
   return own && !own->defined && own->type->variadic && !named->name->overridden ? own : NULL;
 }
 
 ek_node *ek_call(ek_parser *p, ek_node *callee, ek_node_list arguments, const ek_token *at) {
-  ek_object *const intrinsic = variadic_intrinsic(p, callee);
+  ek_cobject *const intrinsic = variadic_intrinsic(p, callee);
   if (intrinsic) callee = ek_object_node(p->arena, intrinsic, at);
   ek_node_list parts = {0};
   ek_push(p->arena, parts, callee = ek_value_of(p, callee));
@@ -107,7 +107,7 @@ ek_node *ek_call(ek_parser *p, ek_node *callee, ek_node_list arguments, const ek
 }
 
 ek_node *ek_call_library(ek_parser *p, const char *name, ek_node_list arguments, const ek_token *at) {
-  ek_object *const function = ek_find_object(p->unit, name, true);
+  ek_cobject *const function = ek_find_object(p->unit, name, true);
   if (!function) ek_syntax_error(p, at, "the device has no %s.", name);
   return ek_call(p, ek_object_node(p->arena, function, at), arguments, at);
 }

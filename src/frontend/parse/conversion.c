@@ -112,7 +112,7 @@ ek_node *ek_reusable(ek_parser *p, ek_node *node, ek_node **setup) {
   if (is_constant(value) || value->type->refusal) return value;
   if (ek_is_foreign(value->type) || value->type->kind == EK_T_VOID)
     ek_syntax_error(p, value->at, "cast this value to one of C's types first.");
-  ek_object *const holder = ek_temporary(p->arena, value->type, value->at);
+  ek_cobject *const holder = ek_temporary(p->arena, value->type, value->at);
   *setup = ek_sequence(p->arena, *setup, ek_initialize(p, holder, value));
   return ek_value_of(p, ek_object_node(p->arena, holder, value->at));
 }

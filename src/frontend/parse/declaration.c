@@ -2,8 +2,8 @@
  * that is in doubt, harms only the names that it declares. */
 #include "frontend/parse/parser.h"
 
-ek_object *ek_new_object(ek_parser *p, const ek_token *name, const ek_ctype *type, ek_storage storage) {
-  ek_object *const object = ek_temporary(p->arena, type, name ? name : p->next);
+ek_cobject *ek_new_object(ek_parser *p, const ek_token *name, const ek_ctype *type, ek_storage storage) {
+  ek_cobject *const object = ek_temporary(p->arena, type, name ? name : p->next);
   object->name = name ? name->symbol : NULL;
   object->unit = p->unit;
   object->storage = storage;
@@ -16,7 +16,7 @@ void ek_parse_static_assert(ek_parser *p) {
   const ek_token *const at = p->next++;
   ek_expect(p, '(', "'('");
   const ek_node *const condition = ek_condition_of(p, ek_parse_conditional(p));
-  const ek_object *const message = ek_accept(p, ',') ? ek_parse_string(p) : NULL;
+  const ek_cobject *const message = ek_accept(p, ',') ? ek_parse_string(p) : NULL;
   ek_expect(p, ')', "')'");
   ek_expect(p, ';', "';'");
   if (condition->kind != EK_N_NUMBER || ek_is_true(condition)) return;
@@ -28,10 +28,10 @@ void ek_parse_static_assert(ek_parser *p) {
 }
 
 /* The one object that all declarations of this name with linkage share. */
-static ek_object *linked_object(ek_parser *p, const ek_specifiers *s, const ek_declarator *d) {
+static ek_cobject *linked_object(ek_parser *p, const ek_specifiers *s, const ek_declarator *d) {
   ek_symbol *const name = d->name->symbol;
   const ek_binding *const earlier = name->library_binding;
-  ek_object *object = !p->library ? name->object : earlier ? earlier->object : NULL;
+  ek_cobject *object = !p->library ? name->object : earlier ? earlier->object : NULL;
   if (!object) {
     object = ek_new_object(p, d->name, d->type, s->is_static && !p->scope ? EK_STORAGE_STATIC : EK_STORAGE_EXTERN);
     object->defined = false;
@@ -66,7 +66,7 @@ static void parse_old_parameters(ek_parser *p, const ek_ctype *function) {
   }
 }
 
-static void define_function(ek_parser *p, ek_object *function, const ek_declarator *d) {
+static void define_function(ek_parser *p, ek_cobject *function, const ek_declarator *d) {
   if (p->scope) ek_syntax_error(p, d->name, "the device has no nested functions. Move this one to file scope.");
   if (function->body_tokens) ek_syntax_error(p, d->name, "'%s' is defined twice.", function->name->text);
   parse_old_parameters(p, d->type);
@@ -120,7 +120,7 @@ static void declare_variable(ek_parser *p, const ek_specifiers *s, const ek_decl
     run(p, statements, ek_take_bounds(p));
   }
   const bool is_linked = !p->scope || s->is_extern;
-  ek_object *const object =
+  ek_cobject *const object =
       is_linked ? linked_object(p, s, &actual)
                 : ek_new_object(p, d->name, actual.type, s->is_static ? EK_STORAGE_STATIC : EK_STORAGE_AUTO);
   ek_bind(p, d->name->symbol, false)->object = object;
@@ -153,7 +153,7 @@ void ek_parse_declaration(ek_parser *p, ek_node_list *statements) {
       declare_typedef(p, &d);
     } else if (d.type->kind == EK_T_FUNCTION) {
       if (!s.type) ek_syntax_error(p, d.name, "C cannot infer a function's type.");
-      ek_object *const function = ek_bind(p, d.name->symbol, false)->object = linked_object(p, &s, &d);
+      ek_cobject *const function = ek_bind(p, d.name->symbol, false)->object = linked_object(p, &s, &d);
       if (ek_at_code(p, '{') || (!d.type->prototyped && d.type->parameters.count)) {
         define_function(p, function, &d);
         return;
@@ -202,7 +202,7 @@ static void spread_refusals(ek_parser *p, const ek_token *begin) {
   for (size_t i = 0; i < p->records.count; i++) ek_add_refusals(p->arena, &p->records.at[i]->refusal, p->refusals);
   for (size_t i = 0; i < p->bindings.count; i++) {
     ek_binding *const binding = p->bindings.at[i];
-    ek_object *const object = binding->object;
+    ek_cobject *const object = binding->object;
     const bool is_own = object && object->at >= begin;
     if (is_own && object->defined) ek_add_refusals(p->arena, &object->refusals, p->refusals);
     if (binding->constant)
@@ -233,7 +233,7 @@ void ek_parse(ek_unit *unit) {
     if (error) p.next = end_of_declaration(begin);
 
     /* A body's own tokens are looked at when it is parsed. */
-    const ek_object *const last = p.bindings.count ? p.bindings.at[p.bindings.count - 1]->object : NULL;
+    const ek_cobject *const last = p.bindings.count ? p.bindings.at[p.bindings.count - 1]->object : NULL;
     const bool has_body = !error && last && last->body_tokens && last->body_tokens > begin;
     ek_collect_refusals(&p, begin, has_body ? last->body_tokens : p.next, error);
     if (p.refusals) spread_refusals(&p, begin);
@@ -243,7 +243,7 @@ void ek_parse(ek_unit *unit) {
 
 static void function_body(ek_parser *p, void *function) { ek_parse_function(p, function); }
 
-void ek_parse_body(ek_object *function) {
+void ek_parse_body(ek_cobject *function) {
   ek_unit *const unit = function->unit;
   ek_parser p = {.unit = unit, .arena = &unit->arena, .next = function->body_tokens, .library = function->library};
   const ek_refusal *const error = ek_attempt(&p, function_body, function);
@@ -252,7 +252,7 @@ void ek_parse_body(ek_object *function) {
   if (error) function->body = ek_node_of(p.arena, EK_N_BLOCK, NULL, function->at, 0, NULL);
 }
 
-ek_object *ek_find_object(const ek_unit *unit, const char *name, bool library) {
+ek_cobject *ek_find_object(const ek_unit *unit, const char *name, bool library) {
   const ek_symbol *const symbol = ek_find_name(unit, name);
   if (!symbol || !library) return symbol ? symbol->object : NULL;
   return symbol->library_binding ? symbol->library_binding->object : NULL;

@@ -30,7 +30,7 @@ static void parse_parameter(ek_parser *p, ek_ctype *function) {
   if (!s.type) ek_syntax_error(p, at, "a parameter needs a type.");
   const ek_declarator d = ek_parse_declarator(p, s.type, s.attributes);
   if (d.type->kind == EK_T_VOID) return;
-  ek_object *const parameter = ek_new_object(p, d.name, ek_parameter_type(p, d.type), EK_STORAGE_AUTO);
+  ek_cobject *const parameter = ek_new_object(p, d.name, ek_parameter_type(p, d.type), EK_STORAGE_AUTO);
   if (d.name) ek_bind(p, d.name->symbol, false)->object = parameter;
   if (parameter->type->depth >= function->depth) function->depth = parameter->type->depth + 1;
   ek_push(p->arena, function->parameters, parameter);

@@ -49,7 +49,7 @@ static ek_node *parse_compound_literal(ek_parser *p, const ek_ctype *type, const
   /* One that only gives its value to a static object is never written. */
   if (p->in_static_initializer && type->kind != EK_T_ARRAY && ek_code_of(open - 1) != '&')
     type = ek_qualified(p->arena, type, EK_CONST);
-  ek_object *const object = ek_new_object(p, NULL, type, is_static ? EK_STORAGE_STATIC : EK_STORAGE_AUTO);
+  ek_cobject *const object = ek_new_object(p, NULL, type, is_static ? EK_STORAGE_STATIC : EK_STORAGE_AUTO);
   ek_node *const setup = ek_parse_initializer(p, object), *const whole = ek_object_node(p->arena, object, at);
   if (!setup) return whole;
   return ek_dereference(p, ek_sequence(p->arena, setup, ek_address_of(p, whole)), at);

@@ -130,7 +130,7 @@ ek_node *ek_fold_call(ek_arena *arena, ek_node *call) {
                    UNARY(atan),   UNARY(sinh),   UNARY(cosh),  UNARY(tanh),  UNARY(fabs),   UNARY(floor),
                    UNARY(ceil),   UNARY(round),  UNARY(trunc), UNARY(erf),   UNARY(tgamma), BINARY(pow),
                    BINARY(atan2), BINARY(hypot), BINARY(fmin), BINARY(fmax), BINARY(fmod)};
-  const ek_object *const function = ek_callee_of(call);
+  const ek_cobject *const function = ek_callee_of(call);
   if (!function || !function->library || !ek_is_floating(call->type) || !has_numbers_from(call, 1)) return call;
   for (size_t i = 0; i < sizeof functions / sizeof *functions; i++) {
     if (!ek_among(function->name->text, functions[i].names)) continue;

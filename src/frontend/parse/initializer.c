@@ -239,7 +239,7 @@ static void add_assignments(ek_parser *p, ek_node_list *list, ek_node *lvalue, c
   }
 }
 
-static ek_node *finish(ek_parser *p, ek_object *object, ek_initializer *init) {
+static ek_node *finish(ek_parser *p, ek_cobject *object, ek_initializer *init) {
   const ek_ctype *const type = object->type;
   const bool is_const = (ek_qualifiers_of(type) & (EK_CONST | EK_VOLATILE)) == EK_CONST;
   if (!init->value && ek_is_scalar(type))
@@ -257,13 +257,13 @@ static ek_node *finish(ek_parser *p, ek_object *object, ek_initializer *init) {
   return ek_node_of(p->arena, EK_N_COMMA, list.at[list.count - 1]->type, whole->at, (int)list.count, list.at);
 }
 
-ek_node *ek_initialize(ek_parser *p, ek_object *object, ek_node *value) {
+ek_node *ek_initialize(ek_parser *p, ek_cobject *object, ek_node *value) {
   ek_initializer *const init = ek_new(p->arena, ek_initializer);
   give_value(p, (target){init, object->type}, value);
   return finish(p, object, init);
 }
 
-ek_node *ek_parse_initializer(ek_parser *p, ek_object *object) {
+ek_node *ek_parse_initializer(ek_parser *p, ek_cobject *object) {
   const target to = {ek_new(p->arena, ek_initializer), object->type};
   const bool outer = p->in_static_initializer;
   p->in_static_initializer = object->storage != EK_STORAGE_AUTO;
@@ -285,7 +285,7 @@ ek_node *ek_parse_initializer(ek_parser *p, ek_object *object) {
 
 const ek_initializer *ek_initializer_of(const ek_node *lvalue) {
   if (lvalue->kind == EK_N_OBJECT) {
-    const ek_object *const object = lvalue->object;
+    const ek_cobject *const object = lvalue->object;
     const bool is_const = (ek_qualifiers_of(object->type) & (EK_CONST | EK_VOLATILE)) == EK_CONST;
     return is_const && !object->is_weak && !object->refusals ? object->initializer : NULL;
   }

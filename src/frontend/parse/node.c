@@ -45,7 +45,7 @@ ek_node *ek_integer(ek_arena *arena, const ek_ctype *type, ek_wide value, const 
   return node;
 }
 
-ek_node *ek_object_node(ek_arena *arena, ek_object *object, const ek_token *at) {
+ek_node *ek_object_node(ek_arena *arena, ek_cobject *object, const ek_token *at) {
   ek_node *const node = ek_node_of(arena, EK_N_OBJECT, object->type, at, 0, NULL);
   node->object = object;
   return node;
@@ -57,8 +57,8 @@ ek_node *ek_label_node(ek_arena *arena, ek_node_kind kind, ek_label *label, cons
   return node;
 }
 
-ek_object *ek_temporary(ek_arena *arena, const ek_ctype *type, const ek_token *at) {
-  ek_object *const object = ek_new(arena, ek_object);
+ek_cobject *ek_temporary(ek_arena *arena, const ek_ctype *type, const ek_token *at) {
+  ek_cobject *const object = ek_new(arena, ek_cobject);
   object->type = type;
   object->at = at;
   object->defined = true;
@@ -74,12 +74,12 @@ const ek_node *ek_whole_of(const ek_node *lvalue) {
   return lvalue;
 }
 
-ek_object *ek_variable_of(const ek_node *lvalue) {
+ek_cobject *ek_variable_of(const ek_node *lvalue) {
   const ek_node *const whole = ek_whole_of(lvalue);
   return whole->kind == EK_N_OBJECT ? whole->object : NULL;
 }
 
-ek_object *ek_callee_of(const ek_node *call) {
+ek_cobject *ek_callee_of(const ek_node *call) {
   const ek_node *const callee = call->child[0];
   return callee->kind == EK_N_ADDRESS && callee->child[0]->kind == EK_N_OBJECT ? callee->child[0]->object : NULL;
 }

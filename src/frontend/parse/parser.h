@@ -16,7 +16,7 @@ typedef struct ek_binding {
   int scope;                 /* 0 at file scope */
   bool is_tag;
   const ek_ctype *type;
-  ek_object *object; /* for a variable-length array of `type`, the pointer to it */
+  ek_cobject *object; /* for a variable-length array of `type`, the pointer to it */
   ek_node *constant;
 } ek_binding;
 
@@ -27,7 +27,7 @@ typedef struct ek_switch {
 
 /* What changes from one function's body to another's. */
 typedef struct ek_body_state {
-  ek_object *function;
+  ek_cobject *function;
   ek_label *exit, *next;
   ek_switch *cases;
   EK_LIST(ek_symbol *) labels;
@@ -143,14 +143,14 @@ const ek_ctype *ek_parameter_type(ek_parser *p, const ek_ctype *declared);
 /* In a block, appends what runs when it is reached. */
 void ek_parse_declaration(ek_parser *p, ek_node_list *statements);
 void ek_parse_static_assert(ek_parser *p);
-ek_object *ek_new_object(ek_parser *p, const ek_token *name, const ek_ctype *type, ek_storage storage);
+ek_cobject *ek_new_object(ek_parser *p, const ek_token *name, const ek_ctype *type, ek_storage storage);
 
 /* initializer.c */
 
 /* Reads an initialiser, and completes the object's type if it is an array of unknown length. For an automatic object,
  * returns the assignments. */
-ek_node *ek_parse_initializer(ek_parser *p, ek_object *object);
-ek_node *ek_initialize(ek_parser *p, ek_object *object, ek_node *value);
+ek_node *ek_parse_initializer(ek_parser *p, ek_cobject *object);
+ek_node *ek_initialize(ek_parser *p, ek_cobject *object, ek_node *value);
 
 /* The initialiser of a const lvalue, if it is known, and otherwise NULL. */
 const ek_initializer *ek_initializer_of(const ek_node *lvalue);
@@ -158,7 +158,7 @@ const ek_initializer *ek_initializer_of(const ek_node *lvalue);
 /* statement.c */
 
 /* From the '{' to the '}', with the parameters in scope. */
-void ek_parse_function(ek_parser *p, ek_object *function);
+void ek_parse_function(ek_parser *p, ek_cobject *function);
 
 /* From the '{' to the '}'. */
 ek_node *ek_parse_statement_expression(ek_parser *p);
@@ -179,7 +179,7 @@ ek_node *ek_require_constant(ek_parser *p, ek_node *node);
 ek_node *ek_parse_primary(ek_parser *p);
 
 /* Adjacent string literals, as one. */
-ek_object *ek_parse_string(ek_parser *p);
+ek_cobject *ek_parse_string(ek_parser *p);
 
 /* builtin.c */
 

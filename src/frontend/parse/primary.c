@@ -20,14 +20,14 @@ static ek_node *parse_number(ek_parser *p) {
   return literal.imaginary ? ek_make_complex(p, ek_real_number(p->arena, type, 0, at), number) : number;
 }
 
-static ek_object *string_of(ek_parser *p, const ek_ctype *character, const char *bytes, size_t count) {
-  ek_object *const object =
+static ek_cobject *string_of(ek_parser *p, const ek_ctype *character, const char *bytes, size_t count) {
+  ek_cobject *const object =
       ek_new_object(p, NULL, ek_array_of(p->arena, character, (int64_t)count + 1), EK_STORAGE_STATIC);
   object->bytes = bytes;
   return object;
 }
 
-ek_object *ek_parse_string(ek_parser *p) {
+ek_cobject *ek_parse_string(ek_parser *p) {
   const ek_token *const first = ek_expect(p, EK_STRING, "a string"), *widest = first;
   for (; ek_at_code(p, EK_STRING); p->next++)
     if (p->next->symbol->text[0] != '"') widest = p->next;
@@ -40,7 +40,7 @@ ek_object *ek_parse_string(ek_parser *p) {
   for (const ek_token *token = first; token < p->next; token++) ek_read_quoted(p->arena, &codes, token, width);
   char *const bytes = ek_arena_allocate(p->arena, (codes.count + 1) * width);
   for (size_t i = 0; i < codes.count; i++) memcpy(bytes + i * width, &codes.at[i], width);
-  ek_object *const object = string_of(p, character, bytes, codes.count);
+  ek_cobject *const object = string_of(p, character, bytes, codes.count);
   if (is_alone) first->symbol->object = object;
   return object;
 }
@@ -91,7 +91,7 @@ static ek_node *parse_foreign_name(ek_parser *p) {
 static ek_node *parse_lambda(ek_parser *p) {
   const ek_token *const at = p->next++;
   ek_expect(p, ']', "']'");
-  ek_object *const function = ek_new_object(p, NULL, ek_parse_parameters(p, ek_basic(EK_T_VOID)), EK_STORAGE_STATIC);
+  ek_cobject *const function = ek_new_object(p, NULL, ek_parse_parameters(p, ek_basic(EK_T_VOID)), EK_STORAGE_STATIC);
   function->is_inline = function->always_inline = true;
   ek_parse_function(p, function);
   return ek_make(p->arena, EK_N_FUNCTOR, ek_basic(EK_T_FOREIGN), at,
@@ -114,7 +114,7 @@ static ek_node *parse_name(ek_parser *p) {
   ek_node *const builtin = ek_parse_builtin(p);
   if (builtin) return builtin;
   p->next++;
-  const ek_object *const function = p->body.function;
+  const ek_cobject *const function = p->body.function;
   if (!binding && function && function->name &&
       ek_among(name->symbol->text, "__func__ __FUNCTION__ __PRETTY_FUNCTION__")) {
     const ek_ctype *const character = ek_qualified(p->arena, ek_plain_char(&p->unit->host), EK_CONST);

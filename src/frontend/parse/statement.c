@@ -343,7 +343,7 @@ static ek_node *parse_statement(ek_parser *p) {
   return block_of(p, labels, at);
 }
 
-void ek_parse_function(ek_parser *p, ek_object *function) {
+void ek_parse_function(ek_parser *p, ek_cobject *function) {
   const ek_ctype *const type = function->type;
   const ek_body_state outer = p->body;
   const ek_token *const at = p->next;
@@ -352,7 +352,7 @@ void ek_parse_function(ek_parser *p, ek_object *function) {
     function->rest = ek_temporary(p->arena, ek_derived(p->arena, EK_T_POINTER, ek_basic(EK_T_UCHAR)), at);
   ek_open_scope(p);
   for (size_t i = 0; i < type->parameters.count; i++) {
-    ek_object *const parameter = type->parameters.at[i];
+    ek_cobject *const parameter = type->parameters.at[i];
     if (parameter->name) ek_bind(p, (ek_symbol *)parameter->name, false)->object = parameter;
   }
   ek_node *const body = block_of(p, parse_block(p), at);

@@ -88,7 +88,7 @@ struct ek_node {
   union {
     ek_wide integer; /* of an integer or a pointer, extended as its type is signed or not */
     long double real;
-    ek_object *object;
+    ek_cobject *object;
     const ek_member *member;
     const char *text;
     ek_label *label;
@@ -107,7 +107,7 @@ typedef struct ek_initializer {
 typedef enum ek_storage { EK_STORAGE_AUTO, EK_STORAGE_STATIC, EK_STORAGE_EXTERN } ek_storage;
 
 /* A variable, a temporary, a string literal or a function. */
-struct ek_object {
+struct ek_cobject {
   const ek_symbol *name; /* or NULL */
   const ek_ctype *type;
   const ek_token *at; /* its definition, or else its first declaration */
@@ -135,7 +135,7 @@ struct ek_object {
   bool differs;     /* the host saw other text in its body */
   const ek_token *body_tokens;
   ek_node *body;
-  ek_object *rest;  /* points to a variadic function's further arguments */
+  ek_cobject *rest; /* points to a variadic function's further arguments */
   ek_node *lowered; /* the body as it is emitted */
   const ek_refusal *warnings;
 
@@ -160,9 +160,9 @@ ek_node *ek_with_children(ek_arena *arena, const ek_node *node, ek_node *const *
 typedef EK_LIST(ek_node *) ek_node_list;
 
 ek_node *ek_integer(ek_arena *arena, const ek_ctype *type, ek_wide value, const ek_token *at); /* which it wraps */
-ek_node *ek_object_node(ek_arena *arena, ek_object *object, const ek_token *at);
+ek_node *ek_object_node(ek_arena *arena, ek_cobject *object, const ek_token *at);
 ek_node *ek_label_node(ek_arena *arena, ek_node_kind kind, ek_label *label, const ek_token *at);
-ek_object *ek_temporary(ek_arena *arena, const ek_ctype *type, const ek_token *at);
+ek_cobject *ek_temporary(ek_arena *arena, const ek_ctype *type, const ek_token *at);
 
 /* `first`, which may be NULL, and then `second`, whose value it has. */
 ek_node *ek_sequence(ek_arena *arena, ek_node *first, ek_node *second);
@@ -178,10 +178,10 @@ static inline bool ek_is_bit_field(const ek_node *node) {
 const ek_node *ek_whole_of(const ek_node *lvalue);
 
 /* The variable that an lvalue is a part of, or NULL. */
-ek_object *ek_variable_of(const ek_node *lvalue);
+ek_cobject *ek_variable_of(const ek_node *lvalue);
 
 /* The function that a CALL names, or NULL if it calls through a pointer. */
-ek_object *ek_callee_of(const ek_node *call);
+ek_cobject *ek_callee_of(const ek_node *call);
 
 /* parse/declaration.c */
 
@@ -189,10 +189,10 @@ ek_object *ek_callee_of(const ek_node *call);
 void ek_parse(ek_unit *unit);
 
 /* Sets the function's body, and adds to its refusals. */
-void ek_parse_body(ek_object *function);
+void ek_parse_body(ek_cobject *function);
 
 /* What a name means at file scope, or NULL. With `library`, in Einkorn's own headers. */
-ek_object *ek_find_object(const ek_unit *unit, const char *name, bool library);
+ek_cobject *ek_find_object(const ek_unit *unit, const char *name, bool library);
 const ek_ctype *ek_find_typedef(const ek_unit *unit, const char *name);
 
 #endif

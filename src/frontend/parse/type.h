@@ -22,7 +22,7 @@ typedef enum ek_ctype_kind {
 enum { EK_CONST = 1, EK_VOLATILE = 2, EK_RESTRICT = 4, EK_ATOMIC = 8 };
 
 typedef struct ek_ctype ek_ctype;
-typedef struct ek_object ek_object;
+typedef struct ek_cobject ek_cobject;
 typedef struct ek_node ek_node;
 
 /* What one translation notes on a thing that it reaches. The rest is stale unless `visit` is that translation's. */
@@ -65,10 +65,10 @@ struct ek_ctype {
   bool plain_char;
   int bits; /* of an integer that is narrower than its kind: a _BitInt, or the value of one of GCC's wide bit-fields */
 
-  int64_t length;           /* of an array, or -1 */
-  ek_object *length_holder; /* of a variable-length array */
+  int64_t length;            /* of an array, or -1 */
+  ek_cobject *length_holder; /* of a variable-length array */
 
-  EK_LIST(ek_object *) parameters;
+  EK_LIST(ek_cobject *) parameters;
   bool prototyped, variadic;
   const ek_ctype *matched; /* the last function type that was found compatible */
   ek_node *bounds;         /* computes the lengths of the parameters' arrays, on entry */

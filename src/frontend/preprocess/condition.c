@@ -179,9 +179,9 @@ static value evaluate(ek_preprocessor *pp, const ek_token *directive, const ek_t
   return result;
 }
 
-ek_verdict ek_decide(ek_preprocessor *pp, const ek_token *directive, const ek_token *end) {
+ek_condition ek_decide(ek_preprocessor *pp, const ek_token *directive, const ek_token *end) {
   const value on_device = evaluate(pp, directive, end, false);
-  ek_verdict verdict = {on_device.bits != 0, on_device.bits != 0, on_device.doubt};
+  ek_condition verdict = {on_device.bits != 0, on_device.bits != 0, on_device.doubt};
   if (directive->library) return verdict;
 
   /* The host has EK_ON_DEVICE too, as a 0. */

@@ -89,7 +89,7 @@ static void enter_branch(ek_preprocessor *pp, const ek_token *word, const ek_tok
   group->doubt = around.live ? NULL : around.doubt;
   if (!around.live || group->certain) return;
 
-  const ek_verdict verdict = ek_spelled(word, "else") ? (ek_verdict){true, true, NULL} : ek_decide(pp, word, end);
+  const ek_condition verdict = ek_spelled(word, "else") ? (ek_condition){true, true, NULL} : ek_decide(pp, word, end);
   if (verdict.doubt && !group->earlier_doubt) group->earlier_doubt = verdict.doubt;
   if (verdict.on_device || verdict.doubt) group->doubt = around.doubt ? around.doubt : group->earlier_doubt;
   group->live = verdict.on_device && !group->taken;

@@ -124,13 +124,13 @@ static inline const ek_token *ek_next_line(const ek_token *token) {
 
 /* condition.c */
 
-typedef struct ek_verdict {
+typedef struct ek_condition {
   bool on_device, on_host;
   const ek_refusal *doubt; /* if set, the two are what they would be with the unknown macros undefined */
-} ek_verdict;
+} ek_condition;
 
 /* Decides the #if, #ifdef, #elif or the like whose word is `directive`, and whose line ends before `end`. */
-ek_verdict ek_decide(ek_preprocessor *pp, const ek_token *directive, const ek_token *end);
+ek_condition ek_decide(ek_preprocessor *pp, const ek_token *directive, const ek_token *end);
 
 /* macros.c */
 
