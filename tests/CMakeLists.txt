@@ -23,7 +23,7 @@ endif()
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 
-add_library(einkorn_test_support STATIC support/require.c support/support.c)
+add_library(einkorn_test_support STATIC support/require.c support/support.c support/variants.c)
 target_include_directories(einkorn_test_support PUBLIC . support "${CMOCKA_INCLUDE_DIR}")
 target_link_libraries(einkorn_test_support PUBLIC ${program_library} einkorn_internal ${system_libraries}
                                                   "${CMOCKA_LIBRARY}")

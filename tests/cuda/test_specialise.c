@@ -1,7 +1,6 @@
 /* Runs on every back end. What makes a kernel compile again, and what never does. Skips where none compiles. */
 #include "base/settings.h"
 #include "kernels/data.h"
-#include "runtime/plan.h"
 
 #include <string.h>
 
@@ -35,20 +34,13 @@ EK_REDUCE(weigh, (i), (ek_sum(double, sum)), ek_constant(padded, p), ek_constant
 }
 EK_KERNELS_END
 
-static int compiles(const char *kernel) {
-  int count = 0;
-  for (const ek_plan *plan = ek_plans(); plan; plan = plan->next)
-    for (const ek_compiled *link = plan->compiled; link; link = link->next) count += !strcmp(plan->site.name, kernel);
-  return count;
-}
-
 static int compiles_after(ek_index rows, ek_index columns, ek_layout layout, int factor, bool in_place) {
   ek_view(float, 2) to, from;
   assert_ok(ek_alloc_with(&from, "from", EK_OPTIONS(.layout = layout), rows, columns));
   assert_ok(ek_alloc_like(&to, "to", NULL, from));
   assert_ok(scale(ek_range(ek_default_exec(), 0, rows), in_place ? from : to, from, factor, (int)columns - 1));
   assert_ok(ek_release(to, from));
-  return compiles("scale");
+  return ek_test_variants("scale");
 }
 
 static void only_strides_overlap_and_constants_recompile(void **state) {
@@ -77,7 +69,7 @@ static int compiles_after_weighing(int litter, int changed) {
   assert_ok(weigh(ek_range(ek_default_exec(), 0, 1), &sum, p, bits[changed == 6],
                   (either){.large = changed == 7 ? 65536 : 0}));
   assert_int_equal((int)sum, 378 + (changed == 7 ? 65536 : changed != 0));
-  return compiles("weigh");
+  return ek_test_variants("weigh");
 }
 
 static void a_constants_padding_is_no_part_of_its_value(void **state) {

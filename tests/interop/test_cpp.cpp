@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <numeric>
 #include <vector>
 
@@ -79,6 +80,12 @@ EK_REDUCE(least_root, (i), (ek_min(double, least)), ek_in(long, 1, x)) {
   if (root < *least && root < HUGE_VAL) *least = root;
 }
 
+struct padded {
+  char letter;
+  double weight;
+};
+EK_REDUCE(weigh, (i), (ek_sum(double, sum)), ek_constant(padded, p)) { *sum += p.letter * p.weight; }
+
 EK_KERNELS_END
 
 namespace {
@@ -130,6 +137,20 @@ void reduces(void **) {
   double root = -1;
   assert_ok(least_root(ek_range(ek_default_exec(), 0, count), &root, x));
   assert_true(root == std::sqrt(static_cast<double>(least.value)));
+}
+
+// The device compiler is asked where a C++ struct's padding is.
+void ignores_a_constants_padding(void **) {
+  for (int round = 0; round < 3; round++) {
+    padded p;
+    std::memset(&p, 85 * round, sizeof p);
+    p.letter = 3, p.weight = round < 2 ? 0.5 : 1.5;
+    double sum = 0;
+    assert_ok(weigh(ek_range(ek_default_exec(), 0, 1), &sum, p));
+    assert_true(sum == 3 * p.weight);
+    if (!ek_test_variants("weigh")) skip();
+    assert_int_equal(ek_test_variants("weigh"), round < 2 ? 1 : 2);
+  }
 }
 
 void scans_in_a_graph(void **) {
@@ -195,9 +216,13 @@ void sorts_through_a_tensor(void **) {
 }
 
 #define WITH_NUMBERS(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
-const CMUnitTest tests[] = {WITH_NUMBERS(maps_a_box),       WITH_NUMBERS(reduces),
-                            WITH_NUMBERS(scans_in_a_graph), WITH_NUMBERS(runs_teams),
-                            WITH_NUMBERS(fills_containers), WITH_NUMBERS(sorts_through_a_tensor)};
+const CMUnitTest tests[] = {WITH_NUMBERS(maps_a_box),
+                            WITH_NUMBERS(reduces),
+                            WITH_NUMBERS(scans_in_a_graph),
+                            WITH_NUMBERS(runs_teams),
+                            WITH_NUMBERS(fills_containers),
+                            WITH_NUMBERS(sorts_through_a_tensor),
+                            cmocka_unit_test(ignores_a_constants_padding)};
 
 } // namespace
 

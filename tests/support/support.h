@@ -48,6 +48,9 @@ bool ek_test_backend_is(const char *name);
 /* Whether its kernels go through a device compiler: cuda, hip or opencl. */
 bool ek_test_on_gpu(void);
 
+/* How many variants of the kernel have been compiled for a GPU in this run. */
+int ek_test_variants(const char *kernel);
+
 /* Whether a sanitizer is slowing this program down and watching its allocations. */
 #if !defined(__has_feature)
 #define __has_feature(feature) 0 /* NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */

@@ -7,7 +7,8 @@
 
 #include <einkorn/kernel/language.h>
 
-#if __CUDACC_VER_MAJOR__ == 12 && __CUDACC_VER_MINOR__ < 3 /* which has no __builtin_bit_cast */
+#if __CUDACC_VER_MAJOR__ == 12 && __CUDACC_VER_MINOR__ < 3
+#define EK_LACKS_BIT_CAST_ /* __builtin_bit_cast */
 #define EK_INFF_ (1.0f / 0.0f)
 #define EK_NANF_ (0.0f / 0.0f)
 #define EK_INF_ (1.0 / 0.0)

@@ -4,8 +4,9 @@
 #ifndef EK_DEVICE_PADDING_CUH
 #define EK_DEVICE_PADDING_CUH
 
-/* The answer is the name of an instance of this. Bit k of the words, lowest first, says that byte k is padding. */
-template <int argument, uint64_t, uint64_t, uint64_t, uint64_t> __global__ void ek_padding_() {}
+#ifdef EK_LACKS_BIT_CAST_
+#define EK_REPORT_PADDING_(argument, T)
+#else
 
 template <class T> struct ek_boxed_ { T value; }; /* so that an array can be a value */
 template <auto value> struct ek_tag_;
@@ -15,9 +16,7 @@ template <class T> constexpr ek_boxed_<T> ek_with_byte_(size_t k, unsigned char 
   ek_boxed_<unsigned char[sizeof(T)]> bytes = {};
   for (unsigned char &each : bytes.value) each = 1;
   bytes.value[k] = byte;
-#if EK_HAS_BIT_CAST_
   return __builtin_bit_cast(ek_boxed_<T>, bytes);
-#endif
 }
 
 template <class A, class B> constexpr bool ek_same_tag_ = false;
@@ -31,7 +30,7 @@ concept ek_ignores_ = ek_same_tag_<ek_tag_<ek_with_byte_<T>(k, byte)>, ek_tag_<e
 
 /* The bits for `count` bytes from `first` on. */
 template <class T, size_t first, size_t count = 64> constexpr uint64_t ek_padding_bits_() {
-  if constexpr (first >= sizeof(T) || !EK_HAS_BIT_CAST_)
+  if constexpr (first >= sizeof(T))
     return 0;
   else if constexpr (count == 1)
     return ek_ignores_<T, first, 0> && ek_ignores_<T, first, 0xFE>; /* between them, these flip every bit */
@@ -39,8 +38,17 @@ template <class T, size_t first, size_t count = 64> constexpr uint64_t ek_paddin
     return ek_padding_bits_<T, first, count / 2>() | ek_padding_bits_<T, first + count / 2, count / 2>() << count / 2;
 }
 
+/* Only the questions follow. Clang cannot instantiate a kernel while it takes every function for a device's. */
+#ifdef __clang__
+#pragma clang force_cuda_host_device end
+#endif
+
+/* The answer is the name of an instance of this. Bit k of the words, lowest first, says that byte k is padding. */
+template <int argument, uint64_t, uint64_t, uint64_t, uint64_t> __global__ void ek_padding_() {}
+
 #define EK_REPORT_PADDING_(argument, T)                                                               \
   template __global__ void ek_padding_<argument, ek_padding_bits_<T, 0>(), ek_padding_bits_<T, 64>(), \
                                        ek_padding_bits_<T, 128>(), ek_padding_bits_<T, 192>()>();
 
+#endif
 #endif
