@@ -53,7 +53,7 @@ static fuser **find_fuser(hold *self) {
   return link;
 }
 
-/* Any work that is held later is so since a later moment. */
+/* Advances the clock, so that the next window is held since a later moment than this one was. */
 static void empty_window(hold *self) {
   self->window.count = 0, self->clone_bytes = 0, self->flushing = false;
   (void)ek_queues_now();
@@ -83,6 +83,11 @@ static ek_status pop_error(hold *self) {
   return status ? ek_error_set(status, "%s", self->window.message) : EK_OK;
 }
 
+/* As on a GPU, only a call that waits returns an error that an item reported. */
+static ek_status due_error(hold *self, bool waits) {
+  return waits || ek_window_is_stopped(&self->window) ? pop_error(self) : EK_OK;
+}
+
 /* A long window ends just before its first command comes round again, so that a loop makes the same few windows. */
 static bool ends_before(const hold *self, const ek_effects *next, size_t clone_bytes) {
   const ek_window *const window = &self->window;
@@ -108,10 +113,9 @@ static void append(hold *self, const ek_command *command, const ek_effects *effe
   window->effects[window->count++] = effects;
 }
 
-/* What an urgent command's call returns. As on a GPU, only one that waits returns an error that an item reported. */
+/* What an urgent command's call returns. */
 static ek_status outcome(hold *self, const ek_command *command) {
-  const bool waits = !command->job || command->job->returns;
-  return waits || ek_window_is_stopped(&self->window) ? pop_error(self) : EK_OK;
+  return due_error(self, !command->job || command->job->returns);
 }
 
 /* For a thread that does not fuse, or a command that cannot be held. */
@@ -184,10 +188,10 @@ static void flush(ek_exec *exec) {
   ek_turn_end(&turn);
 }
 
-static ek_status take_error(ek_exec *exec) {
+static ek_status take_error(ek_exec *exec, bool waits) {
   ek_turn turn;
   if (!enter(&turn, exec)) return EK_OK;
-  const ek_status status = pop_error(hold_of(exec));
+  const ek_status status = due_error(hold_of(exec), waits);
   ek_turn_end(&turn);
   return status;
 }
@@ -273,7 +277,7 @@ static ek_status end(ek_exec *exec, bool replay) {
   own->replaying = own->owes_flush = false;
   if (!own->depth) remove_fuser(link);
   count_fusers(self);
-  return outermost || ek_window_is_stopped(&self->window) ? pop_error(self) : EK_OK;
+  return due_error(self, outermost);
 }
 
 static ek_status begin_for_good(ek_exec *exec, bool unused) {

@@ -145,9 +145,11 @@ static ek_status await_all(ek_exchange *exchange) {
 
 ek_status ek_exchange_await(ek_exchange *exchange) {
   if (exchange->failure) return ek_fail(exchange->failure, "%s", exchange->failure_text);
-  /* Work that a fused queue has held since the exchange began should overlap the messages. */
-  const ek_status status = exchange->posted ? ek_access_(NULL, exchange->exec, 0) : EK_OK;
-  return status ? status : EK_MPI_ON_GPU(exchange->exec, await_all(exchange));
+  /* Work that a fused queue has held since the exchange began should overlap the messages. Those are completed
+   * even if it cannot start, since the other ranks wait for them. */
+  const ek_status started = exchange->posted ? ek_access_(NULL, exchange->exec, 0) : EK_OK;
+  const ek_status status = EK_MPI_ON_GPU(exchange->exec, await_all(exchange));
+  return status ? status : started;
 }
 
 ek_status ek_exchange_end(ek_exchange *exchange, ek_status status) {

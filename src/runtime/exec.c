@@ -112,7 +112,8 @@ ek_status ek_wait_for(ek_exec *later, ek_exec *earlier) {
   if (ek_queue_is_recording(later) || ek_queue_is_recording(earlier))
     return ek_fail(EK_ERROR_STATE, "ek_wait_for cannot be recorded, as a graph is one queue's. Call it around "
                                    "ek_graph_launch.");
-  ek_queue_flush(earlier);
-  const bool on_device = later->backend == earlier->backend && later->backend->discrete;
-  return ek_error_raise(on_device ? later->backend->wait_for(later, earlier) : ek_queue_wait(earlier));
+  if (later->backend != earlier->backend || !later->backend->discrete) return ek_error_raise(ek_queue_wait(earlier));
+  status = ek_queue_start_held(earlier);
+  const ek_status ordered = later->backend->wait_for(later, earlier); /* after whatever did start */
+  return ek_error_raise(ordered ? ordered : status);
 }

@@ -43,8 +43,7 @@ const char *ek_out_of_reach_(const ek_exec *exec, uint64_t handle) {
 }
 
 ek_status ek_access_(ek_any_view *view, ek_exec *exec, int access) {
-  ek_status status = exec ? EK_OK : ek_queues_wait();
-  if (exec) ek_queue_flush(exec);
+  ek_status status = exec ? ek_queue_start_held(exec) : ek_queues_wait();
   if (!status && view) status = ek_dual_use_view(view, exec ? exec : ek_home_exec_(view->handle), access);
   return ek_error_raise(status);
 }

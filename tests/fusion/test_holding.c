@@ -2,6 +2,7 @@
  * stays held. This file has queues, threads, graphs and errors. */
 #include "test_holding/holding.h"
 
+#include <einkorn/host/library.h>
 #include <pthread.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -251,6 +252,24 @@ static void no_graph_runs_behind_work_that_could_not_start(void **state) {
   assert_ok(ek_release(x));
 }
 
+/* Another queue, or code that follows a pointer, would otherwise read what was never computed. */
+static void nothing_is_ordered_behind_work_that_could_not_start(void **state) {
+  (void)state;
+  if (ek_test_is_sanitized() || ek_test_backend_is("sim")) skip(); /* sim finds no memory only when it runs the work */
+  ek_exec *const exec = ek_default_exec(), *const other = another_queue();
+  assert_ok(ek_fuse_begin(exec));
+  assert_ok(use_scratch(ek_teams(exec, 1, 1, 1), ek_shape((ek_index)1 << 40)));
+  assert_fails(ek_wait_for(other, exec), EK_ERROR_MEMORY, "use_scratch");
+  assert_ok(use_scratch(ek_teams(exec, 1, 1, 1), ek_shape((ek_index)1 << 40)));
+  assert_fails(ek_access_(NULL, exec, EK_READ), EK_ERROR_MEMORY, "use_scratch");
+
+  assert_ok(complain(ek_range(exec, 0, 1), 1)); /* which does start, so its report is for the next wait */
+  assert_ok(ek_access_(NULL, exec, EK_READ));
+  assert_fails(ek_fence(exec), EK_ERROR_KERNEL, "code 1");
+  assert_ok(ek_fuse_end(exec));
+  assert_ok(ek_exec_destroy(other));
+}
+
 /* A CPU gives one to each wait, and a device both to the first. */
 static void no_queues_error_is_lost(void **state) {
   (void)state;
@@ -336,6 +355,7 @@ static const struct CMUnitTest tests[] = {
     cmocka_unit_test(an_items_error_goes_to_the_next_wait),
     cmocka_unit_test(nothing_runs_behind_work_that_could_not_start),
     cmocka_unit_test(no_graph_runs_behind_work_that_could_not_start),
+    cmocka_unit_test(nothing_is_ordered_behind_work_that_could_not_start),
     cmocka_unit_test(a_sort_follows_held_work),
     cmocka_unit_test(queues_are_ordered_and_destroyed),
     cmocka_unit_test(a_stream_that_is_lent_holds_nothing),
