@@ -75,8 +75,7 @@ set_target_properties(einkorn_static PROPERTIES OUTPUT_NAME einkorn EXPORT_NAME 
 # Workers and thread-exit handlers run the library's code, so dlclose must leave it mapped.
 target_link_options(einkorn PRIVATE LINKER:-z,nodelete "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map")
 
-# einkorn::vector and einkorn::vector_static are the two libraries with these flags. Contraction is off, because
-# only some of the instruction sets that a program chooses from have a fused multiply-add.
+# einkorn::vector and einkorn::vector_static are the two libraries with these flags.
 set(vector_flags -fno-math-errno -fno-trapping-math)
 add_library(einkorn_vector_usage INTERFACE)
 target_compile_options(einkorn_vector_usage INTERFACE "$<$<COMPILE_LANGUAGE:C,CXX>:${vector_flags}>")

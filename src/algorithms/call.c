@@ -206,6 +206,7 @@ bool ek_columns_may_overlap(ek_column a, ek_column b) {
   byte_range(of_a, a);
   byte_range(of_b, b);
   if (of_a[1] <= of_b[0] || of_b[1] <= of_a[0]) return false;
+  /* Columns of one stride may interleave, as two members of an array of structs do. */
   const ek_index period = imaxabs(a.bytes.stride[0]);
   if (!period || period != imaxabs(b.bytes.stride[0])) return true;
   const ek_index phase = ((of_b[0] - of_a[0]) % period + period) % period;

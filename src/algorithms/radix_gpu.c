@@ -142,8 +142,8 @@ EK_INLINE_ void place_in_tile(ek_team team, tile_scratch *work, uint32_t *next, 
   }
 }
 
-/* Takes this lane's place among the warp's records of one digit. Lower lanes come first, which keeps the sort stable.
- */
+/* Takes this lane's place among the warp's records of one digit. Lower lanes come first, which keeps the sort
+ * stable. */
 EK_INLINE_ uint32_t take_place(ek_team team, uint32_t *next, uint32_t digit) {
   const uint32_t peers = ek_lanes_matching_(team, digit, EK_DIGIT_BITS);
   const uint32_t place = next[digit] + (uint32_t)ek_popcount32(peers & ((1U << team.vector_rank) - 1));
@@ -207,8 +207,8 @@ EK_TEAM_FOR(ek_sweep_pass, team, ek_struct(ek_sorting, all), ek_inout(uint64_t, 
   const ek_index tile = work->tile, rest = ek_length(all.keys) - tile * capacity;
   const int filled = (int)(rest < capacity ? rest : capacity);
 
-  /* Each warp reads a segment of the tile, and counts it. Counting before ranking gives later tiles the report early.
-   */
+  /* Each warp reads a segment of the tile, and counts it. Counting before ranking gives later tiles the report
+   * early. */
   uint64_t key[MOST_ITEMS] = {0}, value[MOST_ITEMS] = {0};
   const int mine = team.team_rank * lanes * items + team.vector_rank;
   const ek_records from = records_from(ek_records_in(all, in_spare(needed, pass)), tile * capacity + mine, s);

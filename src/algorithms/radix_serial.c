@@ -80,8 +80,8 @@ void ek_radix_histogram(ek_index count[EK_RADIX], const ek_segment *segment, int
 }
 
 /* Software write-combining. Records wait in a small batch for each digit. Written one by one, they would need a cache
- * line and a page for each digit at once, and with evenly spread keys all those lines compete for one set of the cache.
- */
+ * line and a page for each digit at once, and with evenly spread keys all those lines compete for one set of the
+ * cache. */
 EK_INLINE_ void scatter_loop(ek_index next[EK_RADIX], ek_segment s, int shift, int value_size, int key_size) {
   _Alignas(64) char keys[EK_RADIX * BATCH * 8], values[EK_RADIX * BATCH * 8];
   const ek_records batches = {keys, values};

@@ -1,5 +1,5 @@
-/* Each thread's latest message and its stack of handlers. Failing allocates nothing, so it works when memory is full.
- */
+/* Each thread's latest message and its stack of handlers. Failing allocates nothing, so it works when memory is
+ * full. */
 #define EK_DEFINING_ERRORS
 #include "base/error.h"
 

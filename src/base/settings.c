@@ -107,11 +107,9 @@ static spelled spell(const char *name, origin origin) {
   return result;
 }
 
-static bool starts_with(const char *text, const char *prefix) { return strncmp(text, prefix, strlen(prefix)) == 0; }
-
 /* Whether `entry` is "name" or "name=value". */
 static bool is_named(const char *entry, const char *name) {
-  return starts_with(entry, name) && strcspn(entry, "=") == strlen(name);
+  return ek_starts_with(entry, name) && strcspn(entry, "=") == strlen(name);
 }
 
 /* Reads digits alone, and returns what follows them, or NULL. */
@@ -163,7 +161,7 @@ static bool is_simd(const char *text) {
 
 static bool is_backend(const char *text) {
   for (const char *const *name = backend_names; *name; name++) {
-    if (!starts_with(text, *name)) continue;
+    if (!ek_starts_with(text, *name)) continue;
     const char *rest = text + strlen(*name);
     int64_t device = 0;
     if (!*rest || (*rest == ':' && parse_count(&device, rest + 1))) return true;
@@ -283,7 +281,7 @@ static ek_status choose(choices *chosen, const char *entry, origin origin) {
 
 /* EINKORN_ROOT and EINKORN_DIR are what module systems and build tools call the install prefix. */
 static bool is_variable(const char *entry) {
-  return starts_with(entry, VARIABLE_PREFIX) && !is_named(entry, "EINKORN_ROOT") && !is_named(entry, "EINKORN_DIR");
+  return ek_starts_with(entry, VARIABLE_PREFIX) && !is_named(entry, "EINKORN_ROOT") && !is_named(entry, "EINKORN_DIR");
 }
 
 /* Where the program's options end: at "--", or with the last argument. */
@@ -307,7 +305,8 @@ static ek_status read_flags(ek_settings *settings, choices *chosen, const int *a
   const int end = end_of_options(argc, argv);
   ek_status status = EK_OK;
   for (int i = 1; i < end && !status; i++)
-    if (starts_with(argv[i], FLAG_PREFIX) && !is_named(argv[i], HELP_FLAG)) status = choose(chosen, argv[i], FROM_FLAG);
+    if (ek_starts_with(argv[i], FLAG_PREFIX) && !is_named(argv[i], HELP_FLAG))
+      status = choose(chosen, argv[i], FROM_FLAG);
   for (int i = 0; i < SETTINGS && !status; i++)
     if (chosen->text[i]) status = parse(settings, &table[i], chosen->text[i], chosen->origin[i]);
   return status;
@@ -320,7 +319,7 @@ static void consume_flags(int *argc, char **argv) {
   int kept = 1;
   bool help = false;
   for (int i = 1; i < *argc; i++) {
-    if (i >= end || !starts_with(argv[i], FLAG_PREFIX))
+    if (i >= end || !ek_starts_with(argv[i], FLAG_PREFIX))
       argv[kept++] = argv[i];
     else if (is_named(argv[i], HELP_FLAG))
       help = true;

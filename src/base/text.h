@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 
 /* All zeros is the empty text. `data` is NULL or terminated. */
 typedef struct ek_text {
@@ -24,5 +25,9 @@ const char *ek_text_string(const ek_text *text);
 
 /* Leaves the empty text. */
 void ek_text_free(ek_text *text);
+
+static inline bool ek_starts_with(const char *string, const char *prefix) {
+  return strncmp(string, prefix, strlen(prefix)) == 0;
+}
 
 #endif

@@ -1,6 +1,6 @@
 /* The functions that instrumented code calls: those of ThreadSanitizer's runtime, and wrappers of the C library's,
- * which the linker puts in their place. The common cases of a kernel's access are decided here, with no further call.
- */
+ * which the linker puts in their place. The common cases of a kernel's access are decided here, with no further
+ * call. */
 #include "check/host.h"
 #include "check/permits.h"
 #include "check/unwritten.h"

@@ -19,8 +19,6 @@ static size_t loan_count;
 static uintptr_t stack_top; /* of the thread that runs the job */
 static const char *thread_args;
 
-static bool starts_with(const char *text, const char *prefix) { return strncmp(text, prefix, strlen(prefix)) == 0; }
-
 /* Each reason to doubt concerns one item, or one turn of a member. */
 static inline void end_doubts(void) {
   if (!(ek_this_thread.doubts & (EK_DOUBT_FIRST_WRITE | EK_DOUBT_INDEX))) return;
@@ -59,7 +57,7 @@ void ek_launch_begin(const ek_job *job, const ek_exec *exec, bool own) {
                           .facts = &ek_translate(&job->plan->site, ek_automatic_gpu->dialect, "")->facts,
                           .has_teams = job->plan->kernel->pattern == EK_TEAM_,
                           .own = own,
-                          .copies = own && (starts_with(name, "ek_copy_") || starts_with(name, "ek_transpose_"))};
+                          .copies = own && (ek_starts_with(name, "ek_copy_") || ek_starts_with(name, "ek_transpose_"))};
   loan_count = 0, thread_args = NULL;
   ek_launch_lend(EK_LOAN_BOOKKEEPING, (ek_span){job->args, job->plan->kernel->args_size});
   ek_set_in_kernel(true);

@@ -41,7 +41,7 @@ void *ek_checker_calloc(size_t count, size_t size) __attribute__((returns_nonnul
 /* An instruction that accesses memory. Its number fits in a shadow cell, and is 0 if there are too many for that. */
 typedef struct ek_site {
   uint32_t number;
-  bool has_written_first; /* see ek_first_write_begin */
+  bool has_written_first; /* see ek_first_write_follow */
 } ek_site;
 
 ek_site *ek_site_at(uintptr_t pc);

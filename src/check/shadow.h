@@ -54,8 +54,8 @@ static inline bool ek_within(uintptr_t start, size_t size, const ek_memory_acces
   return access->address - start < size && access->size <= size - (access->address - start);
 }
 
-/* The shadow of the live block that holds all of an access, or NULL. In an arena that is a mistake, which it reports.
- */
+/* The shadow of the live block that holds all of an access, or NULL. In an arena that is a mistake, which it
+ * reports. */
 ek_shadow *ek_shadow_of(const ek_memory_access *access);
 
 /* Makes sure that there are cells, and that the access covers whole granules. */

@@ -69,8 +69,8 @@ void ek_report_result_update(const ek_memory_access *access) {
 
 static const char *file_name(const char *path) { return strrchr(path, '/') ? strrchr(path, '/') + 1 : path; }
 
-/* Compilers differ in which line they give to a macro that is spread over several. An exact sum is added to in a local.
- */
+/* Compilers differ in which line they give to a macro that is spread over several. An exact sum is added to in a
+ * local. */
 static void check_locals(const loop *entered) {
   const bool may_be_exact = ek_launch.job->plan->kernel->acc_size >= sizeof(ek_exact);
   for (const ek_team_fault *fault = ek_launch.facts->team_faults; fault; fault = fault->next) {

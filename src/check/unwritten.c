@@ -58,8 +58,9 @@ void ek_unwritten_settle(ek_shadow *shadow) {
   if (shadow->written_below >= shadow->size) shadow->unwritten = NULL;
 }
 
-/* A written byte may match the poison by chance, so the bytes around it must match too. */
-bool ek_is_unwritten(ek_shadow *shadow, const ek_memory_access *access) {
+/* Whether nothing has written any byte of the access. One that takes in a struct's padding is no mistake. A written
+ * byte may match the poison by chance, so the bytes around it must match too. */
+static bool is_unwritten(ek_shadow *shadow, const ek_memory_access *access) {
   const size_t offset = access->address - shadow->start;
   for (size_t k = offset; k < offset + access->size; k++)
     if (!is_set(shadow->unwritten, k)) return false;
@@ -89,7 +90,7 @@ static bool may_be_padding(ek_shadow *shadow, const ek_memory_access *access) {
   enum { LONGEST_STRUCT = 256 };
   const size_t offset = access->address - shadow->start;
   const ek_memory_access element = struct_around(shadow, access->address);
-  if (ek_is_in_library(access->pc) && element.size) return !ek_is_unwritten(shadow, &element);
+  if (ek_is_in_library(access->pc) && element.size) return !is_unwritten(shadow, &element);
   if (!ek_built_by_clang() || !(offset % 8) || offset % 8 + access->size > 8 || is_set(shadow->unwritten, offset - 1))
     return false;
   if (element.size || shadow->shape.element_size || !shadow->label)
@@ -113,14 +114,14 @@ void ek_unwritten_check(ek_shadow *shadow, const ek_memory_access *access) {
   const bool copies = ek_this_thread.in_kernel && ek_launch.copies;
   if (access->kind == EK_PLAIN_WRITE && !copies && ek_built_by_clang() && (access->size == 4 || access->size == 8)) {
     ek_site *const site = ek_site_at(access->pc);
-    if (!site->has_written_first && ek_is_unwritten(shadow, access)) {
+    if (!site->has_written_first && is_unwritten(shadow, access)) {
       site->has_written_first = true;
       first_write.access = *access, first_write.followed = false;
       ek_set_doubt(EK_DOUBT_FIRST_WRITE, true);
     }
   } else if (copies) {
     ek_launch.copied_unwritten |= !ek_writes(access->kind);
-  } else if ((!ek_writes(access->kind) || access->updates) && ek_is_unwritten(shadow, access)) {
+  } else if ((!ek_writes(access->kind) || access->updates) && is_unwritten(shadow, access)) {
     if (access->updates || !may_be_padding(shadow, access)) report(shadow, access);
   }
   if (ek_writes(access->kind)) ek_mark_written(shadow->unwritten, access->address - shadow->start, access->size);
@@ -146,7 +147,7 @@ void ek_first_write_end(void) {
 
 void ek_unwritten_copy(ek_shadow *to, uintptr_t to_address, ek_shadow *from, const ek_memory_access *read) {
   if (!to) {
-    if (from && ek_is_unwritten(from, read)) report(from, read);
+    if (from && is_unwritten(from, read)) report(from, read);
     return;
   }
   const size_t target = to_address - to->start, size = read->size;

@@ -27,9 +27,6 @@ void ek_unwritten_poison(ek_shadow *shadow);
 /* Drops the bitmap if no bit is left in it. All the calls for a block take time in proportion to its size. */
 void ek_unwritten_settle(ek_shadow *shadow);
 
-/* Whether nothing has written any byte of the access. One that takes in a struct's padding is no mistake. */
-bool ek_is_unwritten(ek_shadow *shadow, const ek_memory_access *access);
-
 /* Reports a read of unwritten memory, or notes a write. */
 void ek_unwritten_check(ek_shadow *shadow, const ek_memory_access *access);
 

@@ -27,6 +27,7 @@ typedef struct running_job {
 
 static _Thread_local running_job *this_job;
 
+/* Numbers are read, folded and written in the C locale and the default rounding mode, whatever the program has set. */
 static void *job_thread(void *job) {
   this_job = job;
   const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);

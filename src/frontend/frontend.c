@@ -86,8 +86,9 @@ static bool is_cplusplus(const ek_mark_ *mark) {
 
 /* What both routes share. */
 
+/* Whether the path ends with the recorded name, less any "./" and "../" before that. */
 static bool same_file(const char *recorded, const char *path) {
-  while (strncmp(recorded, "./", 2) == 0 || strncmp(recorded, "../", 3) == 0) recorded = strchr(recorded, '/') + 1;
+  while (ek_starts_with(recorded, "./") || ek_starts_with(recorded, "../")) recorded = strchr(recorded, '/') + 1;
   const size_t length = strlen(recorded), whole = strlen(path);
   if (whole < length || strcmp(path + whole - length, recorded) != 0) return false;
   return whole == length || path[whole - length - 1] == '/';
@@ -183,6 +184,7 @@ static void translate_in(ek_program *program, bool as_cplusplus) {
   if (!program->refusals) (as_cplusplus ? ek_pass_on : translate_c)(program, &program->texts[0]);
 }
 
+/* Whether the code has a word that begins so, or if not `is_prefix`, calls a function of exactly this name. */
 static bool is_in_text(const void *text, const char *word, size_t length, bool is_prefix) {
   const ek_text *const code = text;
   const char *const end = code->data + code->length;
@@ -193,6 +195,7 @@ static bool is_in_text(const void *text, const char *word, size_t length, bool i
   return false;
 }
 
+/* Puts the device headers that the code needs before it, and copies it and its globals to the translation's arena. */
 static void keep_code(ek_program *program) {
   const ek_unit *const unit = program->unit;
   const ek_text *const code = &program->texts[0];
@@ -222,6 +225,7 @@ static int by_place(const void *left, const void *right) {
   return by_file ? by_file : a->line != b->line ? a->line - b->line : strcmp(a->message, b->message);
 }
 
+/* The refusals as lines of text, sorted by file and line; or NULL if there are none. */
 static const char *listed(ek_program *program, const ek_refusal *chain) {
   EK_LIST(const ek_refusal *) all = {0};
   for (; chain; chain = chain->next) ek_push(&program->arena, all, chain);
@@ -246,6 +250,7 @@ static void translate_merge(ek_program *program) {
   ek_translate_merge(program, members);
 }
 
+/* A C file is read again as C++ if code that is for the device alone could not be read as C. */
 static void translate(void *context) {
   ek_program *const program = context;
   ek_translation *const translation = program->translation;

@@ -1,6 +1,6 @@
 /* The C front end: from a kernel's regions to text that any C++ device compiler reads with the host's meaning, and to
- * the facts that tuning needs. It knows no vendor. docs/architecture.md describes its stages. Callable from any thread.
- */
+ * the facts that tuning needs. It knows no vendor. docs/architecture.md describes its stages. Callable from any
+ * thread. */
 #ifndef EK_FRONTEND_FRONTEND_H
 #define EK_FRONTEND_FRONTEND_H
 

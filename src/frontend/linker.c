@@ -1,6 +1,6 @@
 /* Definitions in other files. Each translation unit with a region lists itself here while it is loaded, so a member of
- * an archive that the linker left out is never seen. Among those that define a name, this chooses as the linkers did.
- */
+ * an archive that the linker left out is never seen. Among those that define a name, this chooses as the linkers
+ * did. */
 #include "frontend/program.h"
 
 #include <dlfcn.h>

@@ -1,6 +1,6 @@
 /* The translation of a merged kernel. Each member's text goes in a namespace of its own, unchanged, so it computes what
- * it did alone. Members that share a view read it from one place, which lets the compiler keep elements in registers.
- */
+ * it did alone. Members that share a view read it from one place, which lets the compiler keep elements in
+ * registers. */
 #include "frontend/merge.h"
 
 #include "frontend/program.h"

@@ -25,8 +25,8 @@ typedef struct ek_merge_member {
 
 /* Two that are equal, byte for byte, are one kernel. */
 typedef struct ek_merge {
-  /* Each member has its own run of one merged index. Otherwise they share their indices, and an item runs them in turn.
-   */
+  /* Each member has its own run of one merged index. Otherwise they share their indices, and an item runs them in
+   * turn. */
   bool side_by_side;
   int count;
   int reducer; /* the member that reduces, whose arguments are at offset 0 as they were; or -1 */

@@ -127,6 +127,7 @@ void ek_add_refusals(ek_arena *arena, const ek_refusal **chain, const ek_refusal
     int count = 0;
     const ek_refusal *known = *chain;
     for (; known && !same_refusal(known, more); known = known->next) count++;
+    /* Past the limit, only the first that may send the kernel on as C++ is added. */
     if (known || (count > EK_REFUSAL_LIMIT && (!more->maybe_cplusplus || (*chain)->maybe_cplusplus))) continue;
     ek_refusal *const copy = ek_new(arena, ek_refusal);
     *copy = *more;

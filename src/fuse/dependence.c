@@ -1,6 +1,6 @@
 /* Two lattices meet if a sum of steps, each taken a bounded number of times, can bridge the gap between their starts.
- * Each step of an array exceeds all that the smaller ones reach, so taking the largest first leaves few cases to try.
- */
+ * Each step of an array exceeds all that the smaller ones reach, so taking the largest first leaves few cases to
+ * try. */
 #include "fuse/dependence.h"
 
 enum { MOST_TRIALS = 512 };

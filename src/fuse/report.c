@@ -22,7 +22,7 @@ void ek_name_group(ek_text *text, const ek_effects *const *members, int count) {
   if (repeats) ek_text_printf(text, " (%d launches)", count);
 }
 
-/* Takes the text. */
+/* The profile's row with this text, which it frees. */
 static ek_row *line_of(const ek_exec *exec, ek_text *text) {
   ek_row *const row = ek_totals_row(EK_ROW_FUSION, NULL, ek_text_string(text), exec->device->name);
   ek_text_free(text);

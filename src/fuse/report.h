@@ -1,6 +1,6 @@
 /* The profile's account of fusion: a line for each group of launches, and for each place where one ended. A planner
- * makes its lines once, with its schedule, and counts them at each flush. All of this does nothing without a profile.
- */
+ * makes its lines once, with its schedule, and counts them at each flush. All of this does nothing without a
+ * profile. */
 #ifndef EK_FUSE_REPORT_H
 #define EK_FUSE_REPORT_H
 

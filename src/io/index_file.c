@@ -55,7 +55,7 @@ static void note_end(ek_index_file *file, const ek_text *text, size_t offset) {
 static bool undo(ek_text *text) {
   if (text->length < 2 || text->data[text->length - 1] != '\n') return false;
   const char *const comment = memrchr(text->data, '\n', text->length - 1);
-  if (!comment || strncmp(comment, UNDO, strlen(UNDO)) != 0) return false;
+  if (!comment || !ek_starts_with(comment, UNDO)) return false;
   char *end = NULL;
   const size_t offset = strtoull(comment + strlen(UNDO), &end, 10);
   const ek_index count = strtoll(end, &end, 10);

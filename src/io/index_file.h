@@ -18,8 +18,8 @@ typedef struct ek_index_file {
   size_t anchor_size;
 } ek_index_file;
 
-/* Brings the index up to date with the file. If that has only grown, reads only what is new. A failure changes nothing.
- */
+/* Brings the index up to date with the file. If that has only grown, reads only what is new. A failure changes
+ * nothing. */
 ek_status ek_index_file_read(ek_index_file *file, const char *path);
 
 /* Stores the rows from number `first` on, which the file lacks. The caller holds the folder's lock, and has read the

@@ -284,8 +284,8 @@ ek_status ek_series_interval(ek_interval *interval, ek_series *series, ek_index 
   return status ? status : look_up(interval, NULL, self, number, call);
 }
 
-/* An instant overlaps itself and an interval that it is strictly inside. One that begins with it needs a second look.
- */
+/* An instant overlaps itself and an interval that it is strictly inside. One that begins with it needs a second
+ * look. */
 ek_index ek_series_find(ek_series *series, double time) {
   open_series *self;
   if (find(&self, series, "ek_series_find") || !isfinite(time)) return -1;

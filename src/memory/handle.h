@@ -27,8 +27,8 @@ bool ek_handle_lookup(ek_block_info *info, uint64_t handle);
 /* All of the block, on the side that the handle points into. Empty unless it is live and Einkorn allocated it. */
 ek_span ek_handle_span(uint64_t handle);
 
-/* The label that a stale handle's block had, while that is still known; else NULL. Valid until this thread's next call.
- */
+/* The label that a stale handle's block had, while that is still known; else NULL. Valid until this thread's next
+ * call. */
 const char *ek_handle_last_label(uint64_t handle);
 
 /* The label of the live block that holds `address`, or NULL. Takes no lock, so a signal handler may call it. */

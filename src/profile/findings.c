@@ -24,7 +24,7 @@ static const double SHORT_ON_A_GPU = 20e-6, LONG_ON_A_GPU = 50e-6, LONG_ON_A_CPU
 static _Thread_local ek_findings *listener;
 
 bool ek_is_einkorns_kernel(const ek_plan *plan) {
-  return !strncmp(plan->site.name, "ek_", 3) || strstr(plan->site.name, "_ek_");
+  return ek_starts_with(plan->site.name, "ek_") || strstr(plan->site.name, "_ek_");
 }
 
 static void note(ek_findings *findings, ek_finding kind) {

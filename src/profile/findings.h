@@ -34,8 +34,8 @@ typedef struct ek_findings {
   char label[96]; /* its label, or "" if it is wrapped */
 } ek_findings;
 
-/* Whether it is one of the library's kernels, or one that its macros define in the user's file. Those have no findings.
- */
+/* Whether it is one of the library's kernels, or one that its macros define in the user's file. Those have no
+ * findings. */
 bool ek_is_einkorns_kernel(const ek_plan *plan);
 
 /* Surveys a job that is about to be submitted or verified, and listens on this thread for its spills. */

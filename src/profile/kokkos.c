@@ -54,8 +54,8 @@ static bool attached;          /* to a tool that Kokkos has started */
 static pthread_t range_thread; /* the thread whose ranges are open */
 static int depth;
 
-/* An allocation that the tool has been told of. One made before Kokkos started must not be reported when it is freed.
- */
+/* An allocation that the tool has been told of. One made before Kokkos started must not be reported when it is
+ * freed. */
 typedef struct allocation {
   ek_link link;
   const void *data;

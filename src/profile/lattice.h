@@ -1,5 +1,5 @@
-/* Lattices of integers, which are the elements that one subscript reaches in one launch, and the size of their union.
- */
+/* Lattices of integers, which are the elements that one subscript reaches in one launch, and the size of their
+ * union. */
 #ifndef EK_PROFILE_LATTICE_H
 #define EK_PROFILE_LATTICE_H
 

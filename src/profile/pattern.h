@@ -8,8 +8,8 @@ typedef struct ek_pattern {
   ek_iterations box;
   double runs; /* the points of the box */
 
-  /* The sum of subscript times stride, over the dimensions that have a bit in `linear`. Any other subscript is unknown.
-   */
+  /* The sum of subscript times stride, over the dimensions that have a bit in `linear`. Any other subscript is
+   * unknown. */
   ek_linear place;
   ek_linear subscripts[EK_MAX_RANK];
   unsigned linear;

@@ -65,8 +65,8 @@ void ek_totals_count(ek_row *row);
 /* Makes a row for each memory label, whose `bytes` is the label's peak usage. */
 void ek_totals_peaks(void);
 
-/* Calls `reader` with the rows of one kind, largest first. The lock is held, so it must not call the functions above.
- */
+/* Calls `reader` with the rows of one kind, largest first. The lock is held, so it must not call the functions
+ * above. */
 void ek_totals_read(ek_row_kind kind, void (*reader)(const ek_row *const *rows, size_t count, void *context),
                     void *context);
 

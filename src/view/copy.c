@@ -120,8 +120,8 @@ static ek_status copy_overlapping(ek_exec *exec, ek_exec *runner, const ek_opera
   return status;
 }
 
-/* The order in which the elements cross: one that spares an operand its temporary, and leaves any transposing to a GPU.
- */
+/* The order in which the elements cross: one that spares an operand its temporary, and leaves any transposing to a
+ * GPU. */
 static ek_order crossing_order(const ek_operand *to, const ek_operand *from) {
   const bool to_packed = ek_is_contiguous_any(to->view), from_packed = ek_is_contiguous_any(from->view);
   const bool as_from = to_packed == from_packed ? to->info.place.space == EK_DEVICE : from_packed;

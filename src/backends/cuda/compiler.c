@@ -93,7 +93,7 @@ static ek_nvrtc_result compile_program(const compilation *work) {
   return nvrtc->nvrtcCompileProgram(work->program, count, options);
 }
 
-static bool is_virtual(const char *arch) { return !strncmp(arch, "compute_", strlen("compute_")); }
+static bool is_virtual(const char *arch) { return ek_starts_with(arch, "compute_"); }
 
 static ek_nvrtc_result take_image(ek_image *image, const compilation *work) {
   const ek_nvrtc *const nvrtc = work->nvrtc;

@@ -8,7 +8,7 @@ static ek_status open_device(ek_device *device) { return ek_gpu_open(device, &ek
 
 static bool target_for(ek_target *target, const char *arch) {
   *target = ek_cuda_target(arch);
-  return !strncmp(arch, "sm_", strlen("sm_")) || !strncmp(arch, "compute_", strlen("compute_"));
+  return ek_starts_with(arch, "sm_") || ek_starts_with(arch, "compute_");
 }
 
 extern const ek_backend ek_cuda_backend;

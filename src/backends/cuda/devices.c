@@ -94,10 +94,9 @@ static int rate_arch(const char *arch, const void *kind) {
   char *suffix = NULL;
   const long number = digits ? strtol(digits + 1, &suffix, 10) : 0;
   if (number <= 0 || number > gpu->capability || (*suffix && number != gpu->capability)) return 0;
-  if (!strncmp(arch, "compute_", strlen("compute_")))
-    return !gpu->compiled_for || !strcmp(arch, gpu->compiled_for) ? (int)number : 0;
+  if (ek_starts_with(arch, "compute_")) return !gpu->compiled_for || !strcmp(arch, gpu->compiled_for) ? (int)number : 0;
   const bool runs = number == gpu->capability || (!gpu->integrated && number == gpu->capability / 10 * 10);
-  return runs && !strncmp(arch, "sm_", strlen("sm_")) ? gpu->capability + (int)number : 0;
+  return runs && ek_starts_with(arch, "sm_") ? gpu->capability + (int)number : 0;
 }
 
 /* A GPU needs NVRTC, or the kernel file, or both. */

@@ -46,7 +46,7 @@ static void append_as_c(ek_text *message, span part) {
   for (const char *at = part.text; at < end;) {
     size_t skipped = 0;
     for (size_t i = 0; i < sizeof added / sizeof *added; i++)
-      if (strncmp(at, added[i], strlen(added[i])) == 0) skipped = strlen(added[i]);
+      if (ek_starts_with(at, added[i])) skipped = strlen(added[i]);
     if (!skipped) ek_text_append(message, at, 1);
     at += skipped ? skipped : 1;
   }

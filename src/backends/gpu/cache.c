@@ -95,7 +95,7 @@ typedef struct listed_file {
 /* An entry, or a temporary file that a killed process may have left. Nothing else in the folder is touched. */
 static bool is_ours(const char *name) {
   return strspn(name, "0123456789abcdef") == KEY_DIGITS && strlen(name) < NAME_SIZE &&
-         strncmp(name + KEY_DIGITS, SUFFIX, strlen(SUFFIX)) == 0;
+         ek_starts_with(name + KEY_DIGITS, SUFFIX);
 }
 
 static int oldest_first(const void *left, const void *right) {

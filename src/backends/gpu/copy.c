@@ -1,6 +1,6 @@
 /* Copies. A driver moves pageable memory with one thread's memcpy, far below the speed of the bus. So a large copy goes
- * in segments through two pinned staging buffers: the host's threads fill or drain one while the GPU moves the other.
- */
+ * in segments through two pinned staging buffers: the host's threads fill or drain one while the GPU moves the
+ * other. */
 #include "backends/gpu/replay.h"
 
 #include "memory/block.h"

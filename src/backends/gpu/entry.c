@@ -154,8 +154,8 @@ static void put_shared_setup(ek_text *text, const ek_entry *entry) {
 }
 
 /* Constants go into a local copy of the arguments. NVIDIA's compiler looks into the parameter itself only after it has
- * unrolled loops, which would leave a loop over a constant rolled, and a local array that it indexes out of registers.
- */
+ * unrolled loops, which would leave a loop over a constant rolled, and a local array that it indexes out of
+ * registers. */
 static void put_run(ek_text *text, const ek_plan *plan) {
   if (!ek_plan_has(plan, EK_PARAM_CONSTANT_)) {
     ek_text_printf(text, "  ek_run_(args, launch);\n");

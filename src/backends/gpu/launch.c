@@ -88,6 +88,8 @@ static void add_parameter(ek_operation *call, void *value, size_t size) {
   call->parameter_sizes[call->parameter_count++] = size;
 }
 
+/* Queues one launch, with its parameters in the order of entry.c. A scan's workspace is cleared first. A launch that
+ * the tuner times, or that is too large for a batch, goes to the driver alone. */
 static ek_status enqueue(ek_stream *stream, const ek_job *job, ek_grid *grid, void *args) {
   ek_trial *const trial = ek_tune_launch(grid, job, stream->handle);
   const ek_plan *const plan = job->plan;

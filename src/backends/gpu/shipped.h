@@ -6,8 +6,8 @@
 #include "backends/gpu/archive.h"
 #include "backends/gpu/traits.h"
 
-/* Reads the file that the setting 'kernels' names, or else any beside the program, where a bad one is only a warning.
- */
+/* Reads the file that the setting 'kernels' names, or else any beside the program, where a bad one is only a
+ * warning. */
 ek_status ek_shipped_open(void);
 void ek_shipped_close(void);
 

@@ -69,7 +69,7 @@ void ek_traits_find(ek_traits *traits, const ek_job *job, const ek_target *targe
     traits->spills = ek_scratch_bytes(job, traits) > ek_target_fast_scratch(target);
   }
   /* The library's own kernels promise exact results. */
-  traits->fast_math = job->hints.fast_math || (ek_config.fast_math && strncmp(job->plan->site.name, "ek_", 3) != 0);
+  traits->fast_math = job->hints.fast_math || (ek_config.fast_math && !ek_starts_with(job->plan->site.name, "ek_"));
   traits->left = job->left;
   find_overlaps(traits, job);
   traits->narrow = is_narrow(job->count);

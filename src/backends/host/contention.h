@@ -5,8 +5,8 @@
 
 #include "runtime/job.h"
 
-/* Whether the items far outnumber the elements of some view that they write, and the library may choose the schedule.
- */
+/* Whether the items far outnumber the elements of some view that they write, and the library may choose the
+ * schedule. */
 bool ek_may_contend(const ek_job *job);
 
 /* Counts a launch. Returns the ticks for an item that one thread must keep within, or 0 if all threads are to run. */

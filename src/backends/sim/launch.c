@@ -131,8 +131,8 @@ static void scan_pass(const run *self, bool final) {
   }
 }
 
-/* Runs one item of each chunk with `final` false and discards the sums. Only a kernel that wrongly writes is affected.
- */
+/* Runs one item of each chunk with `final` false and discards the sums. Only a kernel that wrongly writes is
+ * affected. */
 static void rehearse_scan(const run *self) {
   if (ek_checking) return; /* which sees the write itself */
   ek_task_ task = task_of(self);

@@ -1,5 +1,5 @@
-/* Teams of several threads and lanes, each member a fiber. One job's teams run at a time. Errors are set, not raised.
- */
+/* Teams of several threads and lanes, each member a fiber. One job's teams run at a time. Errors are set, not
+ * raised. */
 #ifndef EK_SIM_TEAM_H
 #define EK_SIM_TEAM_H
 

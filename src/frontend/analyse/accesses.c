@@ -11,6 +11,7 @@
 
 enum { STEP_LIMIT = 300000, SHORT_LOOP = 8 };
 
+/* The place that an lvalue names, which is not yet read or written. */
 static ek_location locate(ek_analysis *a, const ek_node *node) {
   switch (node->kind) {
   case EK_N_OBJECT: {
@@ -137,7 +138,7 @@ static ek_symbolic store(ek_analysis *a, const ek_node *node) {
 /* Code that cannot be followed may do anything with its operands. The atomics touch only the element. */
 static ek_symbolic opaque(ek_analysis *a, const ek_node *node) {
   const ek_node *const callee = node->kind == EK_N_CALL ? node->child[0] : NULL;
-  const bool is_atomic = callee && callee->kind == EK_N_FOREIGN && strncmp(callee->text, "ek_atomic_", 10) == 0;
+  const bool is_atomic = callee && callee->kind == EK_N_FOREIGN && ek_starts_with(callee->text, "ek_atomic_");
   const bool was_conditional = a->conditional;
   uint64_t sources = 0;
   for (int i = 0; i < node->count; i++) {
@@ -173,6 +174,9 @@ static bool holds_label(const ek_node *node) {
   return node && node->kind == EK_N_LABEL;
 }
 
+/* Runs the callee's body on the arguments' values, in a state of its own. The kernel's body is given a symbol for each
+ * index instead. One return gives the result. Several give a choice among their values if those are integers, and
+ * otherwise an unknown. */
 static ek_symbolic call(ek_analysis *a, const ek_node *node) {
   const ek_cobject *const callee = ek_callee_of(node) ? ek_definition_of(ek_callee_of(node)) : NULL;
   if (callee && callee->reached->recursive) a->facts->user_loops = true;
@@ -245,6 +249,7 @@ static ek_cobject *counter_of(ek_analysis *a, const ek_node *loop, int *directio
              : NULL;
 }
 
+/* Tells tuning whether the user's code has a loop that repeats, and whether the library's has a long one. */
 static void note_loop(ek_analysis *a, const ek_node *loop, const ek_polynomial *first, const ek_polynomial *last) {
   const ek_node *const test = loop->child[0];
   int64_t low = 0, high = 0, span = INT64_MAX;
@@ -256,6 +261,8 @@ static void note_loop(ek_analysis *a, const ek_node *loop, const ek_polynomial *
   if (loop->at->file->library) a->facts->library_loops |= span >= SHORT_LOOP;
 }
 
+/* Runs the body once, for all iterations together: what the loop changes is forgotten first, and a counter with known
+ * bounds becomes a factor that ranges from `first` to `last`. */
 static void run_loop(ek_analysis *a, const ek_node *loop) {
   const ek_node *const test = loop->child[0];
   ek_forget_changes(a, loop);
@@ -298,6 +305,7 @@ static void run_loop(ek_analysis *a, const ek_node *loop) {
   ek_leave_loop(a, outer);
 }
 
+/* Runs a statement or an expression, and notes the accesses in it. A statement's value is all zeros. */
 static ek_symbolic evaluate_within_limits(ek_analysis *a, const ek_node *node) {
   ek_symbolic v = {0};
   if (ek_team_value(a, &v, node)) return v;

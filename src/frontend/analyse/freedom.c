@@ -17,7 +17,7 @@ static bool is_exact_function(ek_program *program, const char *name) {
 
 /* The device's own ek_ functions are atomics, fences and collectives, but for a few. */
 static bool synchronises(const char *name) {
-  return strncmp(name, "ek_", 3) == 0 && !ek_only_adds(name) &&
+  return ek_starts_with(name, "ek_") && !ek_only_adds(name) &&
          !ek_among(name, "ek_assertion_failed_ ek_byte_of_ ek_report_error_");
 }
 

@@ -9,6 +9,7 @@ typedef struct builder {
   bool too_large;
 } builder;
 
+/* Like terms are combined, and one that cancels is removed. */
 static void add_term(builder *b, ek_term term) {
   int i = 0;
   while (i < b->made.term_count &&
@@ -63,6 +64,7 @@ const ek_polynomial *ek_polynomial_sum(ek_arena *arena, const ek_polynomial *a, 
   return finish(arena, &sum);
 }
 
+/* Merges the two lists of factors, which are sorted by number so that like terms have the same bytes. */
 static void add_product(builder *b, const ek_term *x, const ek_term *y) {
   ek_term term = {0};
   b->too_large |= __builtin_mul_overflow(x->coefficient, y->coefficient, &term.coefficient);

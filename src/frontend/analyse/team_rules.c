@@ -43,10 +43,8 @@ typedef struct reader {
   int level; /* in the latest call of ek_level_rank_, which begins each shared loop */
 } reader;
 
-static bool starts_with(const char *text, const char *prefix) { return strncmp(text, prefix, strlen(prefix)) == 0; }
-
 static bool is_named(const ek_cobject *object, const char *prefix) {
-  return object && object->name && starts_with(object->name->text, prefix);
+  return object && object->name && ek_starts_with(object->name->text, prefix);
 }
 
 static void add_fault(reader *r, ek_team_fault fault, const ek_token *at, shared_loop loop) {
@@ -154,11 +152,12 @@ static void read_children(reader *r, const ek_node *node) {
 
 /* The device's templates for barriers and collectives take the level as their argument. */
 static void read_collective(reader *r, const ek_node *call, const char *name) {
-  if (starts_with(name, "ek_combine_") && call->count > 1) {
+  if (ek_starts_with(name, "ek_combine_") && call->count > 1) {
     const ek_node *const x = call->child[1]->kind == EK_N_LOAD ? call->child[1]->child[0] : call->child[1];
     for (use *one = r->uses.at; one < r->uses.at + r->uses.count; one++)
       if (one->loop.number == r->loops && overlap(one->target, target_of(r, x))) one->written = NULL;
-  } else if (!starts_with(name, "ek_meet_") && !starts_with(name, "ek_share_") && !starts_with(name, "ek_prefix_")) {
+  } else if (!ek_starts_with(name, "ek_meet_") && !ek_starts_with(name, "ek_share_") &&
+             !ek_starts_with(name, "ek_prefix_")) {
     return;
   }
   const bool among_lanes = name[strcspn(name, "012")] == '0' + EK_LANES_;

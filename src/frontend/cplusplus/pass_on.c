@@ -48,7 +48,7 @@ static void guess_loops(ek_facts *facts, const ek_item *item) {
   for (const ek_token *token = item->begin; token < item->end; token++) {
     facts->user_loops |= !token->library && (ek_code_of(token) == EK_KW_FOR || ek_code_of(token) == EK_KW_WHILE);
     for (size_t i = 0; i < sizeof looping / sizeof *looping; i++)
-      facts->library_loops |= strncmp(token->symbol->text, looping[i], strlen(looping[i])) == 0;
+      facts->library_loops |= ek_starts_with(token->symbol->text, looping[i]);
   }
 }
 

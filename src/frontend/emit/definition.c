@@ -124,7 +124,7 @@ static void write_stand_in(ek_writer *w, ek_cobject *function) {
 static void write_fast_math(ek_writer *w, const ek_cobject *function) {
   const char *const name = function->name ? function->name->text : "";
   const ek_ctype *const type = function->type;
-  if (!function->library || !ek_is_floating(type->base) || strncmp(name, "ek_", 3) != 0) return;
+  if (!function->library || !ek_is_floating(type->base) || !ek_starts_with(name, "ek_")) return;
   const char *const stem = ek_arena_printf(w->arena, "%.*s", (int)strcspn(name + 3, "_"), name + 3);
   const char *const suffix = name + 3 + strlen(stem);
   if (!ek_among(suffix, "_float_ _double_") ||

@@ -35,8 +35,8 @@ enum { EK_ANY_EXPRESSION, EK_ARGUMENT, EK_OPERAND = 14, EK_POSTFIX_OPERAND };
 /* A new name such as "v12_total". */
 const char *ek_fresh_name(ek_writer *w, char kind, const ek_symbol *source);
 
-/* The type as a name and some stars. What that needs is declared in w->types, and with `complete` it is also defined.
- */
+/* The type as a name and some stars. What that needs is declared in w->types, and with `complete` it is also
+ * defined. */
 const char *ek_type_name(ek_writer *w, const ek_ctype *type, bool complete);
 
 const char *ek_member_name(ek_writer *w, const ek_record *record, const ek_member *member);

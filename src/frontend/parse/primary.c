@@ -86,8 +86,8 @@ static ek_node *parse_foreign_name(ek_parser *p) {
   return node;
 }
 
-/* "[](parameters) { body }", which the library's macros use to hand a reducer's operations to the device's templates.
- */
+/* "[](parameters) { body }", which the library's macros use to hand a reducer's operations to the device's
+ * templates. */
 static ek_node *parse_lambda(ek_parser *p) {
   const ek_token *const at = p->next++;
   ek_expect(p, ']', "']'");

@@ -27,7 +27,7 @@ static void parse_attribute(ek_parser *p, ek_attributes *attributes) {
   if (ek_code_of(p->next + 1) == EK_SCOPE && ek_is_word(p->next + 2)) p->next += 2;
   const ek_token *const word = p->next++;
   const size_t length = word->symbol->length;
-  const bool is_wrapped = length > 4 && strncmp(word->symbol->text, "__", 2) == 0;
+  const bool is_wrapped = length > 4 && ek_starts_with(word->symbol->text, "__");
   char name[32] = "";
   if (length < sizeof name) memcpy(name, word->symbol->text + (is_wrapped ? 2 : 0), length - (is_wrapped ? 4 : 0));
 

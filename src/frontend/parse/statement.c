@@ -269,6 +269,7 @@ static const char *parse_spelled_strings(ek_parser *p, const char *text) {
   return text;
 }
 
+/* asm [volatile] (text : outputs : inputs : clobbers), in which "::" is one token that skips a section. */
 static ek_node *parse_asm(ek_parser *p) {
   const ek_token *const at = p->next++;
   ek_assembly *const assembly = ek_new(p->arena, ek_assembly);

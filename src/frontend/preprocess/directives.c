@@ -52,7 +52,7 @@ static void include(ek_preprocessor *pp, const ek_token *word, const ek_token *e
   for (const ek_token *part = word + 2; part < end - 1; part++)
     name = ek_arena_printf(&pp->unit->arena, "%s%.80s", name, part->symbol->text);
   /* Those of device/ are for the device compiler alone. */
-  if (word->library ? strncmp(name, "device/", 7) != 0 : !ek_branch(pp)->doubt && ek_among(name, "assert.h iso646.h"))
+  if (word->library ? !ek_starts_with(name, "device/") : !ek_branch(pp)->doubt && ek_among(name, "assert.h iso646.h"))
     (void)ek_open_header(pp, name);
 }
 

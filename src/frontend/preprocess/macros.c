@@ -261,7 +261,8 @@ static void substitute(ek_preprocessor *pp, invocation *use, const ek_token *beg
 
 /* Expansion. */
 
-const ek_refusal *ek_doubt_about(ek_preprocessor *pp, const ek_token *name) {
+/* Why a use of this name cannot be trusted. Its symbol has a doubt. */
+static const ek_refusal *doubt_about(ek_preprocessor *pp, const ek_token *name) {
   const ek_doubt *const doubt = name->symbol->doubt;
   const char *const text = name->symbol->text;
   if (!doubt->outside) return doubt->condition;
@@ -278,7 +279,7 @@ const ek_refusal *ek_doubt_about(ek_preprocessor *pp, const ek_token *name) {
 static void check_doubt(ek_preprocessor *pp, ek_token *token) {
   const ek_doubt *const doubt = token->symbol->doubt;
   if (!doubt || token->refusal || token->file->library || (token->device_only && doubt->outside)) return;
-  if (!doubt->takes_arguments || opens_arguments(pp)) token->refusal = ek_doubt_about(pp, token);
+  if (!doubt->takes_arguments || opens_arguments(pp)) token->refusal = doubt_about(pp, token);
 }
 
 /* __FILE__, __LINE__ and __COUNTER__. */

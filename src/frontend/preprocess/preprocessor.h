@@ -149,9 +149,6 @@ ek_token_list ek_expand_list(ek_preprocessor *pp, const ek_token *begin, const e
 
 void ek_output(ek_preprocessor *pp, ek_token token);
 
-/* Why a use of this name cannot be trusted. Its symbol has a doubt. */
-const ek_refusal *ek_doubt_about(ek_preprocessor *pp, const ek_token *name);
-
 /* outside.c */
 
 /* Notes what text outside the regions does to the names that regions may use. `order` is that of the last mark before

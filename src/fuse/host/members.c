@@ -44,6 +44,8 @@ static bool has_own_tiles(const ek_job *job) {
   return hinted || (job->rank > 1 && job->mixed);
 }
 
+/* A slab is a row, or a run of items in a flat loop. It is a chunk of the unfused launch where that launch's chunks
+ * matter: for a reduction, for tiles of its own, or if its rows are too few for the threads. */
 static void cut_into_slabs(ek_host_member *member, int threads, double most_volume) {
   const ek_effects *const effects = member->effects;
   const ek_job *const job = member->job;

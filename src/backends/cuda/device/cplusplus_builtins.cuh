@@ -2,8 +2,8 @@
 #ifndef EK_DEVICE_CPLUSPLUS_BUILTINS_CUH
 #define EK_DEVICE_CPLUSPLUS_BUILTINS_CUH
 
-/* NVRTC does not count. The kernel headers need no more than this: a name that they make with it is only ever shadowed.
- */
+/* NVRTC does not count. The kernel headers need no more than this: a name that they make with it is only ever
+ * shadowed. */
 #define __COUNTER__ 0
 
 #define offsetof(T, member) ((size_t)__INTADDR__(&((T *)0)->member))

@@ -1,5 +1,5 @@
-/* The few templates that a translation from C uses. This is plain C++, which the tests give to the host's compiler too.
- */
+/* The few templates that a translation from C uses. This is plain C++, which the tests give to the host's compiler
+ * too. */
 #ifndef EK_DEVICE_C_RUNTIME_CUH
 #define EK_DEVICE_C_RUNTIME_CUH
 

@@ -1,6 +1,6 @@
 /* C's complex types for a device compiler that lacks them: the same size, alignment, conversions and operators.
- * Products and quotients do not recover an infinity from NaN parts, as C's Annex G would. Included by kernel/complex.h.
- */
+ * Products and quotients do not recover an infinity from NaN parts, as C's Annex G would. Included by
+ * kernel/complex.h. */
 #ifndef EK_DEVICE_COMPLEX_CUH
 #define EK_DEVICE_COMPLEX_CUH
 

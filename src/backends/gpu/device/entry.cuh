@@ -1,5 +1,5 @@
-/* What every generated entry point uses. The host defines the constants, and EK_KERNEL_, which names a kernel's parts.
- */
+/* What every generated entry point uses. The host defines the constants, and EK_KERNEL_, which names a kernel's
+ * parts. */
 #ifndef EK_DEVICE_ENTRY_CUH
 #define EK_DEVICE_ENTRY_CUH
 

@@ -91,8 +91,8 @@ EK_INLINE_ ek_acc_ ek_tile_prefix_(const ek_args_ &args, const ek_launch_ &launc
 }
 
 /* Bodies run with neighbouring lanes on neighbouring items, so that memory is read in whole lines. The joins run with a
- * thread on EK_BATCH_ consecutive items. Shared memory turns one order into the other; an odd batch avoids conflicts.
- */
+ * thread on EK_BATCH_ consecutive items. Shared memory turns one order into the other; an odd batch avoids
+ * conflicts. */
 EK_INLINE_ void ek_run_(const ek_args_ &args, const ek_launch_ &launch) {
   const ek_init_ init = {args};
   const ek_join_ join = {args};
