@@ -167,6 +167,8 @@ ek_shadow *ek_launch_shadow_near(uintptr_t address) {
   return in_scratch ? scratch : ek_shadow_near(address);
 }
 
+/* Picks the view that starts last at or before the address, or else the first. An address in the nearer half of the
+ * margin before a view counts as that view's. */
 const ek_field *ek_find_scratch(ek_any_view *view, uintptr_t address) {
   const ek_job *const job = ek_launch.job;
   const ek_index offset = (ek_index)(address - ek_launch.scratch.start) + EK_SCRATCH_MARGIN / 2;

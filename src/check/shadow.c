@@ -160,6 +160,7 @@ ek_shadow *ek_shadow_of(const ek_memory_access *access) {
   return NULL;
 }
 
+/* Cells for a smaller granule, each a copy of the one that covered it. Frees the old. */
 static ek_cell *split(ek_cell *old, const ek_shadow *shadow, size_t granule) {
   const size_t count = (shadow->size + granule - 1) / granule;
   ek_cell *const cells = ek_checker_calloc(count, sizeof *cells);
@@ -171,6 +172,7 @@ static ek_cell *split(ek_cell *old, const ek_shadow *shadow, size_t granule) {
   return cells;
 }
 
+/* The granule becomes the largest power of two that divides the old one, or 8, and both ends of the access. */
 void ek_shadow_refine(ek_shadow *shadow, const ek_memory_access *access) {
   const size_t offset = access->address - shadow->start, end = offset + access->size;
   const size_t bounds = offset | (end < shadow->size ? end : 0) | (shadow->granule ? shadow->granule : 8);

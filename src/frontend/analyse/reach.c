@@ -21,6 +21,8 @@ static void add_refusals(search *s, const ek_refusal *refusals) {
 
 /* Linking. */
 
+/* The definition that the host's linker would choose: a strong one here, one in another unit, a weak one here, and last
+ * the library's own. Without one it notes a refusal. */
 static ek_cobject *find_definition(search *s, ek_cobject *object, const ek_token *at) {
   if (object->library || (object->defined && !object->is_weak)) return object;
   const ek_symbol *const name = object->name;
@@ -48,6 +50,7 @@ static ek_cobject *find_definition(search *s, ek_cobject *object, const ek_token
   return NULL;
 }
 
+/* Queues the object's definition to be judged, once, and notes that the definition in hand uses it. */
 static ek_cobject *reach(search *s, ek_cobject *object, const ek_token *at) {
   ek_program *const program = s->program;
   if (object->stamp.visit != program->visit) {
@@ -97,6 +100,7 @@ static void judge_static(search *s, const ek_cobject *variable, const ek_token *
         name);
 }
 
+/* Reaches a function or a static variable, or adds a local array or struct to the size of its function's frame. */
 static void judge_object(search *s, const ek_node *node, bool is_called) {
   ek_cobject *const object = node->object;
   if (object->storage != EK_STORAGE_AUTO) {

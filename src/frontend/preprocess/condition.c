@@ -99,6 +99,7 @@ static value unary(evaluation *e) {
   return result;
 }
 
+/* Nothing here is undefined: a division by zero, which may be in a branch that is not taken, gives 0. */
 static value apply(int op, value a, value b) {
   const ek_refusal *const doubt = a.doubt ? a.doubt : b.doubt;
   const bool is_unsigned = a.is_unsigned || b.is_unsigned;
@@ -181,15 +182,15 @@ static value evaluate(ek_preprocessor *pp, const ek_token *directive, const ek_t
 
 ek_condition ek_decide(ek_preprocessor *pp, const ek_token *directive, const ek_token *end) {
   const value on_device = evaluate(pp, directive, end, false);
-  ek_condition verdict = {on_device.bits != 0, on_device.bits != 0, on_device.doubt};
-  if (directive->library) return verdict;
+  ek_condition condition = {on_device.bits != 0, on_device.bits != 0, on_device.doubt};
+  if (directive->library) return condition;
 
   /* The host has EK_ON_DEVICE too, as a 0. */
   const ek_macro *const side = ek_name(pp->unit, "EK_ON_DEVICE")->macro;
   const ek_token zero = {.symbol = ek_intern(pp->unit, "0", 1, EK_NUMBER), .file = directive->file};
   ek_macro on_host = {.body = &zero, .end = &zero + 1, .parameter_count = -1};
   ek_name(pp->unit, "EK_ON_DEVICE")->macro = &on_host;
-  verdict.on_host = evaluate(pp, directive, end, true).bits != 0;
+  condition.on_host = evaluate(pp, directive, end, true).bits != 0;
   ek_name(pp->unit, "EK_ON_DEVICE")->macro = (ek_macro *)side;
-  return verdict;
+  return condition;
 }

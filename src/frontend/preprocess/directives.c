@@ -89,16 +89,16 @@ static void enter_branch(ek_preprocessor *pp, const ek_token *word, const ek_tok
   group->doubt = around.live ? NULL : around.doubt;
   if (!around.live || group->certain) return;
 
-  const ek_condition verdict = ek_spelled(word, "else") ? (ek_condition){true, true, NULL} : ek_decide(pp, word, end);
-  if (verdict.doubt && !group->earlier_doubt) group->earlier_doubt = verdict.doubt;
-  if (verdict.on_device || verdict.doubt) group->doubt = around.doubt ? around.doubt : group->earlier_doubt;
-  group->live = verdict.on_device && !group->taken;
-  group->device_only = around.device_only || group->taken_on_host || !verdict.on_host;
-  group->differs |= verdict.on_device != verdict.on_host;
+  const ek_condition condition = ek_spelled(word, "else") ? (ek_condition){true, true, NULL} : ek_decide(pp, word, end);
+  if (condition.doubt && !group->earlier_doubt) group->earlier_doubt = condition.doubt;
+  if (condition.on_device || condition.doubt) group->doubt = around.doubt ? around.doubt : group->earlier_doubt;
+  group->live = condition.on_device && !group->taken;
+  group->device_only = around.device_only || group->taken_on_host || !condition.on_host;
+  group->differs |= condition.on_device != condition.on_host;
   pp->differs |= group->differs;
-  group->taken |= verdict.on_device;
-  group->taken_on_host |= verdict.on_host;
-  group->certain = verdict.on_device && !verdict.doubt;
+  group->taken |= condition.on_device;
+  group->taken_on_host |= condition.on_host;
+  group->certain = condition.on_device && !condition.doubt;
 }
 
 static void conditional(ek_preprocessor *pp, const ek_token *word, const ek_token *end) {

@@ -60,7 +60,10 @@ static schedule *make_schedule(const flush *work, int count) {
 static bool make_job(ek_merged_job *job, const flush *work, step *self) {
   ek_merged *const merged = self->merged;
   if (!merged) return false;
-  if (!work->eager && !self->ready && merged->sightings < FEWEST_SIGHTINGS && ++merged->sightings) return false;
+  if (!work->eager && !self->ready && merged->sightings < FEWEST_SIGHTINGS) {
+    merged->sightings++;
+    return false;
+  }
   if (!ek_merged_job_make(job, merged, &self->group, work->commands, work->effects)) return false;
   const ek_backend *const backend = work->exec->backend;
   if (!self->ready && ek_config.verify && ek_verify_job(&job->job, work->exec))
@@ -69,6 +72,8 @@ static bool make_job(ek_merged_job *job, const flush *work, step *self) {
   return self->ready;
 }
 
+/* Submits a group, merged or as its own commands. The first runs of a large one take turns, and are timed. A merged job
+ * takes the place of the last command. */
 static void run_step(const flush *work, step *self) {
   const ek_group *const group = &self->group;
   ek_totals_count(group->apart);
