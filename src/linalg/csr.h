@@ -53,10 +53,11 @@ EK_STRUCT(ek_tiling, ek_in(ek_tile, 1, tiles), ek_in(uint16_t, 1, ends), ek_in(u
           ek_in(int32_t, 1, indices))
 
 enum {
-  EK_LANE_ENTRIES = 8, /* on a GPU, the most for each lane in a tile of several rows */
+  EK_LANE_ENTRIES = 12, /* on a GPU, the most for each lane in a tile of several rows */
   EK_LANE_ROWS = 2,
-  EK_CORE_ROWS = 512,           /* on a CPU, the most in a tile */
-  EK_UNCACHED_ENTRIES = 1 << 20 /* a CPU is taken to read a matrix of so many from memory */
+  EK_CORE_ROWS = 512,               /* on a CPU, the most in a tile */
+  EK_UNCACHED_ENTRIES = 1 << 20,    /* a CPU is taken to read a matrix of so many from memory, */
+  EK_GPU_UNCACHED_ENTRIES = 1 << 22 /* and a GPU one of so many */
 };
 
 EK_KERNELS_END

@@ -8,7 +8,9 @@ EK_KERNELS_BEGIN
 
 enum {
   TEAM_WARPS = 8,
-  TEAMS_AT_ONCE = 4, /* on a multiprocessor, which leaves a lane 64 registers */
+  TEAMS_AT_ONCE = 3, /* on a multiprocessor, which leaves a lane 80 registers */
+  MOST_TURNS = 4,
+  FEWEST_WAVES = 3,
   BANKS = 16,        /* of shared memory, for double */
   UNROLLED_ROW = 24, /* the mean length from which a CPU unrolls a tile's rows */
   PREFETCHED_ENTRIES = 256,
@@ -18,14 +20,23 @@ enum {
 /* A term's place in scratch. The gaps keep lanes whose rows have an even length out of each other's banks. */
 static inline int padded(int k) { return k + (int)((unsigned)k / BANKS); }
 
+/* padded(lane + round * lanes), in a form whose second term is a constant on a GPU. */
+static inline int padded_in_round(int lane, int round, int lanes) {
+  return lanes % BANKS ? padded(lane + round * lanes) : padded(lane) + round * padded(lanes);
+}
+
+/* For a tile of two rows or more, and a number of lanes that is a power of two. */
+static inline int log2_lanes_per_row(int lanes, int rows) {
+  return rows > lanes ? 0 : ek_leading_zeros32((uint32_t)rows - 1) - ek_leading_zeros32((uint32_t)lanes - 1);
+}
+
 static inline bool is_coded(const ek_tiling *A, const ek_tile *tile) { return A->codes.data && tile->shifts[0] >= 0; }
 
 /* It selects, since a subscript would put a GPU's copy of the tile in memory. */
 static inline int32_t decode(const ek_tile *tile, int32_t code) {
-  const bool odd = code & 1 << EK_WINDOW_BITS, upper = code & 2 << EK_WINDOW_BITS;
   const int32_t a = tile->shifts[0], b = tile->shifts[1], c = tile->shifts[2], d = tile->shifts[3];
-  const int32_t of_lower = odd ? b : a, of_upper = odd ? d : c;
-  return code + (upper ? of_upper : of_lower);
+  const int32_t of_lower = code >= 1 << EK_WINDOW_BITS ? b : a, of_upper = code >= 3 << EK_WINDOW_BITS ? d : c;
+  return code + (code >= 2 << EK_WINDOW_BITS ? of_upper : of_lower);
 }
 
 /* How a CPU reads a tile: with any stride in x, from its caches, with prefetching, or with that and through the codes.
@@ -41,13 +52,18 @@ static inline void prefetch(EK_UNUSED_ const void *element, EK_UNUSED_ size_t si
 }
 
 /* FOR_EACH is a loop over a lane's array, unrolled so that the array is in registers. A loop whose length differs among
- * the lanes is unrolled little, since each size of remainder costs the warp a pass. */
+ * the lanes is unrolled little, since each size of remainder costs the warp a pass. READ gives array[k] as a T. If
+ * the matrix is streamed, it leaves the cache first, and x stays. */
 #if EK_ON_DEVICE
 #define FOR_EACH(j, count) _Pragma("unroll") for (int j = 0; j < (count); j++)
 #define UNROLL_LITTLE _Pragma("unroll 4")
+#define UNROLL_NOT _Pragma("unroll 1")
+#define READ(T, array, k, streamed) ((T)::ek_read_element_(array, k, streamed))
 #else
 #define FOR_EACH(j, count) for (int j = 0; j < (count); j++)
 #define UNROLL_LITTLE
+#define UNROLL_NOT
+#define READ(T, array, k, streamed) ((void)(streamed), (T)(array)[k])
 #endif
 
 EK_KERNELS_END
@@ -58,9 +74,15 @@ static ek_policy1 tiles_for_cores(ek_exec *exec, const ek_csr_state *A) {
   return ek_with(ek_range(exec, 0, tiles), .chunk = ek_la_divide_up(tiles, MOST_CHUNKS));
 }
 
-static ek_team_policy tiles_for_warps(ek_exec *exec, const ek_csr_state *A) {
+/* A warp takes several tiles only while that leaves enough teams to fill the GPU a few times over. */
+static int turns_for_warps(ek_exec *exec, const ek_csr_state *A) {
+  const ek_index turns = A->tiling.tiles.extent[0] * A->lanes / ek_exec_concurrency(exec) / FEWEST_WAVES;
+  return turns ? (int)ek_la_min(turns, MOST_TURNS) : 1;
+}
+
+static ek_team_policy tiles_for_warps(ek_exec *exec, const ek_csr_state *A, int turns) {
   const int warps = (int)ek_la_min(TEAM_WARPS, ek_team_size_max(exec) / A->lanes);
-  const ek_index teams = ek_la_divide_up(A->tiling.tiles.extent[0], warps);
+  const ek_index teams = ek_la_divide_up(A->tiling.tiles.extent[0], warps * turns);
   return ek_with(ek_teams(exec, teams, warps, A->lanes), .min_blocks = TEAMS_AT_ONCE);
 }
 

@@ -78,22 +78,24 @@ EK_REDUCE(TYPED(ek_spmv_on_cores), (t), (ek_sum(double, dot)), ek_struct(TYPED(o
   *dot += TYPED(multiply_tile)(&p, t);
 }
 
-/* On a GPU, a warp takes a tile. Its lanes read consecutive entries, starting at `from`, whichever rows those are in.
- * Past the tile's end the terms are 0. Each loop issues all its loads before any is used. */
+/* On a GPU, a warp takes a tile, which must not be empty. Its lanes read consecutive entries, starting at `from`,
+ * whichever rows those are in. Past the tile's end they read its last entry again, which takes far fewer instructions
+ * than a branch around each load. Each loop issues all its loads before any is used. */
 EK_INLINE_ void TYPED(load_terms)(ek_team team, REAL terms[EK_LANE_ENTRIES], const TYPED(operands) * p,
-                                  const ek_tile *tile, int from) {
-  const ek_index first = tile->first + from;
-  const int lanes = team.vector_size, left = tile->entries - from;
-  int32_t columns[EK_LANE_ENTRIES];
+                                  const ek_tile *tile, int from, bool streamed) {
+  const uint32_t last = tile->entries - 1U;
+  uint32_t at[EK_LANE_ENTRIES], columns[EK_LANE_ENTRIES];
   REAL factors[EK_LANE_ENTRIES];
-  FOR_EACH(j, EK_LANE_ENTRIES) terms[j] = j * lanes < left ? p->values.data[first + j * lanes] : 0;
+  FOR_EACH(j, EK_LANE_ENTRIES) at[j] = (uint32_t)(from + j * team.vector_size);
+  FOR_EACH(j, EK_LANE_ENTRIES) at[j] = at[j] < last ? at[j] : last;
+  FOR_EACH(j, EK_LANE_ENTRIES) terms[j] = READ(REAL, p->values.data + tile->first, at[j], streamed);
   if (is_coded(&p->A, tile)) {
-    FOR_EACH(j, EK_LANE_ENTRIES) columns[j] = j * lanes < left ? p->A.codes.data[first + j * lanes] : 0;
-    FOR_EACH(j, EK_LANE_ENTRIES) columns[j] = decode(tile, columns[j]);
+    FOR_EACH(j, EK_LANE_ENTRIES) columns[j] = READ(uint16_t, p->A.codes.data + tile->first, at[j], streamed);
+    FOR_EACH(j, EK_LANE_ENTRIES) columns[j] = (uint32_t)decode(tile, (int32_t)columns[j]);
   } else {
-    FOR_EACH(j, EK_LANE_ENTRIES) columns[j] = j * lanes < left ? p->A.indices.data[first + j * lanes] : 0;
+    FOR_EACH(j, EK_LANE_ENTRIES) columns[j] = READ(uint32_t, p->A.indices.data + tile->first, at[j], streamed);
   }
-  FOR_EACH(j, EK_LANE_ENTRIES) factors[j] = j * lanes < left ? ek_at(p->x, columns[j]) : 0;
+  FOR_EACH(j, EK_LANE_ENTRIES) factors[j] = ek_at(p->x, columns[j]);
   FOR_EACH(j, EK_LANE_ENTRIES) terms[j] *= factors[j];
 }
 
@@ -107,13 +109,15 @@ EK_INLINE_ double TYPED(deliver)(const TYPED(operands) * p, ek_index t, bool is_
   return p->w.data ? (double)product * (double)ek_at(p->w, row) : 0;
 }
 
-/* The lanes add up one row or piece together. Each of these two functions returns its lane's part of w . y. */
-EK_INLINE_ double TYPED(sum_together)(ek_team team, const TYPED(operands) * p, ek_index t, const ek_tile *tile) {
+/* The lanes add up one row or piece together. This and the next functions return their lane's part of w . y. */
+EK_INLINE_ double TYPED(sum_together)(ek_team team, const TYPED(operands) * p, ek_index t, const ek_tile *tile,
+                                      bool streamed) {
   REAL own = 0, sum;
   for (int done = 0; done < tile->entries; done += team.vector_size * EK_LANE_ENTRIES) {
+    const int from = done + team.vector_rank;
     REAL terms[EK_LANE_ENTRIES];
-    TYPED(load_terms)(team, terms, p, tile, done + team.vector_rank);
-    FOR_EACH(j, EK_LANE_ENTRIES) own += terms[j];
+    TYPED(load_terms)(team, terms, p, tile, from, streamed);
+    FOR_EACH(j, EK_LANE_ENTRIES) own += from + j * team.vector_size < tile->entries ? terms[j] : 0;
   }
   EK_VECTOR_REDUCE(team, lane, 0, team.vector_size, sum, sum) {
     sum += own;
@@ -121,47 +125,77 @@ EK_INLINE_ double TYPED(sum_together)(ek_team team, const TYPED(operands) * p, e
   return team.vector_rank ? 0 : TYPED(deliver)(p, t, !tile->rows, tile->row, sum);
 }
 
-/* The terms pass through scratch to the lanes that own their rows. The rows' bounds are fetched first, so that they
- * arrive with the entries. */
-EK_INLINE_ double TYPED(sum_apart)(ek_team team, const TYPED(operands) * p, const ek_tile *tile,
-                                   ek_view(REAL, 1) shared) {
-  const int lane = team.vector_rank;
+EK_INLINE_ REAL TYPED(sum_terms)(const REAL *scratch, int begin, int end, int step) {
+  REAL sum = 0;
+  UNROLL_LITTLE
+  for (int k = begin; k < end; k += step) sum += scratch[padded(k)];
+  return sum;
+}
+
+/* The terms pass through scratch to the lanes that own their rows. Where a tile has few rows, each has 2^shift lanes,
+ * whose sums pass through scratch once more. The rows' bounds are fetched first, so that they arrive with the entries.
+ */
+EK_INLINE_ double TYPED(sum_apart)(ek_team team, const TYPED(operands) * p, const ek_tile *tile, REAL *scratch,
+                                   bool streamed) {
+  const int lane = team.vector_rank, lanes = team.vector_size, shift = log2_lanes_per_row(lanes, tile->rows);
   int begins[EK_LANE_ROWS], ends[EK_LANE_ROWS];
   FOR_EACH(j, EK_LANE_ROWS) {
-    const int r = lane + j * team.vector_size;
+    const int r = (lane >> shift) + j * lanes;
     begins[j] = r && r < tile->rows ? ek_at(p->A.ends, tile->row + r - 1) : 0;
     ends[j] = r < tile->rows ? ek_at(p->A.ends, tile->row + r) : 0;
   }
-  REAL terms[EK_LANE_ENTRIES];
-  TYPED(load_terms)(team, terms, p, tile, lane);
-  FOR_EACH(j, EK_LANE_ENTRIES) shared.data[padded(lane + j * team.vector_size)] = terms[j];
+  EK_MEET_(team, EK_LANES_); /* all have finished with the tile before */
+  if (tile->entries) {
+    REAL terms[EK_LANE_ENTRIES];
+    TYPED(load_terms)(team, terms, p, tile, lane, streamed);
+    FOR_EACH(j, EK_LANE_ENTRIES) scratch[padded_in_round(lane, j, lanes)] = terms[j];
+  }
   EK_MEET_(team, EK_LANES_);
+
+  if (shift) {
+    REAL sum = 0, *const parts = scratch + padded(lanes * EK_LANE_ENTRIES);
+    parts[lane] = TYPED(sum_terms)(scratch, begins[0] + (lane & ((1 << shift) - 1)), ends[0], 1 << shift);
+    EK_MEET_(team, EK_LANES_);
+    if (lane >= tile->rows) return 0;
+    UNROLL_NOT
+    for (int k = lane << shift; k < (lane + 1) << shift; k += 2) sum += parts[k] + parts[k + 1];
+    return TYPED(deliver)(p, 0, false, tile->row + lane, sum);
+  }
   double dot = 0;
   FOR_EACH(j, EK_LANE_ROWS) {
-    const int r = lane + j * team.vector_size;
-    if (r >= tile->rows) continue;
-    REAL sum = 0;
-    UNROLL_LITTLE
-    for (int k = begins[j]; k < ends[j]; k++) sum += shared.data[padded(k)];
-    dot += TYPED(deliver)(p, 0, false, tile->row + r, sum);
+    const int r = lane + j * lanes;
+    if (r < tile->rows)
+      dot += TYPED(deliver)(p, 0, false, tile->row + r, TYPED(sum_terms)(scratch, begins[j], ends[j], 1));
   }
   return dot;
 }
 
-EK_INLINE_ double TYPED(multiply_by_warp)(ek_team team, const TYPED(operands) * p, ek_view(REAL, 1) shared) {
-  const ek_index t = team.league_rank * team.team_size + team.team_rank;
+/* A team has `turns` tiles for each of its warps. A warp fetches its next tile's header while it works on this one. */
+EK_INLINE_ double TYPED(multiply_by_warp)(ek_team team, const TYPED(operands) * p, REAL *scratch, int turns,
+                                          bool streamed) {
+  ek_index t = team.league_rank * team.team_size * turns + team.team_rank;
   if (t >= p->A.tiles.extent[0]) return 0;
-  const ek_tile tile = ek_at(p->A.tiles, t);
-  return tile.rows > 1 ? TYPED(sum_apart)(team, p, &tile, shared) : TYPED(sum_together)(team, p, t, &tile);
+  ek_tile next = ek_at(p->A.tiles, t);
+  double dot = 0;
+  UNROLL_NOT
+  for (bool more = true; more; t += team.team_size) {
+    const ek_tile tile = next;
+    more = --turns && t + team.team_size < p->A.tiles.extent[0];
+    if (more) next = ek_at(p->A.tiles, t + team.team_size);
+    dot += tile.rows > 1 ? TYPED(sum_apart)(team, p, &tile, scratch, streamed)
+                         : TYPED(sum_together)(team, p, t, &tile, streamed);
+  }
+  return dot;
 }
 
-EK_TEAM_FOR(TYPED(ek_spmv_on_warps), team, ek_struct(TYPED(operands), p), ek_scratch(REAL, 1, shared)) {
-  (void)TYPED(multiply_by_warp)(team, &p, shared);
+EK_TEAM_FOR(TYPED(ek_spmv_on_warps), team, ek_struct(TYPED(operands), p), ek_value(int, turns),
+            ek_constant(bool, streamed), ek_scratch(REAL, 1, scratch)) {
+  (void)TYPED(multiply_by_warp)(team, &p, scratch.data, turns, streamed);
 }
 
 EK_TEAM_REDUCE(TYPED(ek_spmv_and_dot_on_warps), team, (ek_sum(double, dot)), ek_struct(TYPED(operands), p),
-               ek_scratch(REAL, 1, shared)) {
-  const double own = TYPED(multiply_by_warp)(team, &p, shared);
+               ek_value(int, turns), ek_constant(bool, streamed), ek_scratch(REAL, 1, scratch)) {
+  const double own = TYPED(multiply_by_warp)(team, &p, scratch.data, turns, streamed);
   double of_warp;
   EK_VECTOR_REDUCE(team, lane, 0, team.vector_size, sum, of_warp) {
     of_warp += own;
@@ -202,13 +236,16 @@ static ek_status TYPED(multiply)(ek_exec *exec, const ek_csr_state *A, const ek_
   if (sums) p.sums = VECTOR(*sums);
 
   ek_status status = EK_OK;
-  if (A->lanes == 1)
+  if (A->lanes == 1) {
     status = TYPED(ek_spmv_on_cores)(tiles_for_cores(exec, A), product->dot, p);
-  else if (product->dot)
-    status = TYPED(ek_spmv_and_dot_on_warps)(tiles_for_warps(exec, A), product->dot, p,
-                                             ek_thread_shape(padded(A->lanes * EK_LANE_ENTRIES)));
-  else
-    status = TYPED(ek_spmv_on_warps)(tiles_for_warps(exec, A), p, ek_thread_shape(padded(A->lanes * EK_LANE_ENTRIES)));
+  } else {
+    const int turns = turns_for_warps(exec, A), scratch = padded(A->lanes * EK_LANE_ENTRIES) + A->lanes;
+    const ek_team_policy teams = tiles_for_warps(exec, A, turns);
+    const bool streamed = A->matrix.entries >= EK_GPU_UNCACHED_ENTRIES;
+    status = product->dot
+                 ? TYPED(ek_spmv_and_dot_on_warps)(teams, product->dot, p, turns, streamed, ek_thread_shape(scratch))
+                 : TYPED(ek_spmv_on_warps)(teams, p, turns, streamed, ek_thread_shape(scratch));
+  }
   return status || !sums ? status
                          : TYPED(ek_join_pieces)(teams_for_long_rows(exec, A), p.y, A->long_rows, p.sums, p.beta);
 }

@@ -94,11 +94,12 @@ enum {
       8 /* fewer are held up by their instructions, which codes add to, and not by the memory bus */
 };
 
-/* In a warp, one lane adds up a shared row alone, and so such a row is short. A piece takes a few microseconds. */
-static limits limits_for(int lanes) {
+/* In a warp, one lane may add up a shared row alone, and so such a row is short. A small matrix's product lasts as long
+ * as its longest piece, so there a warp reads a piece in one round. */
+static limits limits_for(int lanes, ek_index entries) {
   if (lanes == 1) return (limits){.entries = 2048, .rows = EK_CORE_ROWS, .shared_row = 2048, .piece = 8192};
-  return (limits){
-      .entries = lanes * EK_LANE_ENTRIES, .rows = lanes * EK_LANE_ROWS, .shared_row = 3 * lanes, .piece = 32 * lanes};
+  const int round = lanes * EK_LANE_ENTRIES, piece = entries < EK_GPU_UNCACHED_ENTRIES ? round : 3 * round;
+  return (limits){.entries = round, .rows = lanes * EK_LANE_ROWS, .shared_row = 3 * lanes, .piece = piece};
 }
 
 /* Keeps the codes only if they serve at least a quarter of the entries. */
@@ -121,7 +122,7 @@ void ek_csr_cut(ek_la_call *call, ek_csr_state *A) {
   if (call->status) return;
   ek_exec *const exec = call->exec;
   A->lanes = (int)ek_la_min(ek_vector_size_max(exec), MOST_LANES);
-  const limits most = limits_for(A->lanes);
+  const limits most = limits_for(A->lanes, A->matrix.entries);
   const ek_index rows = A->matrix.rows, groups = ek_la_divide_up(rows, GROUP_ROWS);
   const ek_integers offsets = ek_integers_of(A->matrix.offsets);
   const ek_policy1 all = ek_range(exec, 0, groups);

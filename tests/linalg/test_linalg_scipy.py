@@ -138,12 +138,22 @@ class Library(Case):
         self.assert_near(self.call("diagonal", np.ones(min(a.shape), a.dtype))[0], wide.diagonal(), 1)
 
     def test_sparse_products(self):
-        around_each_limit = [n + d for n in (12, 32, 96, 128, 256, 1024, 2048, 8192) for d in (-1, 0, 1)]
+        around_each_limit = [n + d for n in (12, 48, 96, 384, 768, 2048, 8192) for d in (-1, 0, 1)]
         for dtype in TYPES:
             self.check_product(laplacian(35, 0.5).astype(dtype))
             self.check_product(with_row_lengths(np.minimum(rng.zipf(1.8, 1100) - 1, 300), 300000, dtype), np.int64)
             self.check_product(with_row_lengths([0, 3, *around_each_limit, 0, 0, 20000, 1], 50000, dtype))
         self.check_product(with_row_lengths([0] * 1030, 7, np.float64))
+
+    def test_tiles_of_few_rows(self):
+        """A row that is too long to share a tile ends each run of rows, on sim and on a GPU."""
+        runs = [[*rng.integers(0, longest + 1, rows), 97] for rows in range(2, 35) for longest in (12, 384 // rows)]
+        self.check_product(with_row_lengths(np.concatenate(runs), 5000, np.float64))
+
+    @unittest.skipUnless(BACKEND in ("sim", "cuda"), "only a device's warps take turns")
+    def test_a_product_that_gives_each_warp_several_tiles(self):
+        rows, longest = (25000, 15) if BACKEND == "sim" else (200000, 120)
+        self.check_product(with_row_lengths([*rng.integers(0, longest, rows), 5000], 70000, np.float32))
 
     @unittest.skipIf(BACKEND == "sim", "a million entries take sim too long")
     def test_a_product_that_is_large_enough_for_codes_on_a_cpu(self):

@@ -15,6 +15,7 @@ EK_INLINE_ bool ek_any_(bool holds) { return ek_wave_ballot_(holds) != 0; }
 
 EK_INLINE_ uint32_t ek_byte_of_(uint32_t word, int k) { return word >> 8 * k & 0xFF; }
 EK_INLINE_ uint32_t ek_and3_(uint32_t a, uint32_t b, uint32_t c) { return a & b & c; }
+template <class T> EK_INLINE_ T ek_read_element_(const T *array, uint32_t k, bool) { return array[k]; }
 
 /* The lanes of a whole warp whose value agrees with this lane's in one bit. */
 EK_INLINE_ uint32_t ek_agreeing_(uint32_t value, int bit) {

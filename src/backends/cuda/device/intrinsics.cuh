@@ -45,6 +45,13 @@ EK_INLINE_ bool ek_from_first_thread_(bool flag) { return __syncthreads_or(flag)
 /* Gives `count` callers the numbers from 0 in turn, and leaves the counter at 0 again. */
 EK_INLINE_ unsigned ek_draw_(unsigned *counter, unsigned count) { return atomicInc(counter, count - 1); }
 
+/* array[k], which nothing writes during the kernel. If it is read `once`, it is the first to leave the caches. Working
+ * out the address as an integer keeps the compiler from widening k and merging it with the array's own offset. */
+template <class T> EK_INLINE_ T ek_read_element_(const T *array, uint32_t k, bool once) {
+  const T *const element = (const T *)((uintptr_t)array + k * sizeof(T));
+  return once ? __ldcs(element) : __ldg(element);
+}
+
 /* Whole accesses that reach the rest of the GPU, or the host, without a fence. */
 template <class T> EK_INLINE_ T ek_load_relaxed_(const volatile T *p) { return *p; }
 template <class T> EK_INLINE_ void ek_store_relaxed_(volatile T *p, T value) { *p = value; }
