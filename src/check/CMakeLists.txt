@@ -1,5 +1,5 @@
-# einkorn::check: the whole library with the checker in it, and with its own kernels instrumented as a user's are.
-# It takes the place of the sanitizers' runtimes, so a sanitized build has none.
+# einkorn::check: the core, einkorn-fft and einkorn-linalg with the checker in them, and with their own kernels
+# instrumented as a user's are. It takes the place of the sanitizers' runtimes, so a sanitized build has none.
 
 # GCC installs libbacktrace beside its own runtime, where Clang finds it too.
 execute_process(COMMAND "${CMAKE_C_COMPILER}" -print-file-name=libbacktrace.a OUTPUT_VARIABLE beside_compiler
@@ -30,8 +30,8 @@ list(APPEND compile_flags -Wp,-fsanitize=thread -fno-tree-vectorize -fno-tree-sl
 
 set(kernel_sources "")
 set(kernel_names "")
-foreach(source IN LISTS library_sources)
-  file(STRINGS "${source}" region REGEX "^EK_KERNELS_BEGIN" LIMIT_COUNT 1)
+foreach(source IN LISTS library_sources fft_sources linalg_sources)
+  file(STRINGS "${source}" region REGEX "^(EK_KERNELS_BEGIN|#define TYPED_FILE)" LIMIT_COUNT 1)
   if(region)
     file(RELATIVE_PATH name "${PROJECT_SOURCE_DIR}" "${source}")
     list(APPEND kernel_sources "${source}")
@@ -54,10 +54,12 @@ foreach(objects einkorn_check_kernels einkorn_check_objects)
   set_target_properties(${objects} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 endforeach()
 
-add_library(einkorn_check SHARED $<TARGET_OBJECTS:einkorn_check_objects> $<TARGET_OBJECTS:einkorn_check_kernels>
-                                 "$<FILTER:$<TARGET_OBJECTS:einkorn_objects>,EXCLUDE,${kernel_names}>")
+add_library(einkorn_check SHARED $<TARGET_OBJECTS:einkorn_check_objects> $<TARGET_OBJECTS:einkorn_check_kernels>)
 add_library(einkorn::check ALIAS einkorn_check)
-add_dependencies(einkorn_check einkorn_objects)
+foreach(objects einkorn_objects einkorn_fft_objects einkorn_linalg_objects)
+  target_sources(einkorn_check PRIVATE "$<FILTER:$<TARGET_OBJECTS:${objects}>,EXCLUDE,${kernel_names}>")
+  add_dependencies(einkorn_check ${objects})
+endforeach()
 target_link_libraries(einkorn_check PUBLIC einkorn_usage PRIVATE ${system_libraries} "${EINKORN_BACKTRACE_LIBRARY}")
 target_compile_options(einkorn_check INTERFACE "$<$<COMPILE_LANGUAGE:C,CXX>:-g;${compile_flags}>")
 target_link_options(einkorn_check INTERFACE ${link_flags}

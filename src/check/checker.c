@@ -115,12 +115,18 @@ static const ek_checker checker = {
     .meet = ek_team_rules_meet,
 };
 
-/* A library such as einkorn-mpi brings the plain one along. That is harmless unless it comes first. */
+/* The plain libraries may be on the link line too, and einkorn-mpi brings the core along. That is harmless unless one
+ * comes first. Each is known by one of its functions. */
 __attribute__((constructor(101))) static void install(void) {
+  static const char *const plain[][2] = {
+      {"einkorn", "ek_launch_range_"}, {"einkorn-fft", "ek_fft_create_any"}, {"einkorn-linalg", "ek_dot_any"}};
   ek_checking = &checker;
-  if (ek_is_in_library((uintptr_t)dlsym(RTLD_DEFAULT, "ek_launch_range_"))) return;
-  (void)fputs("einkorn: this program has einkorn before einkorn-check, so nothing would be checked.\n"
-              "Put einkorn-check first on the link line, and before einkorn-mpi for pkg-config.\n",
-              stderr);
-  _Exit(EXIT_FAILURE);
+  for (size_t k = 0; k < sizeof plain / sizeof *plain; k++) {
+    if (ek_is_in_library((uintptr_t)dlsym(RTLD_DEFAULT, plain[k][1]))) continue;
+    (void)fprintf(stderr,
+                  "einkorn: this program has %s before einkorn-check, so its work would not be checked.\n"
+                  "Put einkorn-check first among Einkorn's libraries, for the linker, pkg-config or CMake.\n",
+                  plain[k][0]);
+    _Exit(EXIT_FAILURE);
+  }
 }

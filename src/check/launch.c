@@ -1,6 +1,7 @@
 /* Following sim through a launch. */
 #include "check/launch.h"
 
+#include "base/arithmetic.h"
 #include "base/describe.h"
 #include "check/footprint.h"
 #include "check/order.h"
@@ -108,12 +109,30 @@ void ek_launch_step(ek_step step, const ek_task_ *task) {
   }
 }
 
+/* Another library's code has no instrumentation, so it is taken to use the whole of each view as that is declared. It
+ * goes word by word, since a read counts as unwritten only if all its bytes are. */
+static void use_views(const ek_job *job, bool writes) {
+  for (const ek_field *field = job->plan->fields; field < job->plan->fields + job->plan->field_count; field++) {
+    if (!ek_field_is_view(field) || !(field->access & (writes ? EK_WRITE : EK_READ))) continue;
+    const ek_span bytes = ek_packed_span(ek_field_in(job->args, field), field);
+    for (size_t k = 0; k < bytes.size; k += sizeof(uint64_t))
+      ek_check_kernel_access(&(ek_memory_access){.address = (uintptr_t)bytes.start + k,
+                                                 .size = ek_min_size(bytes.size - k, sizeof(uint64_t)),
+                                                 .pc = (uintptr_t)job->plan->kernel->run,
+                                                 .kind = writes ? EK_PLAIN_WRITE : EK_PLAIN_READ});
+  }
+}
+
 void ek_launch_row(const ek_task_ *task, ek_index number) {
   end_doubts();
   ek_launch.provisional = ek_launch.job->plan->kernel->pattern == EK_SCAN_ && !task->final;
   memcpy(ek_launch.row, task->lo, sizeof ek_launch.row);
   ek_strands_row(number);
   ek_permits_move();
+  if (!ek_launch.job->on_stream) return;
+  ek_checker_item_();
+  use_views(ek_launch.job, false);
+  use_views(ek_launch.job, true);
 }
 
 void ek_checker_item_(void) {

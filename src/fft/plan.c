@@ -133,7 +133,7 @@ static ek_status create(ek_fft_plan **out, ek_exec *exec, const ek_any_view *spe
   lay_out(plan, spectrum, signal, axes, axis_count);
   status = check_side(plan, EK_FFT_SIGNAL, signal);
   if (!status) status = check_side(plan, EK_FFT_SPECTRUM, spectrum);
-  if (!status) status = ek_alloc_with(&plan->token, "FFT plan", EK_OPTIONS(.exec = exec, .no_zero = true), 1);
+  if (!status) status = ek_alloc(&plan->token, "FFT plan", exec, 1);
   if (!status) status = ek_scope_keep(plan->token);
   if (!status && plan->problem.batch) status = plan->engine->open(&plan->state, &plan->problem);
   if (status)

@@ -3,12 +3,11 @@
 #include "transform.h"
 
 #include <einkorn/einkorn.h>
-#include <einkorn/host/library.h>
 
 EK_KERNELS_BEGIN
 
 /* The planes of a real signal's spectrum at wave numbers 0 and n / 2 mirror themselves. Where they do not, FFTW and
- * NumPy ignore the difference and cuFFT's result is undefined, so ek_fft_mirror takes it out. */
+ * NumPy ignore the difference and cuFFT's result is undefined, so the second kernel takes it out. */
 #define KERNELS(T)                                                                                      \
   EK_FOR(ek_fft_scale_##T, (i), ek_out(T, 1, to), ek_in(T, 1, from), ek_value(T, factor)) {             \
     ek_at(to, i) = factor * ek_at(from, i);                                                             \
@@ -29,21 +28,10 @@ KERNELS(double)
 
 EK_KERNELS_END
 
-static size_t bytes_of(const ek_any_view *view) {
-  return (size_t)ek_product_(view->extent, view->rank) * view->element_size;
-}
-
-/* Declares the bytes of a packed view as a line of T. */
-#define LINE(T, name, view)                                                          \
-  const ek_view(T, 1) name = {.data = (view).data,                                   \
-                              .handle = (view).handle,                               \
-                              .extent = {(ek_index)(bytes_of(&(view)) / sizeof(T))}, \
-                              .stride = {1}}
-
 #define PREPARER(T)                                                                                                 \
   static ek_status prepare_##T(const ek_fft_problem *problem, ek_any_view to, ek_any_view from) {                   \
-    LINE(T, output, to);                                                                                            \
-    LINE(T, input, from);                                                                                           \
+    EK_FFT_LINE(T, output, to);                                                                                     \
+    EK_FFT_LINE(T, input, from);                                                                                    \
     const int rank = problem->rank;                                                                                 \
     const ek_index n = problem->n[rank - 1], columns = rank > 1 ? problem->n[rank - 2] : 1;                         \
     const ek_index rows = rank > 2 ? problem->n[0] : 1;                                                             \
@@ -69,7 +57,7 @@ static bool suits_engine(const ek_any_view *view, const ek_any_view *packed) {
 /* For two packed views. */
 static bool overlap(const ek_any_view *a, const ek_any_view *b) {
   const uintptr_t of_a = (uintptr_t)a->data, of_b = (uintptr_t)b->data;
-  return of_a < of_b + bytes_of(b) && of_b < of_a + bytes_of(a);
+  return of_a < of_b + ek_fft_bytes(b) && of_b < of_a + ek_fft_bytes(a);
 }
 
 static ek_status take_buffer(ek_any_view *buffer, ek_fft_plan *plan, int side) {
@@ -94,37 +82,6 @@ static ek_status load(const ek_fft_plan *plan, bool inverse, ek_any_view source,
   return (plan->problem.single ? prepare_float : prepare_double)(&plan->problem, source, scales_across ? from : source);
 }
 
-/* The engine's two calls, as foreign launches. */
-EK_STRUCT(forward_call, ek_out(char, 1, to), ek_in(char, 1, from), ek_in(char, 1, token), ek_value(ek_fft_plan *, plan))
-EK_STRUCT(inverse_call, ek_out(char, 1, to), ek_inout(char, 1, from), ek_in(char, 1, token),
-          ek_value(ek_fft_plan *, plan))
-
-static const char *forward_on_stream(const void *args, void *stream) {
-  const forward_call *const call = args;
-  return call->plan->engine->run(call->plan->state, false, call->to.data, (void *)call->from.data, stream);
-}
-
-static const char *inverse_on_stream(const void *args, void *stream) {
-  const inverse_call *const call = args;
-  return call->plan->engine->run(call->plan->state, true, call->to.data, call->from.data, stream);
-}
-
-static void forward_on_host(const ek_task_ *task) { forward_on_stream(task->args, NULL); }
-static void inverse_on_host(const ek_task_ *task) { inverse_on_stream(task->args, NULL); }
-
-static ek_status call_engine(ek_fft_plan *plan, bool inverse, ek_any_view to, ek_any_view from) {
-  static ek_kernel_ forward_kernel = EK_FOREIGN_KERNEL_("ek_fft_forward", forward_call, forward_on_host);
-  static ek_kernel_ inverse_kernel = EK_FOREIGN_KERNEL_("ek_fft_inverse", inverse_call, inverse_on_host);
-  ek_exec *const exec = plan->problem.exec;
-  LINE(char, output, to);
-  LINE(char, input, from);
-  const ek_const_view(char, 1) token = ek_const(plan->token);
-  if (inverse)
-    return ek_launch_foreign_(&inverse_kernel, exec, &(inverse_call){output, input, token, plan}, inverse_on_stream);
-  return ek_launch_foreign_(&forward_kernel, exec, &(forward_call){output, ek_const(input), token, plan},
-                            forward_on_stream);
-}
-
 /* A complex transform that needs a copy makes it to where the output goes, and then works in place. */
 ek_status ek_fft_transform(ek_fft_plan *plan, bool inverse, ek_any_view to, ek_any_view from) {
   const bool real = plan->problem.real;
@@ -137,6 +94,6 @@ ek_status ek_fft_transform(ek_fft_plan *plan, bool inverse, ek_any_view to, ek_a
   if (loads) source = target;
   if (!status && loads && real) status = take_buffer(&source, plan, in);
   if (!status && loads) status = load(plan, inverse, source, from);
-  if (!status) status = call_engine(plan, inverse, target, source);
+  if (!status) status = ek_fft_call_engine(plan, inverse, target, source);
   return status || !unpacks ? status : ek_copy_on_any(plan->problem.exec, to, target);
 }

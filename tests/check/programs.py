@@ -32,7 +32,10 @@ def lines_of(name):
 def run(*command, **settings):
     environment = {key: value for key, value in os.environ.items() if key != "EINKORN_BACKEND"}
     environment.update({f"EINKORN_{key.upper()}": value for key, value in settings.items()})
-    return subprocess.run(command, capture_output=True, text=True, check=False, env=environment, timeout=600)
+    outcome = subprocess.run(command, capture_output=True, text=True, check=False, env=environment, timeout=600)
+    if "FFTW cannot be loaded" in outcome.stderr:
+        raise unittest.SkipTest("FFTW is not installed")
+    return outcome
 
 
 class Build(unittest.TestCase):

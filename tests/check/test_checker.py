@@ -1,6 +1,7 @@
 """The checker as this build links it, by einkorn::check: its reports, its settings, and the examples under it."""
 
 import os
+import shlex
 import sys
 import unittest
 from pathlib import Path
@@ -13,6 +14,7 @@ FOLDER = Path(os.environ["EK_BUILD_DIR"]) / "tests/check"
 
 # Small sizes for each example that is built with the checker.
 EXAMPLES = {
+    "allen_cahn": ["--size 32"],
     "cg": ["--size 8"],
     "diffuse": ["--size 24 --steps 2"],
     "gather": ["2000"],
@@ -22,7 +24,10 @@ EXAMPLES = {
     "matmul": ["45"],
     "md": ["--cells 6 --steps 3"],
     "pendulums": [""],
+    "pic": ["--cells 64 --per-cell 4"],
     "pinned": [""],
+    "poisson": ["--rings 8"],
+    "solve": [shlex.quote(str(Path(__file__).with_name("saddle.mtx")))],
     "yax": [f"-S 12 -nrepeat 2 {policy}" for policy in ("", "--policy team", "--policy vector -E 2")],
 }
 
@@ -61,7 +66,7 @@ class ThisBuild(programs.Build):
         for example in built:
             for arguments in EXAMPLES.get(example.name.removesuffix("_checked"), [""]):
                 with self.subTest(example=example.name, arguments=arguments):
-                    outcome = run(example, *arguments.split())
+                    outcome = run(example, *shlex.split(arguments))
                     self.assertEqual((outcome.returncode, outcome.stderr), (0, ""))
 
 

@@ -43,14 +43,16 @@ def tearDownModule():
 
 class UnoptimisedGcc(programs.Build):
     command = "gcc -O0"
+    packages = ("einkorn-check",)
 
     @classmethod
     def setUpClass(cls):
-        cls.program = build(cls.__name__, cls.command, *programs.SOURCES)
+        cls.program = build(cls.__name__, cls.command, *programs.SOURCES, packages=cls.packages)
 
 
 class OptimisedClang(UnoptimisedGcc):
     command = "clang -O2"
+    packages = ("einkorn-check", "einkorn-linalg", "einkorn-fft")
 
 
 class Others(unittest.TestCase):
@@ -74,6 +76,11 @@ class Others(unittest.TestCase):
         outcome = programs.run(build("behind", "gcc", RACY, packages=("einkorn", "einkorn-check")))
         self.assertIn("Put einkorn-check first", outcome.stderr)
         self.assertEqual(outcome.returncode, 1)
+
+    def test_it_refuses_to_run_behind_a_library_that_it_holds(self):
+        for name in ("einkorn-fft", "einkorn-linalg"):
+            outcome = programs.run(build("behind", f"gcc -Wl,--no-as-needed -l{name}", RACY))
+            self.assertIn(f"has {name} before einkorn-check", outcome.stderr)
 
 
 if __name__ == "__main__":

@@ -18,8 +18,8 @@ if comm -23 exported public | grep .; then fail "These are exported, but no publ
 frozen=$EK_SOURCE_DIR/tests/abi/symbols.txt
 if [[ -e $EK_BUILD_DIR/libeinkorn-check.so ]]; then
   symbols --dynamic "$EK_BUILD_DIR/libeinkorn-check.so" | grep ^ek_ | grep -vx ek_checker_clang_ >checked
-  symbols --dynamic "$EK_BUILD_DIR/libeinkorn.so" >core
-  grep ^ek_checker_ "$frozen" | sort - core | diff - checked || fail "The checker's exports differ from $frozen."
+  symbols --dynamic "$EK_BUILD_DIR"/libeinkorn{,-fft,-linalg}.so >plain
+  grep ^ek_checker_ "$frozen" | sort - plain | diff - checked || fail "The checker's exports differ from $frozen."
 fi
 grep -v ^ek_checker_ "$frozen" >others
 
