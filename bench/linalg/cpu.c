@@ -1,6 +1,7 @@
 /* Plain OpenMP loops, and a loop over the system's LAPACK. */
 #include "peer.h"
 
+#include <math.h>
 #include <string.h>
 
 void dgesv_(const int *n, const int *right_sides, double *a, const int *lda, int *pivots, double *b, const int *ldb,
@@ -56,8 +57,8 @@ double peer_cg(ek_exec *exec, vector x, const ek_csr *A, vector b, int iteration
   return TIMED(conjugate_gradients(x.data, A, b.data, iterations, work.data));
 }
 
-static void solve_each(double *x, const double *A, const double *b, ek_index count, int n) {
-#pragma omp parallel for
+static void solve_each(double *x, const double *A, const double *b, ek_index count, int n, bool alone) {
+#pragma omp parallel for if (!alone)
   for (ek_index e = 0; e < count; e++) {
     double factors[n * n];
     int pivots[n], info = 0;
@@ -67,7 +68,9 @@ static void solve_each(double *x, const double *A, const double *b, ek_index cou
   }
 }
 
+/* OpenBLAS takes one lock in every call, so one thread may be quicker than all. */
 double peer_lu(ek_exec *exec, ek_view(double, 2) x, ek_view(double, 3) A, ek_view(double, 2) b) {
-  (void)exec;
-  return TIMED(solve_each(x.data, A.data, b.data, A.extent[0], (int)A.extent[1]));
+  const double alone = TIMED(solve_each(x.data, A.data, b.data, A.extent[0], (int)A.extent[1], true));
+  if (ek_exec_concurrency(exec) == 1) return alone;
+  return fmin(alone, TIMED(solve_each(x.data, A.data, b.data, A.extent[0], (int)A.extent[1], false)));
 }

@@ -164,7 +164,7 @@ static void time_small_solves(ek_index count, ek_layout layout, const char *titl
 int main(int argc, char **argv) {
   ek_init(&argc, argv);
   exec = ek_default_exec();
-  double entries = 6e7, unknowns = 1e7, systems = peer.on_gpu ? 1e6 : 1e5;
+  double entries = 6e7, unknowns = 1e7, systems = peer.on_gpu ? 1e6 : 2e4;
   int iterations = peer.on_gpu ? 300 : 30;
   const flag flags[] = {{"--entries", "of the large matrices; the small have 1/60", 0, 1e9, NULL, &entries},
                         {"--unknowns", "of the large systems; the small have 1/100", 0, 2e8, NULL, &unknowns},

@@ -37,21 +37,23 @@ enum { LU, CHOLESKY, INVERT, TRIDIAGONAL, GEMV, GEMM, LARGEST = 20 };
 SMALL_KERNEL(float)
 SMALL_KERNEL(double)
 
-/* The same solve in local arrays of a constant size. */
-EK_FOR(local_lu, (e), ek_out(int, 1, info), ek_in(double, 3, As), ek_inout(double, 2, xs), ek_constant(int, n)) {
-  double elements[LARGEST * LARGEST], right[LARGEST];
-  int pivots[LARGEST];
-  ek_view(double, 2) A;
-  ek_view(double, 1) x;
-  ek_wrap_local(&A, elements, n, n);
-  ek_wrap_local(&x, right, n);
-  for (int i = 0; i < n; i++) {
-    for (int j = 0; j < n; j++) ek_at(A, i, j) = ek_at(As, e, i, j);
-    ek_at(x, i) = ek_at(xs, e, i);
+/* The same solve in local arrays of a constant size. On a CPU, a row of 7 has single elements before its vectors. */
+#define LOCAL_KERNEL(T)                                                                                             \
+  EK_FOR(local_##T, (e), ek_out(int, 1, info), ek_inout(T, 3, As), ek_inout(T, 2, xs), ek_constant(int, n, 4, 7)) { \
+    T elements[LARGEST * LARGEST], right[LARGEST];                                                                  \
+    int pivots[LARGEST];                                                                                            \
+    ek_view(T, 2) A;                                                                                                \
+    ek_view(T, 1) x;                                                                                                \
+    ek_wrap_local(&A, elements, n, n);                                                                              \
+    ek_wrap_local(&x, right, n);                                                                                    \
+    for (int i = 0; i < n; i++) ek_at(x, i) = ek_at(xs, e, i);                                                      \
+    for (int k = 0; k < n * n; k++) elements[k] = ek_at(As, e, k / n, k % n);                                       \
+    if (!(ek_at(info, e) = ek_small_lu(A, pivots))) ek_small_lu_solve(x, A, pivots);                                \
+    for (int i = 0; i < n; i++) ek_at(xs, e, i) = ek_at(x, i);                                                      \
+    for (int k = 0; k < n * n; k++) ek_at(As, e, k / n, k % n) = elements[k];                                       \
   }
-  if (!(ek_at(info, e) = ek_small_lu(A, pivots))) ek_small_lu_solve(x, A, pivots);
-  for (int i = 0; i < n; i++) ek_at(xs, e, i) = ek_at(x, i);
-}
+LOCAL_KERNEL(float)
+LOCAL_KERNEL(double)
 
 EK_KERNELS_END
 
@@ -84,8 +86,10 @@ static void keep(ek_csr made) {
 
 static void run_small(void) {
   const ek_policy1 all = ek_range(exec, 0, view(1).extent[0]);
-  if (is("local"))
-    local_lu(all, TYPED(int, 1, 1), TYPED(double, 3, 2), TYPED(double, 2, 3), (int)view(3).extent[1]);
+  if (is("local") && view(2).type == EK_TYPE_FLOAT)
+    local_float(all, TYPED(int, 1, 1), TYPED(float, 3, 2), TYPED(float, 2, 3), (int)view(3).extent[1]);
+  else if (is("local"))
+    local_double(all, TYPED(int, 1, 1), TYPED(double, 3, 2), TYPED(double, 2, 3), (int)view(3).extent[1]);
   else if (view(2).type == EK_TYPE_FLOAT)
     small_float(all, TYPED(int, 1, 1), TYPED(float, 3, 2), TYPED(float, 2, 3), TYPED(float, 3, 4), whole(5));
   else
@@ -95,7 +99,7 @@ static void run_small(void) {
 static void run_solver(void) {
   ek_solver_report report;
   const ek_solver_options options = {
-      .method = (ek_method)whole(3), .preconditioner = (ek_preconditioner)whole(4), .tolerance = real(5)};
+      .method = (ek_solver_method)whole(3), .preconditioner = (ek_preconditioner)whole(4), .tolerance = real(5)};
   ek_solve_any(exec, &report, view(1), &matrix, view(2), options);
   printf("%d %d %.17g", report.outcome, report.iterations, report.residual);
 }

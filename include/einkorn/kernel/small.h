@@ -18,8 +18,8 @@
 #define ek_small_gemm(C, alpha, A, B, beta) EK_SMALL_(gemm, C)(C, alpha, A, B, beta)
 
 /* ek_small_lu factors A in place, with partial pivoting: row k is exchanged with row pivots[k], of an int array. It
- * gives 0, or the number from 1 of a pivot that is zero or NaN, and then A is of no use. ek_small_lu_solve replaces the
- * vector x, a right-hand side, by the solution. */
+ * gives 0, or the number from 1 of a pivot that is zero, subnormal or NaN, and then A is of no use. ek_small_lu_solve
+ * replaces the vector x, a right-hand side, by the solution. */
 #define ek_small_lu(A, pivots) EK_SMALL_(lu, A)(A, pivots)
 #define ek_small_lu_solve(x, LU, pivots) EK_SMALL_(lu_solve, x)(x, LU, pivots)
 
@@ -81,12 +81,21 @@
 #define EK_UP_(i, lo, hi) EK_UNROLL_SMALL_ for (int i = (lo); i < (hi); i++)
 #define EK_DOWN_(i, lo, hi) EK_UNROLL_SMALL_ for (int i = (hi)-1; i >= (lo); i--)
 
-/* Runs the statement, an exchange with row or column lo - 1, with i equal to `chosen`. A GPU searches for that from lo
- * up to hi, since its registers cannot be subscripted. A CPU would rather exchange a row with itself than branch. */
-#if EK_ON_DEVICE
-#define EK_WHERE_INDEX_(i, chosen, lo, hi) EK_UP_(i, lo, hi) if (i == (chosen))
+/* A CPU has its own LU for sizes that are known, unless each subscript is to be checked. */
+#if !EK_ON_DEVICE && defined(__OPTIMIZE__) && !defined(EK_CHECK) && !defined(EK_CHECKER_)
+#define EK_SMALL_UNROLLS_ 1
+#define EK_IS_SMALL_CONSTANT_(n) (__builtin_constant_p(n) && (n) <= 16)
 #else
-#define EK_WHERE_INDEX_(i, chosen, lo, hi) for (int i = (chosen), ek_once_ = 1; ek_once_; ek_once_ = 0)
+#define EK_SMALL_UNROLLS_ 0
+#endif
+
+/* A loop for an exchange of row or column lo - 1 with the `chosen` one. A GPU tries every i from lo up to hi, since its
+ * registers cannot be subscripted. A CPU takes only that one, and would rather exchange a row with itself than branch.
+ */
+#if EK_ON_DEVICE
+#define EK_FOR_CHOICES_(i, chosen, lo, hi) EK_UP_(i, lo, hi)
+#else
+#define EK_FOR_CHOICES_(i, chosen, lo, hi) for (int i = (chosen), ek_once_ = 1; ek_once_; ek_once_ = 0)
 #endif
 
 #define EK_REAL_ double

@@ -15,6 +15,20 @@ EK_INLINE_ void EK_SMALL_FN_(swap)(EK_REAL_ *a, EK_REAL_ *b) {
   *b = held;
 }
 
+/* It selects. A GPU's compiler would turn a search with a branch back into a subscript, or into more instructions. */
+EK_INLINE_ void EK_SMALL_FN_(swap_if)(bool swaps, EK_REAL_ *a, EK_REAL_ *b) {
+  const EK_REAL_ of_a = *a, of_b = *b;
+  *a = swaps ? of_b : of_a;
+  *b = swaps ? of_a : of_b;
+}
+
+/* Whether a magnitude is sure to have a finite inverse. NaN is not. */
+EK_INLINE_ bool EK_SMALL_FN_(is_pivot)(EK_REAL_ magnitude) { return magnitude >= EK_PICK_(0x1p-126F, 0x1p-1022); }
+
+#if EK_SMALL_UNROLLS_
+#include <einkorn/host/small_unrolled.h>
+#endif
+
 EK_INLINE_ void EK_SMALL_FN_(gemv)(EK_VECTOR_ y, EK_REAL_ alpha, EK_CONST_MATRIX_ A, EK_CONST_VECTOR_ x,
                                    EK_REAL_ beta) {
   EK_UP_(i, 0, (int)A.extent[0]) {
@@ -35,54 +49,70 @@ EK_INLINE_ void EK_SMALL_FN_(gemm)(EK_MATRIX_ C, EK_REAL_ alpha, EK_CONST_MATRIX
   }
 }
 
-/* Exchanges row k with the row at or below it whose entry in column k is largest. False if that is zero or NaN. */
+/* Chooses the row at or below row k whose entry in column k is largest. False if that is no pivot. */
 EK_INLINE_ bool EK_SMALL_FN_(pivot)(EK_MATRIX_ A, int *pivots, int k) {
-  const int n = (int)A.extent[0];
   int best = k;
   EK_REAL_ largest = EK_ABS_(EK_AT2_(A, k, k));
-  EK_UP_(i, k + 1, n) {
+  EK_UP_(i, k + 1, (int)A.extent[0]) {
     const EK_REAL_ magnitude = EK_ABS_(EK_AT2_(A, i, k));
     best ^= (best ^ i) & -(magnitude > largest); /* a branch here would be mispredicted */
     largest = magnitude > largest ? magnitude : largest;
   }
   pivots[k] = best;
-  EK_WHERE_INDEX_(i, best, k + 1, n) { EK_UP_(j, 0, n) EK_SMALL_FN_(swap)(&EK_AT2_(A, k, j), &EK_AT2_(A, i, j)); }
-  return largest > 0;
+  return EK_SMALL_FN_(is_pivot)(largest);
 }
 
-/* The factors are LAPACK's: U, and below its diagonal the multipliers of a unit L. */
+/* Exchanges row k with a row at or below it, in the columns from lo up to hi. */
+EK_INLINE_ void EK_SMALL_FN_(exchange_rows)(EK_MATRIX_ A, int k, int chosen, int lo, int hi) {
+  EK_FOR_CHOICES_(i, chosen, k + 1, (int)A.extent[0]) {
+    EK_UP_(j, lo, hi) EK_SMALL_FN_(swap_if)(i == chosen, &EK_AT2_(A, k, j), &EK_AT2_(A, i, j));
+  }
+}
+
+/* The factors are LAPACK's: U, and below its diagonal the multipliers of a unit L.
+ *
+ * It finishes a panel of columns before it touches the next, so that a matrix which overflows a GPU's registers passes
+ * through memory only a few times. A column of L stays as its own step left it, until the later exchanges reach it at
+ * the end. */
 EK_INLINE_ int EK_SMALL_FN_(lu)(EK_MATRIX_ A, int *pivots) {
   const int n = (int)A.extent[0];
+#if EK_SMALL_UNROLLS_
+  if (EK_IS_SMALL_CONSTANT_(n) && A.stride[1] == 1) return EK_SMALL_FN_(unrolled_lu)(A.data, A.stride[0], n, pivots);
+#endif
+  const int width = EK_ON_DEVICE ? 4 : 16, panels = (n + width - 1) / width;
   int failed = 0;
-  EK_UP_(k, 0, n) {
-    if (!EK_SMALL_FN_(pivot)(A, pivots, k) && !failed) failed = k + 1;
-    const EK_REAL_ inverse = 1 / EK_AT2_(A, k, k);
-    EK_UP_(i, k + 1, n) {
-      const EK_REAL_ multiplier = EK_AT2_(A, i, k) *= inverse;
-      EK_UP_(j, k + 1, n) EK_AT2_(A, i, j) -= multiplier * EK_AT2_(A, k, j);
+  EK_UP_(panel, 0, panels) {
+    const int lo = panel * width, hi = lo + width < n ? lo + width : n;
+    EK_UP_(k, 0, hi) {
+      const bool is_new = k >= lo;
+      if (is_new && !EK_SMALL_FN_(pivot)(A, pivots, k) && !failed) failed = k + 1;
+      EK_SMALL_FN_(exchange_rows)(A, k, pivots[k], is_new ? k : lo, hi);
+      const EK_REAL_ inverse = is_new ? 1 / EK_AT2_(A, k, k) : 1;
+      EK_UP_(i, k + 1, n) {
+        if (is_new) EK_AT2_(A, i, k) *= inverse;
+        const EK_REAL_ multiplier = EK_AT2_(A, i, k);
+        EK_UP_(j, is_new ? k + 1 : lo, hi) EK_AT2_(A, i, j) -= multiplier * EK_AT2_(A, k, j);
+      }
     }
   }
-  return failed;
-}
-
-/* A GPU's compiler would turn a search with so short a body back into a subscript, so there it selects. */
-EK_INLINE_ void EK_SMALL_FN_(exchange)(EK_VECTOR_ x, int k, int chosen, EK_UNUSED_ int n) {
-#if EK_ON_DEVICE
-  EK_UP_(i, k + 1, n) {
-    const EK_REAL_ first = EK_AT1_(x, k), other = EK_AT1_(x, i);
-    EK_AT1_(x, k) = i == chosen ? other : first;
-    EK_AT1_(x, i) = i == chosen ? first : other;
+  EK_UP_(panel, 0, panels) {
+    const int lo = panel * width;
+    EK_UP_(k, lo + 1, n) EK_SMALL_FN_(exchange_rows)(A, k, pivots[k], lo, lo + width < k ? lo + width : k);
   }
-#else
-  EK_SMALL_FN_(swap)(&EK_AT1_(x, k), &EK_AT1_(x, chosen));
-#endif
+  return failed;
 }
 
 /* NOLINTBEGIN(clang-analyzer-core.*): it cannot see that a view keeps its extents when it is passed as const */
 EK_INLINE_ void EK_SMALL_FN_(lu_solve)(EK_VECTOR_ x, EK_CONST_MATRIX_ LU, const int *pivots) {
   const int n = (int)LU.extent[0];
+#if EK_SMALL_UNROLLS_
+  if (EK_IS_SMALL_CONSTANT_(n)) {
+    EK_SMALL_FN_(unrolled_lu_solve)(x, LU, n, pivots);
+    return;
+  }
+#endif
   EK_UP_(k, 0, n) {
-    EK_SMALL_FN_(exchange)(x, k, pivots[k], n);
+    EK_FOR_CHOICES_(i, pivots[k], k + 1, n) EK_SMALL_FN_(swap_if)(i == pivots[k], &EK_AT1_(x, k), &EK_AT1_(x, i));
     EK_REAL_ rest = EK_AT1_(x, k);
     EK_UP_(j, 0, k) rest -= EK_AT2_(LU, k, j) * EK_AT1_(x, j);
     EK_AT1_(x, k) = rest;
@@ -131,6 +161,7 @@ EK_INLINE_ int EK_SMALL_FN_(invert)(EK_MATRIX_ A, int *pivots) {
   const int n = (int)A.extent[0];
   EK_UP_(k, 0, n) {
     if (!EK_SMALL_FN_(pivot)(A, pivots, k)) return k + 1;
+    EK_SMALL_FN_(exchange_rows)(A, k, pivots[k], 0, n);
     const EK_REAL_ inverse = 1 / EK_AT2_(A, k, k);
     EK_AT2_(A, k, k) = 1;
     EK_UP_(j, 0, n) EK_AT2_(A, k, j) *= inverse;
@@ -142,8 +173,8 @@ EK_INLINE_ int EK_SMALL_FN_(invert)(EK_MATRIX_ A, int *pivots) {
     }
   }
   EK_DOWN_(k, 0, n) {
-    EK_WHERE_INDEX_(j, pivots[k], k + 1, n) {
-      EK_UP_(i, 0, n) EK_SMALL_FN_(swap)(&EK_AT2_(A, i, k), &EK_AT2_(A, i, j));
+    EK_FOR_CHOICES_(j, pivots[k], k + 1, n) {
+      EK_UP_(i, 0, n) EK_SMALL_FN_(swap_if)(j == pivots[k], &EK_AT2_(A, i, k), &EK_AT2_(A, i, j));
     }
   }
   return 0;
@@ -160,7 +191,7 @@ EK_INLINE_ int EK_SMALL_FN_(tridiagonal)(EK_VECTOR_ x, EK_VECTOR_ lower, EK_CONS
     EK_REAL_ other[4] = {EK_AT1_(lower, k + 1), EK_AT1_(diagonal, k + 1), k + 2 < n ? EK_AT1_(upper, k + 1) : 0,
                          EK_AT1_(x, k + 1)};
     if (EK_ABS_(other[0]) > EK_ABS_(carried[0])) EK_UP_(j, 0, 4) EK_SMALL_FN_(swap)(&carried[j], &other[j]);
-    if (!(EK_ABS_(carried[0]) > 0)) return k + 1;
+    if (!EK_SMALL_FN_(is_pivot)(EK_ABS_(carried[0]))) return k + 1;
     const EK_REAL_ inverse = 1 / carried[0], multiplier = other[0] * inverse;
     EK_AT1_(upper, k) = carried[1] * inverse;
     EK_AT1_(lower, k) = carried[2] * inverse;
@@ -170,7 +201,7 @@ EK_INLINE_ int EK_SMALL_FN_(tridiagonal)(EK_VECTOR_ x, EK_VECTOR_ lower, EK_CONS
     carried[2] = 0;
     carried[3] = other[3] - multiplier * carried[3];
   }
-  if (!(EK_ABS_(carried[0]) > 0)) return n;
+  if (!EK_SMALL_FN_(is_pivot)(EK_ABS_(carried[0]))) return n;
   EK_REAL_ next = EK_AT1_(x, n - 1) = carried[3] / carried[0], after = 0;
   for (int k = n - 2; k >= 0; k--) {
     const EK_REAL_ now = EK_AT1_(x, k) - EK_AT1_(lower, k) * after - EK_AT1_(upper, k) * next;
