@@ -85,12 +85,12 @@ EK_API ek_status ek_load_mtx(ek_csr *A, const char *path, ek_exec *exec, ek_type
 EK_API ek_status ek_save_mtx(const char *path, const ek_csr *A);
 
 /* The Krylov methods. */
-typedef enum ek_method {
+typedef enum ek_solver_method {
   EK_GMRES = 0, /* for any matrix */
   EK_CG,        /* for a symmetric definite one */
   EK_BICGSTAB,  /* for any matrix, in little memory */
   EK_METHOD_WIDTH_ = EK_AS_WIDE_AS_INT_
-} ek_method;
+} ek_solver_method;
 
 /* The built-in preconditioners. */
 typedef enum ek_preconditioner {
@@ -102,24 +102,24 @@ typedef enum ek_preconditioner {
 
 /* Sets y to a linear function of x, in order with the work on `exec`. Both are contiguous, count from 0, and are in the
  * queue's memory. Any status but EK_OK ends the solve, which returns it. */
-typedef ek_status (*ek_operator)(ek_exec *exec, ek_any_view y, ek_any_view x, void *context);
+typedef ek_status (*ek_solver_operator)(ek_exec *exec, ek_any_view y, ek_any_view x, void *context);
 
 /* Hears the relative residual at the start, which is iteration 0, and after each iteration. True stops the solve. */
-typedef bool (*ek_monitor)(int iteration, double residual, void *context);
+typedef bool (*ek_solver_monitor)(int iteration, double residual, void *context);
 
 /* How to solve. Zero is the default for each. */
 typedef struct ek_solver_options {
-  ek_method method;
+  ek_solver_method method;
   ek_preconditioner preconditioner;
-  double tolerance;          /* for |b - A x| / |b|: 1e-10 for double, 1e-5 for float */
-  double absolute_tolerance; /* for |b - A x|; to meet either is enough */
-  int max_iterations;        /* 10,000 */
-  int restart;               /* the iterations in a cycle of GMRES: 30 */
-  int degree;                /* of EK_CHEBYSHEV: 3 */
-  ek_operator apply;         /* y = A x, in place of a matrix */
-  ek_any_view diagonal;      /* that operator's, for a built-in preconditioner */
-  ek_operator precondition;  /* y is roughly the solution of A y = x, in place of a built-in preconditioner */
-  ek_monitor monitor;
+  double tolerance;                /* for |b - A x| / |b|: 1e-10 for double, 1e-5 for float */
+  double absolute_tolerance;       /* for |b - A x|; to meet either is enough */
+  int max_iterations;              /* 10,000 */
+  int restart;                     /* the iterations in a cycle of GMRES: 30 */
+  int degree;                      /* of EK_CHEBYSHEV: 3 */
+  ek_solver_operator apply;        /* y = A x, in place of a matrix */
+  ek_any_view diagonal;            /* that operator's, for a built-in preconditioner */
+  ek_solver_operator precondition; /* y is roughly the solution of A y = x, in place of a built-in preconditioner */
+  ek_solver_monitor monitor;
   void *context; /* for those three functions */
   uint64_t ek_reserved_[8];
 } ek_solver_options;

@@ -5,7 +5,7 @@
 
 enum { N = 40 };
 
-static const ek_method methods[] = {EK_GMRES, EK_CG, EK_BICGSTAB};
+static const ek_solver_method methods[] = {EK_GMRES, EK_CG, EK_BICGSTAB};
 #define FOR_EACH_METHOD(options) for (int m = 0; m < 3 && ((options).method = methods[m], true); m++)
 
 /* Symmetric and definite, with an uneven diagonal. */
@@ -170,7 +170,7 @@ void refuses_bad_solver_options(void **state) {
   REFUSED(NULL, "needs the operator's diagonal", .apply = apply, .preconditioner = EK_JACOBI);
   REFUSED(&A, "given both", .precondition = apply, .preconditioner = EK_JACOBI);
   REFUSED(&A, "negative or NaN", .tolerance = NAN);
-  REFUSED(&A, "there is no method 7", .method = (ek_method)7);
+  REFUSED(&A, "there is no method 7", .method = (ek_solver_method)7);
   REFUSED(&A, ".restart is -1", .restart = -1);
   REFUSED(&A, "Upgrade", .ek_reserved_ = {0, 1});
   REFUSED(&wide, "to match the rows of the matrix", .method = EK_CG);
