@@ -47,12 +47,12 @@ EK_REDUCE(compare, (p), (ek_max(double, error)), ek_in(double, 1, u), ek_in(doub
 
 EK_KERNELS_END
 
-static const char usage[] = "usage: poisson [--rings N] [--output FOLDER]\n"
+static const char usage[] = "usage: poisson [--rings N] [--output FILE.vtu]\n"
                             "Solves Poisson's equation on an unstructured mesh, and checks the answer.\n\n"
-                            "  --rings N        of triangles, from 4 to 4000 (default: 200)\n"
-                            "  --output FOLDER  write points.npy, triangles.npy and u.npy there\n";
+                            "  --rings N          of triangles, from 4 to 4000 (default: 200)\n"
+                            "  --output FILE.vtu  save the mesh and the solution, for ParaView\n";
 
-static void parse(int *rings, const char **folder, int argc, char **argv) {
+static void parse(int *rings, const char **output, int argc, char **argv) {
   static const struct option options[] = {{"rings", required_argument, NULL, 'r'},
                                           {"output", required_argument, NULL, 'o'},
                                           {"help", no_argument, NULL, 'h'},
@@ -61,7 +61,7 @@ static void parse(int *rings, const char **folder, int argc, char **argv) {
     char *end = NULL;
     const long number = option == 'r' ? strtol(optarg, &end, 10) : 0;
     if (option == 'o') {
-      *folder = optarg;
+      *output = optarg;
     } else if (number >= 4 && number <= 4000 && !*end) {
       *rings = (int)number;
     } else {
@@ -72,18 +72,11 @@ static void parse(int *rings, const char **folder, int argc, char **argv) {
   }
 }
 
-static void save(const char *folder, const char *name, ek_any_view view) {
-  char *path = NULL;
-  if (asprintf(&path, "%s/%s.npy", folder, name) < 0) ek_fail(EK_ERROR_MEMORY, "there is no memory for a path.");
-  ek_save_npy_any(path, view);
-  free(path);
-}
-
 int main(int argc, char **argv) {
   ek_init(&argc, argv);
   int rings = 200;
-  const char *folder = NULL;
-  parse(&rings, &folder, argc, argv);
+  const char *output = NULL;
+  parse(&rings, &output, argc, argv);
   ek_exec *exec = ek_default_exec();
   ek_scope_begin();
 
@@ -111,9 +104,7 @@ int main(int argc, char **argv) {
   printf("%ld points, %ld triangles and %ld entries on %s\n", n, triangles, A.entries, ek_exec_name(exec));
   printf("CG %s after %d iterations, at a residual of %.1e\n", report.reason, report.iterations, report.residual);
   printf("largest error %.3e, and %.3e is allowed\n", error, bound);
-  if (folder)
-    save(folder, "points", ek_any(m.points)), save(folder, "triangles", ek_any(m.triangles)),
-        save(folder, "u", ek_any(u));
+  if (output) ek_save_vtk_mesh(output, m.points, EK_VTK_TRIANGLE, m.triangles, ek_point_data("u", u));
 
   ek_scope_end();
   return ek_finalize() != EK_OK || report.outcome != EK_CONVERGED || !(error <= bound);

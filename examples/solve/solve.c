@@ -2,12 +2,16 @@
  * matrix, the cheapest first. */
 #include <einkorn/einkorn.h>
 #include <einkorn/linalg.h>
+#include <errno.h>
 #include <getopt.h>
+#include <libgen.h>
 #include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 static const char usage[] =
     "usage: solve A.mtx [option]...\n"
@@ -76,33 +80,37 @@ static request parse(int argc, char **argv) {
   return r;
 }
 
-static double element(const ek_any_view *v, ek_index k, const char *path) {
-  switch (v->type) {
-  case EK_TYPE_DOUBLE: return ((const double *)v->data)[k];
-  case EK_TYPE_FLOAT: return ((const float *)v->data)[k];
-  case EK_TYPE_INT32: return ((const int32_t *)v->data)[k];
-  case EK_TYPE_INT64: return (double)((const int64_t *)v->data)[k];
-  default: return ek_fail(EK_ERROR_FORMAT, "\"%s\" must hold float64, float32, int64 or int32.", path);
-  }
+static bool is_same_file(const char *a, const char *b) {
+  struct stat of_a, of_b;
+  return b && !stat(a, &of_a) && !stat(b, &of_b) && of_a.st_dev == of_b.st_dev && of_a.st_ino == of_b.st_ino;
 }
 
-/* A vector, or a matrix of one column or row. */
+/* A long solve should not end on a mistake in the output's name. */
+static void check_output(const request *r) {
+  if (is_same_file(r->output, r->matrix) || is_same_file(r->output, r->rhs))
+    ek_fail(EK_ERROR_CONFLICT, "\"%s\" is an input, and --output would replace it.", r->output);
+  char path[PATH_MAX];
+  snprintf(path, sizeof path, "%s", r->output);
+  if (access(dirname(path), W_OK | X_OK) != 0)
+    ek_fail(EK_ERROR_IO, "cannot save \"%s\": %s.", r->output, strerror(errno));
+}
+
+/* The file holds a vector, or a matrix of one column or row, in any type whose values a double can hold. */
 static void load_vector(ek_view(double, 1) b, const char *path) {
   const ek_index n = b.extent[0];
   ek_any_view file;
-  ek_load_npy_any(&file, path, ek_host_exec(), ek_any_shape(EK_TYPE_OTHER, 0, -1, NULL));
-  ek_index count = 1, longest = 1;
-  for (int d = 0; d < file.rank; d++)
-    count *= file.extent[d], longest = file.extent[d] > longest ? file.extent[d] : longest;
-  if (count != n || longest < n)
-    ek_fail(EK_ERROR_FORMAT, "\"%s\" has %ld elements in %d dimensions, and must be a vector of %ld.", path, count,
+  ek_load_npy_as_any(&file, path, ek_host_exec(), ek_any_shape(EK_TYPE_DOUBLE, sizeof(double), -1, NULL));
+  ek_index count = 1;
+  int long_dimensions = 0;
+  for (int d = 0; d < file.rank; d++) count *= file.extent[d], long_dimensions += file.extent[d] > 1;
+  if (count != n || long_dimensions > 1)
+    ek_fail(EK_ERROR_FORMAT, "\"%s\" has %ld elements and rank %d, and must be a vector of %ld.", path, count,
             file.rank, n);
-  ek_view(double, 1) host;
-  ek_mirror(&host, b);
+  ek_view(double, 1) given;
+  ek_wrap(&given, (double *)file.data, EK_HOST, EK_RIGHT, n);
   for (ek_index k = 0; k < n; k++)
-    if (!isfinite(ek_at(host, k) = element(&file, k, path)))
-      ek_fail(EK_ERROR_FORMAT, "element %ld of \"%s\" is %g.", k, path, ek_at(host, k));
-  ek_copy(b, host);
+    if (!isfinite(ek_at(given, k))) ek_fail(EK_ERROR_FORMAT, "element %ld of \"%s\" is %g.", k, path, ek_at(given, k));
+  ek_copy(b, given);
 }
 
 static bool is_symmetric(ek_exec *exec, const ek_csr *A) {
@@ -129,7 +137,7 @@ static bool solve(ek_exec *exec, ek_view(double, 1) x, const ek_csr *A, ek_view(
                                .tolerance = r->tolerance,
                                .max_iterations = r->iterations,
                                .restart = (int)fmin(fmax(BASIS_ELEMENTS / (1.0 + (double)A->rows), 30), 500)};
-  const ek_method order[] = {EK_CG, EK_BICGSTAB, EK_GMRES};
+  const ek_solver_method order[] = {EK_CG, EK_BICGSTAB, EK_GMRES};
   for (int k = 0; k < 3; k++) {
     options.method = order[k];
     if (r->method == AUTOMATIC ? order[k] == EK_CG && !is_symmetric(exec, A) : r->method != (int)order[k]) continue;
@@ -147,6 +155,7 @@ static bool solve(ek_exec *exec, ek_view(double, 1) x, const ek_csr *A, ek_view(
 int main(int argc, char **argv) {
   ek_init(&argc, argv);
   const request r = parse(argc, argv);
+  if (r.output) check_output(&r);
   ek_exec *exec = ek_default_exec();
   ek_scope_begin();
 

@@ -43,6 +43,13 @@ def with_row_lengths(lengths, columns, dtype):
     return sparse.csr_matrix((random(dtype, entries), rng.integers(0, columns, entries), offsets), (len(lengths), columns))
 
 
+def read_vtk(path, name):
+    """An array of doubles, which follows its size in bytes."""
+    markup, data = path.read_bytes().split(b'"raw">\n_', 1)
+    offset = int(re.search(rf'Name="{name}".*offset="(\d+)"', markup.decode())[1])
+    return np.frombuffer(data, np.float64, int(np.frombuffer(data, np.uint64, 1, offset)[0]) // 8, offset + 8)
+
+
 class Case(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
@@ -210,8 +217,6 @@ class Library(Case):
             self.assert_near(self.small(INVERT, a, x)[1], inverse, loose[:, None])
             self.assert_near(self.small(GEMM, a, x, b)[1], 2 * b @ b - a, n)
             self.assert_near(self.small(GEMV, a, x, b)[2], 2 * np.einsum("eij,ej->ei", b, a[:, 0]) - x, n)
-            if n == 7:
-                self.assert_near(self.call("local", info, a, x)[2], solution, loose)
 
             definite = b @ b.transpose(0, 2, 1) + np.eye(n, dtype=dtype)
             info, factors, solution = self.small(CHOLESKY, np.tril(definite), x)
@@ -228,6 +233,16 @@ class Library(Case):
             self.assertFalse(info.any())
             self.assert_near(solution, want, (np.linalg.cond(full) * abs(want).max(1))[:, None])
 
+    def test_small_matrices_of_a_constant_size(self):
+        for dtype, n in ((np.float64, 7), (np.float32, 7), (np.float32, 4)):
+            a, x = random(dtype, 9, n, n), random(dtype, 9, n)
+            a[0] = linalg.hadamard(8)[:n, :n] * np.arange(1, n + 1)  # whose candidates for a pivot tie
+            info, factors, solution = self.call("local", np.full(9, -1, np.int32), a, x)
+            want = np.linalg.solve(a.astype(np.float64), x[..., None])[..., 0]
+            self.assertFalse(info.any())
+            self.assert_near(factors, np.array([linalg.lu_factor(each)[0] for each in a]), n * n)
+            self.assert_near(solution, want, (np.linalg.cond(a) * abs(want).max(1))[:, None])
+
     def test_singular_small_matrices(self):
         a, x = random(np.float64, 5, 4, 4), random(np.float64, 5, 4)
         for k in range(4):
@@ -236,14 +251,19 @@ class Library(Case):
         self.assertEqual(want, [1, 2, 3, 4, 0])
         self.assertEqual(list(self.small(LU, a, x)[0]), want)
         self.assertEqual(list(self.small(INVERT, a, x)[0]), want)
+        self.assertEqual(list(self.call("local", np.full(5, -1, np.int32), a, x)[0]), want)
         symmetric = a + a.transpose(0, 2, 1) + 9 * np.array([np.diag(np.where(np.arange(4) == k, -1, 1)) for k in range(5)])
         self.assertEqual(list(self.small(CHOLESKY, symmetric, x)[0]), [linalg.lapack.dpotrf(each)[1] for each in symmetric])
         bands = random(np.float64, 5, 3, 4)
         for k in range(4):
             bands[k, 1, k] = bands[k, 0, (k + 1) % 4] = bands[k, 2, k - 1] = 0
         self.assertEqual(list(self.small(TRIDIAGONAL, bands, x)[0]), want)
-        a[4, 2, 1] = np.nan
-        self.assertGreater(self.small(LU, a, x)[0][4], 0)
+        a = random(np.float64, 5, 4, 4)
+        a[0] *= 1e-310  # whose pivots have no inverses
+        for k in range(1, 5):
+            a[k, 4 - k, k - 1] = np.nan
+        self.assertTrue(self.small(LU, a, x)[0].all())
+        self.assertTrue(self.call("local", np.zeros(5, np.int32), a, x)[0].all())
 
     def test_files_that_scipy_writes(self):
         a = sparse.random(13, 13, 0.3, "csr", random_state=1)
@@ -279,8 +299,8 @@ class Examples(Case):
     def test_poisson_is_of_second_order(self):
         errors = []
         for rings in ("8", "16"):
-            text = self.run_example("poisson", "--rings", rings, "--output", ".")
-            (x, y), u = np.load(self.folder / "points.npy").T, np.load(self.folder / "u.npy")
+            text = self.run_example("poisson", "--rings", rings, "--output", "u.vtu")
+            (x, y, _), u = read_vtk(self.folder / "u.vtu", "Points").reshape(-1, 3).T, read_vtk(self.folder / "u.vtu", "u")
             errors.append(abs(u - np.sin(4 * x) * np.cos(3 * y)))
             self.assertAlmostEqual(float(re.search(r"largest error (\S+),", text)[1]) / errors[-1].max(), 1, places=2)
         self.assertGreater(errors[0].mean() / errors[1].mean(), 3)
@@ -292,7 +312,7 @@ class Examples(Case):
         for a, b, method in (
             (symmetric + symmetric.T + 40 * sparse.eye(36), random(np.float64, 36), "cg, preconditioner jacobi"),
             (laplacian(6, 0.7), random(np.float32, 36, 1), "bicgstab, preconditioner jacobi"),
-            (shift, np.eye(36, dtype=np.int64)[0], "gmres, preconditioner none"),
+            (shift, np.eye(36, dtype=np.uint8)[:1], "gmres, preconditioner none"),
         ):
             io.mmwrite(str(self.folder / "a.mtx"), a)
             np.save(self.folder / "b.npy", b)
@@ -303,6 +323,8 @@ class Examples(Case):
         self.assertFalse((self.folder / "y.npy").exists())
         np.save(self.folder / "b.npy", np.ones((6, 6)))
         self.assertIn("a vector of 36", self.run_example("solve", "a.mtx", "--rhs", "b.npy", status=1))
+        self.assertIn("is an input", self.run_example("solve", "a.mtx", "--output", "./a.mtx", status=1))
+        self.assertRegex(self.run_example("solve", "a.mtx", "--output", "none/x.npy", status=1), "^einkorn: cannot save")
 
 
 if __name__ == "__main__":
