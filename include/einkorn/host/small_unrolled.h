@@ -1,4 +1,4 @@
-/* LU on a CPU, for a size that the compiler knows. Every loop is written out, and rows are updated as vectors. Unless
+/* LU on a CPU, for a size that the compiler knows. Its steps are written out, and rows are updated as vectors. Unless
  * there is a NaN, the pivots and the values are those of the plain loops. kernel/small_real.h includes this file once
  * for each EK_REAL_.
  *
@@ -13,6 +13,9 @@
 #else
 #define EK_ROW_BYTES_ 16
 #endif
+
+/* Only the outer loops ask for this. GCC unrolls before it finds that a size is not known, and the inner loops would
+ * make that take seconds. */
 #ifdef __clang__
 #define EK_WRITTEN_OUT_ _Pragma("clang loop unroll(full)") for
 #else
@@ -34,14 +37,14 @@ EK_INLINE_ int EK_SMALL_FN_(unrolled_lu)(EK_REAL_ *A, ek_index stride, int n, in
   unsigned failures = 0;
   int best = 0;
   EK_REAL_ largest = 0;
-  EK_WRITTEN_OUT_(int i = 0; i < n; i++) EK_SMALL_FN_(consider)(&best, &largest, A[i * stride], i);
+  for (int i = 0; i < n; i++) EK_SMALL_FN_(consider)(&best, &largest, A[i * stride], i);
   EK_WRITTEN_OUT_(int k = 0; k < n; k++) {
     pivots[k] = best;
     EK_REAL_ *const top = A + k * stride, *const chosen = A + best * stride;
     const EK_REAL_ inverse = EK_COPYSIGN_(1 / largest, chosen[k]); /* the division need not wait for `best` */
     failures |= (unsigned)!EK_SMALL_FN_(is_pivot)(EK_ABS_(chosen[k])) << k;
-    EK_WRITTEN_OUT_(int j = 0; j < singles; j++) EK_SMALL_FN_(swap)(top + j, chosen + j);
-    EK_WRITTEN_OUT_(int j = singles; j < n; j += width) {
+    for (int j = 0; j < singles; j++) EK_SMALL_FN_(swap)(top + j, chosen + j);
+    for (int j = singles; j < n; j += width) {
       const reals held = *(reals *)(top + j);
       *(reals *)(top + j) = *(reals *)(chosen + j);
       *(reals *)(chosen + j) = held;
@@ -52,22 +55,22 @@ EK_INLINE_ int EK_SMALL_FN_(unrolled_lu)(EK_REAL_ *A, ek_index stride, int n, in
     const int lane = (k + width - singles) % width, start = k - lane;
     reals factors = {0};
     bits kept = {0}, later = {0};
-    EK_WRITTEN_OUT_(int j = 0; j < width; j++) {
+    for (int j = 0; j < width; j++) {
       factors[j] = j == lane ? -1 : 0;
       kept[j] = j == lane ? 0 : -1;
       later[j] = j > lane ? -1 : 0;
     }
     if (k >= singles) factors = (reals)((bits)factors | ((bits)(*(reals *)(top + start)) & later));
     best = k + 1, largest = 0;
-    EK_WRITTEN_OUT_(int i = k + 1; i < n; i++) {
+    for (int i = k + 1; i < n; i++) {
       EK_REAL_ *const row = A + i * stride;
       const EK_REAL_ multiplier = row[k] * inverse;
       if (k < singles)
         row[k] = multiplier;
       else
         *(reals *)(row + start) = (reals)((bits)(*(reals *)(row + start)) & kept) - multiplier * factors;
-      EK_WRITTEN_OUT_(int j = k + 1; j < singles; j++) row[j] -= multiplier * top[j];
-      EK_WRITTEN_OUT_(int j = start + width; j < n; j += width) {
+      for (int j = k + 1; j < singles; j++) row[j] -= multiplier * top[j];
+      for (int j = start + width; j < n; j += width) {
         *(reals *)(row + j) -= multiplier * *(reals *)(top + j);
       }
       EK_SMALL_FN_(consider)(&best, &largest, row[k + 1], i);
@@ -81,12 +84,12 @@ EK_INLINE_ void EK_SMALL_FN_(unrolled_lu_solve)(EK_VECTOR_ x, EK_CONST_MATRIX_ L
   EK_WRITTEN_OUT_(int k = 0; k < n - 1; k++) EK_SMALL_FN_(swap)(&EK_AT1_(x, k), &EK_AT1_(x, pivots[k]));
   EK_WRITTEN_OUT_(int k = 0; k < n; k++) {
     EK_REAL_ rest = EK_AT1_(x, k);
-    EK_WRITTEN_OUT_(int j = 0; j < k; j++) rest -= EK_AT2_(LU, k, j) * EK_AT1_(x, j);
+    for (int j = 0; j < k; j++) rest -= EK_AT2_(LU, k, j) * EK_AT1_(x, j);
     EK_AT1_(x, k) = rest;
   }
   EK_WRITTEN_OUT_(int k = n - 1; k >= 0; k--) {
     EK_REAL_ rest = EK_AT1_(x, k);
-    EK_WRITTEN_OUT_(int j = n - 1; j > k; j--) rest -= EK_AT2_(LU, k, j) * EK_AT1_(x, j);
+    for (int j = n - 1; j > k; j--) rest -= EK_AT2_(LU, k, j) * EK_AT1_(x, j);
     EK_AT1_(x, k) = rest * (1 / EK_AT2_(LU, k, k));
   }
 }
