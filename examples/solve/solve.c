@@ -27,7 +27,7 @@ static const char usage[] =
 static const char *const methods[] = {"gmres", "cg", "bicgstab"}, *const preconditioners[] = {"none", "jacobi",
                                                                                               "chebyshev"};
 
-enum { AUTOMATIC = -1, BASIS_ELEMENTS = 1 << 27 };
+enum { AUTOMATIC = -1, BASIS_ELEMENTS = 1 << 27, MANY_ROWS = 1 << 20 };
 
 typedef struct request {
   const char *matrix, *rhs, *output;
@@ -95,6 +95,23 @@ static void check_output(const request *r) {
     ek_fail(EK_ERROR_IO, "cannot save \"%s\": %s.", r->output, strerror(errno));
 }
 
+/* A tiny file can describe a vast matrix of empty rows, whose vectors would fill the memory before a solver found it
+ * singular. Any other fault is left to ek_load_mtx. */
+static void check_size(const char *path) {
+  struct stat about;
+  FILE *const file = !stat(path, &about) && S_ISREG(about.st_mode) ? fopen(path, "r") : NULL;
+  if (!file) return;
+  char *line = NULL;
+  long rows = 0, number = 0;
+  for (size_t room = 0; !rows && number < 1000 && getline(&line, &room, file) > 0; number++)
+    rows = strtol(line, NULL, 10);
+  free(line);
+  fclose(file);
+  if (rows > MANY_ROWS && rows > about.st_size)
+    ek_fail(EK_ERROR_FORMAT, "\"%s\", line %ld: %ld rows cannot each have an entry in a file of %ld bytes.", path, number,
+            rows, (long)about.st_size);
+}
+
 /* The file holds a vector, or a matrix of one column or row, in any type whose values a double can hold. */
 static void load_vector(ek_view(double, 1) b, const char *path) {
   const ek_index n = b.extent[0];
@@ -156,6 +173,7 @@ int main(int argc, char **argv) {
   ek_init(&argc, argv);
   const request r = parse(argc, argv);
   if (r.output) check_output(&r);
+  check_size(r.matrix);
   ek_exec *exec = ek_default_exec();
   ek_scope_begin();
 

@@ -323,6 +323,8 @@ class Examples(Case):
         self.assertFalse((self.folder / "y.npy").exists())
         np.save(self.folder / "b.npy", np.ones((6, 6)))
         self.assertIn("a vector of 36", self.run_example("solve", "a.mtx", "--rhs", "b.npy", status=1))
+        (self.folder / "vast.mtx").write_text("%%MatrixMarket matrix coordinate real general\n%\n9000000 9000000 1\n1 1 1\n")
+        self.assertIn("line 3: 9000000 rows", self.run_example("solve", "vast.mtx", status=1))
         self.assertIn("is an input", self.run_example("solve", "a.mtx", "--output", "./a.mtx", status=1))
         self.assertRegex(self.run_example("solve", "a.mtx", "--output", "none/x.npy", status=1), "^einkorn: cannot save")
 
