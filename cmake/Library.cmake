@@ -90,7 +90,7 @@ target_link_libraries(einkorn_vector_static INTERFACE einkorn_static einkorn_vec
 # What the project's own programs link.
 if(EINKORN_PORTABLE_TESTS)
   set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
-  set(CMAKE_BUILD_RPATH "$ORIGIN")
+  list(APPEND CMAKE_BUILD_RPATH "$ORIGIN")
   set(program_library einkorn)
 else()
   set(program_library einkorn_static)

@@ -4,3 +4,4 @@ if(EINKORN_NVRTC_INCLUDE_DIR)
 endif()
 
 target_compile_definitions(test_regions PRIVATE WIDTH=12 EMPTY=)
+target_compile_options(test_analyses PRIVATE -O1) # it has many kernels, whose speed does not matter

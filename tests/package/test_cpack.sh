@@ -46,7 +46,7 @@ strays=$(find source -name .git -o -name CMakeCache.txt -o -name CMakeFiles -o -
 [[ -z $strays ]] || fail "$strays" "The archive holds a repository or a build."
 
 # The build is unoptimised, to be quick. Its folder and the sources are gone before the program is compiled.
-cmake -S source -B source-build -DCMAKE_BUILD_TYPE=None -DEINKORN_{TESTS,EXAMPLES,BENCH}=OFF >/dev/null
+cmake -S source -B source-build -DCMAKE_BUILD_TYPE=None -DEINKORN_{TESTS,EXAMPLES,BENCH,CHECKER}=OFF >/dev/null
 cmake --build source-build --parallel 2 >/dev/null
 cmake --install source-build --prefix "$work/prefix" >/dev/null
 rm -r source source-build
