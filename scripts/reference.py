@@ -44,7 +44,7 @@ LISTED_UNDER = {
 TOPICS = {
     "Starting, queues and errors": "init exec graph fuse error status api",
     "Views": "view slice view_types types any_view dual",
-    "Kernels": "regions define params range reducers team team_types report",
+    "Kernels": "regions define params range reducers team team_types report any_kernel",
     "Memory": "memory",
     "Containers": "map map_types scatter bitset growable tokens",
     "Algorithms": "algorithm sort random split",

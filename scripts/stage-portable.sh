@@ -17,6 +17,9 @@ find portable -type f -print0 | xargs -0 -n 50 strip --strip-unneeded
 for library in portable/libeinkorn*.so.*; do # the name by which scripts load or link it
   cp "$library" "${library%.*}"
 done
+if [[ -d portable/python ]]; then # the package's sources and headers, beside its module
+  tar --create --dereference --exclude=__pycache__ --exclude='*.so*' python/einkorn | tar --extract --directory portable
+fi
 cmocka=$(cached CMOCKA_LIBRARY)
 cp "$cmocka" "portable/tests/$(objdump -p "$cmocka" | awk '$1 == "SONAME" { print $2 }')"
 

@@ -6,6 +6,7 @@
  *   EK_CHECK           ek_at and the containers check their indices
  *   EK_OPENMP_SIMD     the compiler has -fopenmp-simd; pkg-config and CMake set both
  *   EK_VECTOR          vector maths, and loops for wider vectors; einkorn-vector sets it, with the flags that it needs
+ *   EK_BY_NAME         a program keeps the host code of all its kernels, for ek_kernel_launch
  *   EK_NO_EMBED        regions leave their source out of the binary, which then runs only on the CPU
  *   EK_ALLOW_LTO       no warning for regions under -flto: their source does not change before they are linked
  *   EK_KEEP_PEDANTIC   a kernel does not turn off GCC's -pedantic, so a view for an ek_in needs ek_const */

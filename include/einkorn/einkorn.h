@@ -15,6 +15,7 @@
 /* clang-format on */
 
 #include <einkorn/algorithm.h>
+#include <einkorn/any_kernel.h>
 #include <einkorn/bitset.h>
 #include <einkorn/dual.h>
 #include <einkorn/error.h>

@@ -86,21 +86,13 @@ static bool is_cplusplus(const ek_mark_ *mark) {
 
 /* What both routes share. */
 
-/* Whether the path ends with the recorded name, less any "./" and "../" before that. */
-static bool same_file(const char *recorded, const char *path) {
-  while (ek_starts_with(recorded, "./") || ek_starts_with(recorded, "../")) recorded = strchr(recorded, '/') + 1;
-  const size_t length = strlen(recorded), whole = strlen(path);
-  if (whole < length || strcmp(path + whole - length, recorded) != 0) return false;
-  return whole == length || path[whole - length - 1] == '/';
-}
-
 void ek_refuse_missing_kernel(ek_program *program) {
   const ek_kernel_site *const site = program->site;
   const ek_unit *const unit = program->unit;
   const char *why = "it is outside any region. Put it between EK_KERNELS_BEGIN and EK_KERNELS_END.";
   for (size_t i = 0; i < unit->extents.count; i++) {
     const ek_extent *const extent = &unit->extents.at[i];
-    if (extent->first > site->line || site->line > extent->last || !same_file(extent->file, site->file)) continue;
+    if (extent->first > site->line || site->line > extent->last || !ek_same_file(extent->file, site->file)) continue;
     why = "an #if hides it from the device. Launch it on ek_host_exec().";
     const ek_symbol *name = ek_find_name(unit, ek_arena_printf(&program->arena, "%s_ek_item", site->name));
     if (!name || !name->missing) name = ek_find_name(unit, site->name);
@@ -309,7 +301,16 @@ static const ek_translation *find_or_translate(const ek_kernel_site *kernel, con
   return found;
 }
 
+static void lock_translations(void) { pthread_mutex_lock(&lock); }
+static void unlock_translations(void) { pthread_mutex_unlock(&lock); }
+
+/* The child of a fork must be able to translate, whatever another thread was doing. This is registered after the
+ * constructors have run, so a fork takes this lock before those that a translation needs. */
+static void guard_fork(void) { pthread_atfork(lock_translations, unlock_translations, unlock_translations); }
+
 const ek_translation *ek_translate(const ek_kernel_site *kernel, const ek_dialect *dialect, const char *macros) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, guard_fork);
   pthread_mutex_lock(&lock);
   const ek_translation *const found = find_or_translate(kernel, dialect, macros);
   pthread_mutex_unlock(&lock);

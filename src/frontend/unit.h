@@ -187,4 +187,7 @@ const ek_token *ek_skip_group(const ek_token *token);
 /* Whether `word` is one of the `words`, which single spaces separate. */
 bool ek_among(const char *word, const char *words);
 
+/* Whether the path ends with the name that a marker recorded, less any "./" and "../" before that. */
+bool ek_same_file(const char *recorded, const char *path);
+
 #endif

@@ -161,6 +161,8 @@ static ek_status hold_or_submit(hold *self, const ek_command *command) {
   if (self->catalogue.bytes > known) self->window.payoff.debt += (float)EK_ANALYSIS_TICKS;
 
   ek_urgency urgency = ek_urgency_of(exec, command, effects);
+  if (urgency.when == EK_BY_RETURN && own && !own->replaying && command->job && command->job->exclusive)
+    urgency.when = EK_MAY_WAIT;
   if (urgency.when == EK_BY_RETURN && own && own->replaying) own->owes_flush = true, urgency.when = EK_MAY_WAIT;
   if (urgency.when) ek_urgency_report(&urgency, exec, effects);
   if (urgency.when && !can_end_window(self, effects)) return submit_alone(self, command);

@@ -18,7 +18,7 @@ typedef struct ek_dl_type {
   uint16_t lanes;
 } ek_dl_type;
 
-typedef struct ek_dl_tensor {
+typedef struct DLTensor {
   void *data;
   ek_dl_device device;
   int32_t rank;

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/settings.h"
 #include "launch/arguments.h"
+#include "launch/described.h"
 #include "profile/advice.h"
 #include "runtime/submit.h"
 
@@ -154,7 +155,7 @@ static ek_status deliver_identity(const ek_job *job, ek_exec *exec) {
   return status;
 }
 
-static ek_status launch(ek_kernel_ *kernel, ek_exec *exec, ek_job *job) {
+ek_status ek_launch_job(ek_kernel_ *kernel, ek_exec *exec, ek_job *job, ek_described *by_name) {
   bool has_dual = false;
   ek_status status = ek_require_exec(exec, kernel->name);
   if (!status) status = ek_plan_for(&job->plan, kernel);
@@ -163,6 +164,7 @@ static ek_status launch(ek_kernel_ *kernel, ek_exec *exec, ek_job *job) {
   if (!status && job->count && job->plan->kernel->int_indices) status = check_int_indices(job);
   if (!status) status = ek_arguments_lay_out(job, exec);
   if (!status) status = ek_arguments_check(&has_dual, job, exec);
+  if (!status && by_name && job->count) status = ek_check_bounds(by_name, job);
   if (status) return status;
 
   const bool recording = ek_queue_is_recording(exec);
@@ -185,12 +187,12 @@ ek_status ek_launch_range_(ek_kernel_ *kernel, ek_exec *exec, const ek_index *lo
   ek_job job = {.args = args, .rank = kernel->rank, .hints = *hints};
   job.lo[0] = lo[0], job.hi[0] = hi[0]; /* the loop becomes two calls of memcpy, which one index need not pay for */
   for (int d = 1; d < job.rank; d++) job.lo[d] = lo[d], job.hi[d] = hi[d];
-  return ek_error_raise(launch(kernel, exec, &job));
+  return ek_error_raise(ek_launch_job(kernel, exec, &job, NULL));
 }
 
 ek_status ek_launch_foreign_(ek_kernel_ *kernel, ek_exec *exec, void *args, ek_foreign_work_ on_stream) {
   ek_job job = {.args = args, .rank = 1, .hi = {1}, .on_stream = on_stream};
-  return ek_error_raise(launch(kernel, exec, &job));
+  return ek_error_raise(ek_launch_job(kernel, exec, &job, NULL));
 }
 
 ek_status ek_launch_teams_(ek_kernel_ *kernel, const ek_team_policy *teams, void *args) {
@@ -200,5 +202,5 @@ ek_status ek_launch_teams_(ek_kernel_ *kernel, const ek_team_policy *teams, void
                 .hints = teams->hints,
                 .team_size = teams->team_size,
                 .vector_size = teams->vector_size};
-  return ek_error_raise(launch(kernel, teams->exec, &job));
+  return ek_error_raise(ek_launch_job(kernel, teams->exec, &job, NULL));
 }

@@ -2,7 +2,6 @@
  * single write, so the reports of several MPI ranks do not interleave. */
 #include "profile/summary.h"
 
-#include "base/text.h"
 #include "profile/advice.h"
 #include "profile/totals.h"
 
@@ -111,16 +110,20 @@ static void print_peaks(const ek_row *const *rows, size_t count, void *text) {
   if (count > LABELS_SHOWN) ek_text_printf(text, "%10s  and %zu smaller\n", "", count - LABELS_SHOWN);
 }
 
+void ek_summary_write(ek_text *text, double seconds) {
+  ek_text_printf(text, "einkorn: profile of process %d, over %.3f s\n", (int)getpid(), seconds);
+  ek_totals_read(EK_ROW_KERNEL, print_commands, text);
+  ek_totals_read(EK_ROW_TRANSFER, print_commands, text);
+  ek_totals_read(EK_ROW_FUSION, print_fusions, text);
+  ek_totals_read(EK_ROW_COMPILATION, print_compilations, text);
+  ek_totals_read(EK_ROW_RANGE, print_ranges, text);
+  ek_totals_read(EK_ROW_MEMORY, print_peaks, text);
+  ek_totals_read(EK_ROW_KERNEL, print_advice, text);
+}
+
 void ek_summary_print(double seconds) {
   ek_text text = {0};
-  ek_text_printf(&text, "einkorn: profile of process %d, over %.3f s\n", (int)getpid(), seconds);
-  ek_totals_read(EK_ROW_KERNEL, print_commands, &text);
-  ek_totals_read(EK_ROW_TRANSFER, print_commands, &text);
-  ek_totals_read(EK_ROW_FUSION, print_fusions, &text);
-  ek_totals_read(EK_ROW_COMPILATION, print_compilations, &text);
-  ek_totals_read(EK_ROW_RANGE, print_ranges, &text);
-  ek_totals_read(EK_ROW_MEMORY, print_peaks, &text);
-  ek_totals_read(EK_ROW_KERNEL, print_advice, &text);
+  ek_summary_write(&text, seconds);
   (void)fflush(stdout);
   (void)fputs(ek_text_string(&text), stderr);
   ek_text_free(&text);

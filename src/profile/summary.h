@@ -2,7 +2,10 @@
 #ifndef EK_PROFILE_SUMMARY_H
 #define EK_PROFILE_SUMMARY_H
 
-/* Prints the totals to stderr, for a run that has lasted `seconds`. */
+#include "base/text.h"
+
+/* The totals of a run that has lasted `seconds`: appended to a text, or printed to stderr. */
+void ek_summary_write(ek_text *text, double seconds);
 void ek_summary_print(double seconds);
 
 #endif

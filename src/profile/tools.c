@@ -2,6 +2,7 @@
  * covering the work that had been timed by then. */
 #include "profile/tools.h"
 
+#include "base/error.h"
 #include "base/settings.h"
 #include "profile/kokkos.h"
 #include "profile/nvtx.h"
@@ -11,6 +12,7 @@
 #include "profile/trace.h"
 #include "runtime/observer.h"
 
+#include <einkorn/host/library.h>
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -71,6 +73,20 @@ void ek_tools_stop(void) {
   if (ek_tools & EK_TOOL_KOKKOS) ek_kokkos_stop();
   ek_surveys_clear();
   set_tools(0);
+}
+
+ek_status ek_profile_text_(char **text) {
+  if (!ek_config.profile || !(ek_tools & EK_TOOL_TIMES))
+    return ek_fail(EK_ERROR_STATE, "there is no profile. Start with the setting 'profile' on.");
+  ek_totals_peaks();
+  ek_text summary = {0};
+  ek_summary_write(&summary, ek_seconds() - started);
+  if (!summary.failed) {
+    *text = summary.data;
+    return EK_OK;
+  }
+  ek_text_free(&summary);
+  return ek_fail(EK_ERROR_MEMORY, "there is no host memory for the profile.");
 }
 
 void ek_tools_compiled(const char *kernel, const char *origin, double began) {

@@ -20,6 +20,21 @@ static inline ek_index *ek_packed_begins(ek_packed_view *view, int rank) {
   return ek_packed_strides(view, rank) + rank + !rank;
 }
 
+/* `to` has the view's rank. */
+static inline void ek_pack_view(ek_packed_view *to, const ek_any_view *view) {
+  const int rank = view->rank;
+  uint64_t offset = 0;
+  for (int d = 0; d < rank + !rank; d++) {
+    ek_packed_extents(to)[d] = view->extent[d];
+    ek_packed_strides(to, rank)[d] = view->stride[d];
+    ek_packed_begins(to, rank)[d] = view->begin[d];
+    offset -= (uint64_t)view->begin[d] * (uint64_t)view->stride[d];
+  }
+  to->data = view->data;
+  to->handle = view->handle;
+  to->offset = (ek_index)offset;
+}
+
 static inline ek_span ek_packed_span(ek_packed_view *view, const ek_field *field) {
   return ek_span_of_shape(view->data, field->element_size, field->rank, ek_packed_extents(view),
                           ek_packed_strides(view, field->rank));
@@ -55,6 +70,7 @@ typedef struct ek_job {
   size_t record_size;    /* of an accumulator with its arrays; 0 without reducers */
   uint64_t host_results; /* bit k: result k, which is field k, is a host variable */
   bool returns;          /* the caller waits for those */
+  bool exclusive;        /* no other code uses its memory before the queue is flushed: see ek_any_policy */
 
   /* A team's scratch is `team_scratch` bytes, then `thread_scratch` for each thread. Until ek_job_bind_scratch, a
    * scratch view's `data` is its offset within its part, and its handle is 1 if it is a thread's. */

@@ -27,6 +27,7 @@ void ek_unlist_kernel_(ek_listing_ *listing) {
     listing->previous = NULL;
     count--;
   }
+  if (listing->described) free(listing->described), listing->described = NULL;
   pthread_mutex_unlock(&lock);
 }
 

@@ -139,7 +139,7 @@ static ek_status make(ek_plan **out, ek_kernel_ *descriptor) {
 }
 
 /* A launcher's descriptor takes the plan of its listing, so that it finds what was prepared for that. It brings the
- * kernel's host code, which the listing lacks. */
+ * kernel's host code, where the listing lacks it. */
 static ek_status adopt(ek_plan **plan, ek_kernel_ *launcher) {
   static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
   ek_kernel_ checked;
@@ -149,9 +149,11 @@ static ek_status adopt(ek_plan **plan, ek_kernel_ *launcher) {
   pthread_mutex_lock(&lock);
   if (!(*plan)->also_cached_in) {
     ek_kernel_ *const copy = (ek_kernel_ *)(*plan + 1);
-    (*plan)->simd = choose_loops(&checked);
-    copy->run = checked.run;
-    copy->records = checked.records;
+    if (!copy->run) {
+      (*plan)->simd = choose_loops(&checked);
+      copy->run = checked.run;
+      copy->records = checked.records;
+    }
     (*plan)->also_cached_in = &launcher->plan;
     ek_happens_before(&launcher->plan);
     __atomic_store_n(&launcher->plan, *plan, __ATOMIC_RELEASE);

@@ -41,6 +41,7 @@ typedef struct ek_plan {
   struct ek_plan *reducer; /* of a merged kernel: the member whose grid it keeps, so that its sums keep their order */
 
   const ek_translation *translations; /* the front end's */
+  _Atomic(const ek_facts *) facts;    /* launch/bounds.c's, from one of those */
   _Atomic int team_use;               /* cached by ek_job_shape_team */
   _Atomic float item_ticks;           /* what an item last cost on the host; 0 before the first run */
   _Atomic unsigned advised;           /* a bit for each kind of advice that the setting 'verify' has printed */

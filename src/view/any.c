@@ -30,18 +30,7 @@ ek_status ek_deliver_(void *variable, const ek_any_view *view, ek_status status)
     if (view->handle != EK_BORROWED_(view->handle)) ek_handle_release(view->handle);
     return ek_fail_null("a call that sets a view", "the view");
   }
-  ek_packed_view *const to = variable;
-  const int rank = view->rank;
-  uint64_t offset = 0;
-  for (int d = 0; d < rank + !rank; d++) {
-    ek_packed_extents(to)[d] = view->extent[d];
-    ek_packed_strides(to, rank)[d] = view->stride[d];
-    ek_packed_begins(to, rank)[d] = view->begin[d];
-    offset -= (uint64_t)view->begin[d] * (uint64_t)view->stride[d];
-  }
-  to->data = view->data;
-  to->handle = view->handle;
-  to->offset = (ek_index)offset;
+  ek_pack_view(variable, view);
   return EK_OK;
 }
 

@@ -38,6 +38,13 @@ static void public_structs_keep_their_layouts(void **state) {
   STRUCT(ek_cut, 32, 8, (kind, 0, 4), (lo, 8, 8), (hi, 16, 8), (step, 24, 8));
   STRUCT(ek_hints, 96, 8, (schedule, 0, 4), (order, 4, 4), (chunk, 8, 8), (tile, 16, 48), (max_threads, 64, 4),
          (min_blocks, 68, 4), (fast_math, 72, 4));
+  STRUCT(ek_parameter, 56, 8, (name, 0, 8), (kind, 8, 4), (type, 12, 4), (element_size, 16, 8), (alignment, 24, 8),
+         (rank, 32, 4), (read_only, 36, 1), (ek_reserved_, 40, 16));
+  STRUCT(ek_any_kernel, 40, 8, (name, 0, 8), (file, 8, 8), (line, 16, 4), (indices, 20, 4), (parameter_count, 24, 4),
+         (parameters, 32, 8));
+  STRUCT(ek_any_policy, 232, 8, (exec, 0, 8), (lo, 8, 48), (hi, 56, 48), (team_size, 104, 4), (vector_size, 108, 4),
+         (hints, 112, 96), (exclusive, 208, 1), (ek_reserved_, 216, 16));
+  STRUCT(ek_argument, 48, 8, (view, 0, 8), (data, 8, 8), (size, 16, 8), (per_thread, 24, 1), (ek_reserved_, 32, 16));
   STRUCT(ek_team_policy, 120, 8, (exec, 0, 8), (league_size, 8, 8), (team_size, 16, 4), (vector_size, 20, 4),
          (hints, 24, 96));
   STRUCT(ek_team, 56, 8, (league_rank, 0, 8), (league_size, 8, 8), (team_rank, 16, 4), (team_size, 20, 4),
@@ -81,9 +88,10 @@ static void what_the_macros_pass_keeps_its_layout(void **state) {
          (file, 24, 8), (line, 32, 4), (unit, 40, 8), (params, 48, 8), (args_size, 56, 8), (acc_size, 64, 8),
          (acc_alignment, 72, 8), (run, 80, 8), (records, 88, 8), (plan, 96, 8), (listing, 104, 8), (run_avx2, 112, 8),
          (run_avx512, 120, 8), (int_indices, 128, 8), (reserved, 136, 32));
-  STRUCT(ek_listing_, 192, 8, (next, 0, 8), (previous, 8, 8), (own, 16, 1), (kernel, 24, 168));
+  STRUCT(ek_listing_, 200, 8, (next, 0, 8), (previous, 8, 8), (own, 16, 1), (kernel, 24, 168), (described, 192, 8));
   STRUCT(ek_param_, 88, 8, (name, 0, 8), (offset, 8, 8), (size, 16, 8), (access, 24, 4), (kind, 28, 4), (rank, 32, 4),
-         (type, 36, 4), (element_size, 40, 8), (members, 48, 8), (alignment, 56, 8), (reserved, 64, 24));
+         (type, 36, 4), (element_size, 40, 8), (members, 48, 8), (alignment, 56, 8), (reserved, 64, 16),
+         (inner, 80, 8));
   STRUCT(ek_task_, 224, 8, (args, 0, 8), (lo, 8, 48), (hi, 56, 48), (left, 104, 1), (final, 105, 1), (unit, 108, 4),
          (grain, 112, 8), (records, 120, 8), (record_size, 128, 8), (team, 136, 56), (reserved, 192, 32));
   STRUCT(ek_result_, 40, 8, (to, 0, 8), (handle, 8, 8), (length, 16, 8), (stride, 24, 8), (offset, 32, 8));
@@ -129,6 +137,11 @@ static void numbers_keep_their_values(void **state) {
   VALUE(EK_BALANCED, 0), VALUE(EK_STATIC, 1), VALUE(EK_DYNAMIC, 2);
   VALUE(EK_CUT_ALL, 0), VALUE(EK_CUT_SPAN, 1), VALUE(EK_CUT_INDEX, 2);
   VALUE(EK_INSERTED, 0), VALUE(EK_EXISTING, 1), VALUE(EK_FULL, 2);
+  VALUE(EK_VIEW_PARAMETER, 0), VALUE(EK_VALUE_PARAMETER, 1), VALUE(EK_POINTER_PARAMETER, 2),
+      VALUE(EK_SCRATCH_PARAMETER, 3), VALUE(EK_RESULT_PARAMETER, 4), VALUE(EK_ARRAY_PARAMETER, 5),
+      VALUE(EK_LOC_PARAMETER, 6), VALUE(EK_BOUNDS_PARAMETER, 7);
+  VALUE(EK_INNER_TYPE_, 255), VALUE(EK_INNER_LOC_, 256), VALUE(EK_INNER_BOUNDS_, 512), VALUE(EK_INNER_CONST_, 1024),
+      VALUE(EK_INNER_SIZE_, 65536);
   VALUE(EK_FLAT_, 0), VALUE(EK_SCAN_, 1), VALUE(EK_TEAM_, 2);
   VALUE(EK_PARAM_VIEW_, 0), VALUE(EK_PARAM_VALUE_, 1), VALUE(EK_PARAM_CONSTANT_, 2), VALUE(EK_PARAM_POINTER_, 3),
       VALUE(EK_PARAM_BUNDLE_, 4), VALUE(EK_PARAM_SCRATCH_, 5), VALUE(EK_PARAM_RESULT_, 6),

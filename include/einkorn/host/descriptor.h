@@ -44,8 +44,18 @@ typedef struct ek_param_ {
 
   /* Since version 2. */
   size_t alignment; /* of an element, a value or a bundle */
-  uint64_t reserved[3];
+  uint64_t reserved[2];
+  uint64_t inner; /* for a reducer of a pair, or a pointer: the built-in type within it, as below; or 0 */
 } ek_param_;
+
+/* `inner` is an ek_type, one of these flags, and for a pointer a multiple of EK_INNER_SIZE_: its element's size. */
+enum {
+  EK_INNER_TYPE_ = 0xff,
+  EK_INNER_LOC_ = 0x100,
+  EK_INNER_BOUNDS_ = 0x200,
+  EK_INNER_CONST_ = 0x400,
+  EK_INNER_SIZE_ = 0x10000
+};
 
 /* Which dimension has unit stride in every view, and so which copy of the loop to run. To an EK_FOR, any value but
  * EK_NO_UNIT_ also says that no other thread updates its scatter views. */
@@ -108,7 +118,8 @@ typedef struct ek_kernel_ {
 typedef struct ek_listing_ {
   struct ek_listing_ *next, **previous; /* the library's */
   bool own;                             /* it is one of Einkorn's */
-  ek_kernel_ kernel;                    /* without `run`, `records` and `listing` */
+  ek_kernel_ kernel;                    /* without `listing`, and with host code only for a launch by name */
+  void *described;                      /* the library's, NULL at first */
 } ek_listing_;
 
 /* Constructors and destructors call these, so they need no ek_init. */

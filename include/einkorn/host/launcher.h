@@ -20,6 +20,14 @@
 #define EK_OWN_KERNELS_ false
 #endif
 
+/* A listing names its kernel's host code only if that may be launched by name. Otherwise the compiler can still drop
+ * the code of a kernel which nothing launches. */
+#if defined(EK_BY_NAME) || (defined(__PIC__) && !defined(__PIE__) && !EK_OWN_KERNELS_)
+#define EK_IF_BY_NAME_(code) code
+#else
+#define EK_IF_BY_NAME_(code) NULL
+#endif
+
 /* Under -pedantic GCC remarks on each call that passes a mutable view for a const one, and can be silenced only at the
  * call. So from a file's first kernel on, GCC's -pedantic is off unless EK_KEEP_PEDANTIC is defined. */
 #if defined(__clang__) || defined(__cplusplus) || defined(EK_KEEP_PEDANTIC)
@@ -111,14 +119,16 @@
   }                                                                                                                    \
   EK_ALLOW_CONST_VIEW_ARGUMENTS_
 
-/* Lists the kernel with the library for as long as its file is loaded. The listing names none of the kernel's code, so
- * the compiler still drops that of a kernel which nothing launches. */
+/* Lists the kernel with the library for as long as its file is loaded. */
 #define EK_LISTING_(PATTERN, name, rank, reducers, ...)                                                                \
   static const ek_param_ name##_ek_params[] = {EK_REDUCERS_(EK_REDUCER_DESCRIBE_, name, reducers)                      \
                                                EK_PARAMS_(EK_PARAM_DESCRIBE_, name, __VA_ARGS__) EK_ZERO_};            \
   static ek_listing_ name##_ek_listing = {NULL, NULL, EK_OWN_KERNELS_,                                                 \
-                                          {EK_DESCRIPTOR_HEAD_(PATTERN, name, rank), NULL, NULL, NULL, NULL, NULL,     \
-                                           NULL, name##_ek_int_indices, {0}}};                                         \
+                                          {EK_DESCRIPTOR_HEAD_(PATTERN, name, rank), EK_IF_BY_NAME_(name##_ek_run),    \
+                                           EK_IF_BY_NAME_(name##_ek_records), NULL, NULL,                              \
+                                           EK_IF_BY_NAME_(EK_AVX2_OR_(name, NULL)),                                    \
+                                           EK_IF_BY_NAME_(EK_AVX512_OR_(name, NULL)), name##_ek_int_indices, {0}},     \
+                                          NULL};                                                                       \
   __attribute__((__constructor__(101))) static void name##_ek_list(void) { ek_list_kernel_(&name##_ek_listing); }      \
   __attribute__((__destructor__(101))) static void name##_ek_unlist(void) { ek_unlist_kernel_(&name##_ek_listing); }
 #define EK_DESCRIPTOR_HEAD_(PATTERN, name, rank)                                                                       \
@@ -137,14 +147,41 @@
 #define EK_PARAM_DESCRIBE_(kernel, ...) EK_DESCRIBE_(kernel##_ek_args, kernel, __VA_ARGS__)
 #define EK_MEMBER_DESCRIBE_(S, ...) EK_DESCRIBE_(S, S, __VA_ARGS__)
 #define EK_DESCRIBE_(S, owner, FORM, name, access, A, B)                                                               \
-  {#name, offsetof(S, name), sizeof(((S *)0)->name), access, FORM##ABOUT_(EK_TYPE_NAME_(owner, name), B), {0}},
+  {#name, offsetof(S, name), sizeof(((S *)0)->name), access, FORM##ABOUT_(EK_TYPE_NAME_(owner, name), B), {0},         \
+   EK_PROBE_(FORM##INNER_, EK_NO_INNER_)(EK_TYPE_NAME_(owner, name), B)},
 #define EK_REDUCER_DESCRIBE_(kernel, FORM, name, T, init, join)                                                        \
   EK_DESCRIBE_RESULT_(EK_PASTE_(kernel, _ek_args), FORM, name, EK_TYPE_NAME_(kernel, name))
 #define EK_DESCRIBE_RESULT_(S, FORM, name, T)                                                                          \
   {#name, offsetof(S, name), sizeof(ek_result_), EK_WRITE,                                                             \
    FORM##BIT_ == EK_ARRAY_BIT_ ? EK_PARAM_ARRAY_RESULT_ : EK_PARAM_RESULT_, 0, ek_type_of(T), sizeof(T), NULL,         \
-   EK_ALIGNOF_(T), {0}},
+   EK_ALIGNOF_(T), {0}, EK_PAIR_INNER_(T)},
 /* clang-format on */
+
+/* The member `inner` of an ek_param_. */
+#define EK_NO_INNER_(...) 0
+#define EK_VALUE_INNER_ ~, EK_INNER_OF_VALUE_
+#define EK_INNER_OF_VALUE_(T, kind) EK_PROBE_(kind##INNER_, EK_NO_INNER_)(T)
+#define EK_PARAM_POINTER_INNER_ ~, EK_POINTER_INNER_
+#define EK_POINTEE_(T, code) ((uint64_t)(code) + sizeof(T) * EK_INNER_SIZE_)
+#ifdef __cplusplus
+template <class T> constexpr uint64_t ek_inner_ = 0;
+template <class T> constexpr uint64_t ek_inner_<ek_loc_<T>> = (uint64_t)ek_type_of(T) + EK_INNER_LOC_;
+template <class T> constexpr uint64_t ek_inner_<ek_bounds_<T>> = (uint64_t)ek_type_of(T) + EK_INNER_BOUNDS_;
+#define EK_POINTER_CASE_(c, T, tag, code)                                      \
+  template <> inline constexpr uint64_t ek_inner_<T *> = EK_POINTEE_(T, code); \
+  template <> inline constexpr uint64_t ek_inner_<const T *> = EK_POINTEE_(T, code) + EK_INNER_CONST_;
+EK_BUILTIN_TYPES_(EK_POINTER_CASE_, ~)
+#define EK_PAIR_INNER_(T) (ek_inner_<T>)
+#define EK_POINTER_INNER_(T) (ek_inner_<T>)
+#else
+#define EK_PAIR_INNER_CASE_(c, T, tag, code)                \
+  struct ek_loc_##tag * : (uint64_t)(code) + EK_INNER_LOC_, \
+      struct ek_bounds_##tag * : (uint64_t)(code) + EK_INNER_BOUNDS_,
+#define EK_POINTER_CASE_(c, T, tag, code) \
+  T * : EK_POINTEE_(T, code), const T * : EK_POINTEE_(T, code) + EK_INNER_CONST_,
+#define EK_PAIR_INNER_(T) _Generic((T *)0, EK_REAL_TYPES_(EK_PAIR_INNER_CASE_, ~) default : 0)
+#define EK_POINTER_INNER_(T) _Generic((T)0, EK_BUILTIN_TYPES_(EK_POINTER_CASE_, ~) default : 0)
+#endif
 
 #define EK_PARAM_GIVEN_(c, FORM, name, access, A, B) , FORM##GIVEN_(A, B) name
 #define EK_PARAM_TAKE_(kernel, FORM, name, access, A, B) , FORM##GIVEN_(EK_ALIASED_(kernel, FORM, name, A), B) name

@@ -47,6 +47,17 @@ EK_API ek_status ek_access_(ek_any_view *view, ek_exec *exec, int access);
  * space of it. NULL stands for the host's memory. */
 EK_API ek_status ek_wrapped_handle_(uint64_t *handle, const char *device, ek_space space, const char *call);
 
+/* Wraps a DLPack tensor, which stays its caller's. It takes the tensor's word for where the memory is. */
+struct DLTensor;
+EK_API ek_status ek_wrap_dlpack_(ek_any_view *view, const struct DLTensor *tensor, const char *call);
+
+/* Whether a kernel that ek_kernel_launch has run may call ek_report_error. */
+struct ek_any_kernel;
+EK_API bool ek_kernel_reports_(const struct ek_any_kernel *kernel);
+
+/* The profile of the work that has been waited for, for the caller to free. */
+EK_API ek_status ek_profile_text_(char **text);
+
 /* Releases the owner `old`, as ek_resize does: `fresh` takes its place in a scope, and holds all that it held. */
 EK_API ek_status ek_replace_owner_(uint64_t fresh, uint64_t old);
 

@@ -38,7 +38,8 @@ EK_UNUSED_ static const ek_param_ ek_words_members_[] = {{"words",
                                                           8,
                                                           NULL,
                                                           8,
-                                                          {0}},
+                                                          {0},
+                                                          0},
                                                          EK_ZERO_};
 #define EK_CONTAINER_ABOUT_(A, B) EK_PARAM_BUNDLE_, 0, EK_TYPE_OTHER, 0, ek_words_members_, 8
 #endif

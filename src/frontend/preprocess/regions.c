@@ -312,6 +312,19 @@ static void pass_outside(reader *r, source *s, const ek_mark_ *mark) {
   s->order = mark->order;
 }
 
+bool ek_same_file(const char *recorded, const char *path) {
+  while (ek_starts_with(recorded, "./") || ek_starts_with(recorded, "../")) recorded = strchr(recorded, '/') + 1;
+  const size_t length = strlen(recorded), whole = strlen(path);
+  if (whole < length || strcmp(path + whole - length, recorded) != 0) return false;
+  return whole == length || path[whole - length - 1] == '/';
+}
+
+static bool is_in_admitted_header(const reader *r, const ek_mark_ *mark) {
+  for (const source *s = r->sources; s; s = s->next)
+    if (s->admitted && ek_same_file(s->file.name, mark->file)) return true;
+  return false;
+}
+
 static const ek_mark_ *read_mark(reader *r, const ek_mark_ *mark) {
   source *const s = file_of(r, mark);
   if (s) pass_outside(r, s, mark);
@@ -321,6 +334,7 @@ static const ek_mark_ *read_mark(reader *r, const ek_mark_ *mark) {
     return read_region(r, s, mark);
   case EK_MARK_END_: ek_refuse_mark(r->unit, mark, "this EK_KERNELS_END ends no region.");
   case EK_MARK_GLOBAL_:
+    if (is_in_admitted_header(r, mark)) return mark;
     ek_refuse_mark(r->unit, mark, "EK_GLOBAL '%s' is outside any region. Move it into one.", mark->name);
   default: apply(r, mark); return mark;
   }

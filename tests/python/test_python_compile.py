@@ -1,0 +1,147 @@
+"""einkorn.compile and einkorn.load: errors, the cache, and libraries that a user builds."""
+
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+from unittest import mock
+
+from support import einkorn, run_python
+
+einkorn.init("serial")
+CC = shlex.split(os.environ.get("CC", "cc"))
+VALUE = "EK_REDUCE(value, (i), (ek_sum(int, total))) { *total += VALUE; }\n"
+MARKED = f"#include <einkorn/einkorn.h>\nEK_IMPORT(VALUE)\nEK_KERNELS_BEGIN\n{VALUE}EK_KERNELS_END\n"
+
+
+def compile(source, *flags, **options):
+    return einkorn.compile(source, flags=["-O0", *flags], **options)
+
+
+class InFolder(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory(prefix="it's, é ")
+        self.addCleanup(folder.cleanup)
+        self.addCleanup(os.chdir, os.getcwd())
+        os.chdir(folder.name)
+        self.cache = Path(folder.name, "cache")
+        patch = mock.patch.dict(os.environ, EINKORN_CACHE_DIR=str(self.cache))
+        patch.start()
+        self.addCleanup(patch.stop)
+
+    def libraries(self):
+        return sorted(self.cache.glob("python/*/*.so"))
+
+    def assert_portable(self, kernel):
+        """Only a kernel whose text the library can read, as a GPU needs it, is held to its bounds."""
+        with self.assertRaises(einkorn.BoundsError):
+            kernel(2, einkorn.zeros(1, "i"))
+
+
+class Compile(InFolder):
+    def test_an_error_shows_the_users_line(self):
+        source = "#include <math.h>\nEK_FOR(f, (i), ek_out(double, 1, x)) {\n  ek_at(x, i) = nonsense;\n}"
+        with self.assertRaisesRegex(
+            einkorn.CompileError, r"(?s)(^|\n)kernels.c:3:\d+: error: .* = nonsense;"
+        ) as caught:
+            compile(source)
+        self.assertNotIn(str(self.cache), str(caught.exception))
+        with self.assertRaisesRegex(einkorn.CompileError, r"kernels.c:2:\d+: .*absent.h"):
+            compile('\n#include "absent.h"')
+        with self.assertRaisesRegex(einkorn.CompileError, "undefined.*elsewhere"):
+            compile("int elsewhere(void);\nint f(void) { return elsewhere(); }")
+        with self.assertRaisesRegex(einkorn.CompileError, "'no-such-cc' cannot run"):
+            compile("", cc="no-such-cc")
+        with self.assertRaisesRegex(einkorn.ArgumentError, "Path"):
+            compile("kernels.c")
+        self.assertEqual(self.libraries(), [])
+        with self.assertWarnsRegex(einkorn.CompileWarning, "kernels.c:1:.*mind the gap"):
+            self.assertEqual(len(compile("#warning mind the gap")), 0)
+
+    def test_the_device_sees_headers_and_macros(self):
+        Path("inner.h").write_text("#pragma once\ntypedef int number;\n")
+        Path("include").mkdir()
+        Path("include/outer.h").write_bytes(b'#include "inner.h"\r\nstatic number twice(number x) { return 2 * x; }')
+        source = "\ufeff#include <outer.h>\r\nEK_FOR(f, (i), ek_out(int, 1, x)) { ek_at(x, i) = twice(A) + B; } // end"
+        kernels = compile(source, "-Iinclude", "-D", "A=10", defines={"B": True})
+        x = einkorn.zeros(1, "i")
+        kernels.f(1, x)
+        self.assertEqual(x[0], 21)
+        self.assert_portable(kernels.f)
+
+    def test_a_file_may_have_markers_and_host_code(self):
+        Path("marked.c").write_text(MARKED + "int answer(void) { return 42; }\n")
+        kernels = compile(Path("marked.c"), defines={"VALUE": 3})
+        self.assertEqual((kernels.value(2), kernels.cdll.answer()), (6, 42))
+
+    def test_the_cache_notices_every_change(self):
+        def script(name, *flags):
+            log = shlex.quote(str(Path("log").absolute()))
+            Path(name).write_text(f'#!/bin/sh\necho "$@" >>{log}\nexec {shlex.join([*CC, *flags])} "$@"\n')
+            Path(name).chmod(0o755)
+
+        def build(*flags):
+            Path("log").write_text("")
+            result = compile('#include "value.h"\n' + VALUE, *flags, cc="./cc").value(1)
+            return result, "-shared" in Path("log").read_text()
+
+        script("cc")
+        Path("value.h").write_text("#ifndef VALUE\n#define VALUE 1\n#endif\n")
+        self.assertEqual(
+            [build(), build(), build("-DVALUE=2"), build()], [(1, True), (1, False), (2, True), (1, False)]
+        )
+        Path("value.h").write_text("#define VALUE 3\n")
+        self.assertEqual(build(), (3, True))
+        script("cc", "-D__ANOTHER_PROCESSORS_FEATURE__")
+        self.assertEqual(build(), (3, True))
+
+    def test_processes_share_the_cache_and_mend_it(self):
+        code = f"import einkorn; print(einkorn.compile({VALUE!r}, flags='-O0 -DVALUE=7').value(1))"
+        racing = [subprocess.Popen([sys.executable, "-B", "-c", code], stdout=subprocess.PIPE) for _ in range(3)]
+        self.assertEqual([each.communicate()[0] for each in racing], [b"7\n"] * 3)
+        (library,) = self.libraries()
+        library.write_bytes(library.read_bytes()[:5000])
+        self.assertEqual(run_python(code).stdout, "7\n")
+
+    def test_a_cache_that_others_can_write_is_not_used(self):
+        (self.cache / "python").mkdir(parents=True)
+        (self.cache / "python").chmod(0o777)
+        self.assertEqual(compile(VALUE, "-DVALUE=4").value(1), 4)
+        self.assertEqual(self.libraries(), [])
+
+    def test_the_cache_is_bounded(self):
+        with mock.patch("einkorn._cache.MOST_LIBRARIES", 2):
+            newest = [compile(f"int n{n};").cdll._name for n in range(3)][-1]
+        self.assertEqual([str(each.parent) for each in self.libraries()], [os.path.dirname(newest)])
+        self.assertEqual(len(list(self.cache.glob("python/*"))), 1)
+
+
+class Load(InFolder):
+    def build(self, name, *flags):
+        Path("user.c").write_text(MARKED)
+        asked = subprocess.check_output([sys.executable, "-B", "-m", "einkorn", "--cflags", "--libs"], text=True)
+        subprocess.run([*CC, "-shared", "-fPIC", "user.c", "-o", name, *flags, *shlex.split(asked)], check=True)
+
+    def test_each_library_has_its_own_kernels(self):
+        self.build("libone.so", "-DVALUE=1")
+        self.build("libtwo.so", "-DVALUE=2", "-fvisibility=hidden")
+        one, two = einkorn.load("libone.so"), einkorn.load(Path("libtwo.so"))
+        self.assertEqual((list(one), one.value(5), two.value(5)), (["value"], 5, 10))
+        os.replace("libtwo.so", "libone.so")
+        with self.assertRaisesRegex(einkorn.Error, "changed since it was loaded"):
+            einkorn.load("libone.so")
+        with self.assertRaisesRegex(OSError, "libabsent.so"):
+            einkorn.load("libabsent.so")
+
+    def test_a_second_copy_of_einkorn_is_refused(self):
+        Path("copy.c").write_text("void ek_list_kernel_(void *listing) { (void)listing; }\n")
+        self.build("libcopy.so", "-DVALUE=1", "copy.c", "-Wl,-Bsymbolic")
+        with self.assertRaisesRegex(einkorn.Error, "copy of Einkorn of its own"):
+            einkorn.load("libcopy.so")
+
+
+if __name__ == "__main__":
+    unittest.main()
