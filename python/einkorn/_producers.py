@@ -31,7 +31,7 @@ class Producer(NamedTuple):
 
 def _export(array: Any) -> object:
     try:
-        return array.__dlpack__(max_version=(1, 0), copy=False)
+        return array.__dlpack__(stream=None, max_version=(1, 0), copy=False)
     except TypeError:  # it speaks DLPack 0.x
         return array.__dlpack__()
 
