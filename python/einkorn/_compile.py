@@ -1,7 +1,7 @@
 """Building C text into a shared library.
 
-The text is preprocessed at each call. That names the files which it includes, so that the device can be given them, and
-makes the key of the cache: it holds every header, and the macros by which the compiler describes itself and the processor.
+The text is preprocessed at each call, and the result is the key of the cache. It holds every header, and the macros by
+which the compiler describes itself and the processor.
 """
 
 from __future__ import annotations
@@ -16,18 +16,15 @@ import shlex
 import subprocess
 import tempfile
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from . import _cache
+from . import _cache, _unit
 from ._errors import ArgumentError, CompileError, CompileWarning
-from ._flags import SONAME, cflags, get_include, libs
+from ._flags import SONAME, cflags, libs
 from ._library import Library
 
 _TEXT_NAME = "kernels.c"
-_PRELUDE = "".join(f"#include <{name}.h>\n" for name in ("einkorn/einkorn", "math", "stdio", "stdlib", "string"))
-_LINE_MARK = re.compile(rb'^# \d+ "(.*)"((?: \d)*)$', re.MULTILINE)
-_COMMENT_OR_STRING = re.compile(rb'/\*.*?\*/|//[^\n]*|"(?:\\.|[^"\\\n])*"', re.DOTALL)
 
 # Contraction is off so that results depend neither on the processor, nor on fusion or the number of threads.
 _FLAGS = (
@@ -64,47 +61,24 @@ def _run(command: Sequence[str], folder: Path | None = None) -> tuple[bytes, str
     return done.stdout, remarks.strip()
 
 
-def _users_files(preprocessed: bytes) -> list[Path]:
-    """The files that are neither the system's nor Einkorn's, each after those that it includes."""
-    ours = os.fsencode(get_include() + os.sep)
-    open_files: list[bytes | None] = []
-    finished = []
-    for spelled, flags in _LINE_MARK.findall(preprocessed):
-        if b"1" in flags:
-            name = spelled.decode("unicode_escape").encode("latin-1")
-            open_files.append(None if b"3" in flags or name.startswith((b"<", ours)) else name)
-        elif b"2" in flags and open_files and (left := open_files.pop()):
-            finished.append(Path(os.fsdecode(left)).absolute())
-    return list(dict.fromkeys(finished))
-
-
-def _unit(path: Path, macros: Iterable[str] = (), admitted: Iterable[Path] = ()) -> bytes:
-    """The file that the compiler is given. The device sees the user's files through it, so they need no markers."""
-    lines = [f"EK_IMPORT({name})" for name in macros]
-    lines += [f'EK_KERNELS_INCLUDE_FROM_PATH("{_quotable(each)}")' for each in admitted]
-    return os.fsencode(_PRELUDE + "\n".join([*lines, f'#include "{_quotable(path)}"\n']))
-
-
-def _quotable(path: Path) -> Path:
-    if re.search(r'["\\\n]', str(path)):
-        raise CompileError(f"C cannot include {str(path)!r}, whose path has a quote, a backslash or a new line.")
-    return path
-
-
-def _defined_by(flags: Sequence[str]) -> list[str]:
-    """The object-like macros that flags set or clear, less those that the device has of itself."""
-    joined = [flag + after if flag in ("-D", "-U") else flag for flag, after in zip(flags, [*flags[1:], ""])]
-    names = [match[1] for flag in joined if (match := re.fullmatch(r"-[DU](\w+)(=.*)?", flag, re.DOTALL))]
-    return [name for name in dict.fromkeys(names) if not name.startswith(("EK_", "_")) and name != "NDEBUG"]
-
-
-def _build(library: Path, unit: Path, compiler: Sequence[str], flags: Sequence[str]) -> str:
-    with tempfile.TemporaryDirectory(dir=library.parent) as scratch:
+def _build(command: Sequence[str], folder: Path) -> tuple[bytes, str]:
+    """Gives the library and the compiler's remarks. A user's function wins over the C library's of the same name."""
+    with tempfile.TemporaryDirectory(dir=folder) as scratch:
         made = Path(scratch) / "draft"
-        linking = ["-shared", "-Wl,-z,defs", *libs()]
-        _, remarks = _run([*compiler, str(unit), "-o", str(made), *flags, *linking], library.parent)
-        _cache.store(library, made.read_bytes())
-    return remarks
+        _, remarks = _run([*command, "-o", str(made), "-shared", "-Wl,-z,defs", "-Wl,-Bsymbolic", *libs()], folder)
+        return made.read_bytes(), remarks
+
+
+def _place(source: str | os.PathLike[str]) -> tuple[Path, Path]:
+    """The source as a file, and its folder in the cache."""
+    if not isinstance(source, str):
+        path = Path(source).absolute()
+        return path, _cache.folder_for(_digest(os.fsencode(path)), {})
+    if re.fullmatch(r"[^\s;]+\.[ch]", source):
+        raise ArgumentError(f"a str is C text. To compile a file, pass pathlib.Path({source!r}).")
+    text = source.encode(errors="surrogateescape")
+    folder = _cache.folder_for(_digest(text), {_TEXT_NAME: text})
+    return folder / _TEXT_NAME, folder
 
 
 def compile(
@@ -121,45 +95,31 @@ def compile(
     built again when the text, a file that it includes, the flags, the compiler or the processor has changed.
     """
     options = shlex.split(flags) if isinstance(flags, str) else [os.fspath(flag) for flag in flags]
-    for name, value in (defines or {}).items():
-        if not name.isidentifier() or "\n" in str(value):
-            raise ArgumentError(f"a macro has a name and a value of one line, which {name!r}: {value!r} does not.")
-        options.append(f"-D{name}={int(value) if isinstance(value, bool) else value}")
-    program = shlex.split(cc or os.environ.get("CC") or "cc")
-    compiler = [*program, *_FLAGS, *cflags(vector=True)]
-
-    if isinstance(source, str):
-        if re.fullmatch(r"[^\s;]+\.[ch]", source):
-            raise ArgumentError(f"a str is C text. To compile a file, pass pathlib.Path({source!r}).")
-        folder = _cache.folder_for(_digest(source), {_TEXT_NAME: source.encode(errors="surrogateescape")})
-        path = folder / _TEXT_NAME
-        compiler += ["-iquote", os.getcwd()]
-    else:
-        source = path = Path(source).absolute()
-        path.stat()
-        folder = _cache.folder_for(_digest(str(path)), {})
-
-    def write_unit(text: bytes) -> Path:
-        name = f"unit-{_digest(text)}.c"
-        return _cache.folder_for(folder.name, {name: text}) / name
-
     inputs = [each for each in options if each.endswith((".c", ".o", ".a")) and os.path.isfile(each)]
-    preprocess = [*compiler, "-E", "-dD", str(write_unit(_unit(path))), *(o for o in options if o not in inputs)]
-    preprocessed, _ = _run(preprocess, folder)
-    texts = {each: each.read_bytes() for each in _users_files(preprocessed)}
-    contents = [*texts.values(), *(Path(each).read_bytes() for each in inputs)]
-    key = _digest(SONAME, _run([*program, "--version"])[0], repr((compiler, options)), preprocessed, *contents)
+    program = shlex.split(cc or os.environ.get("CC") or "cc")
+    compiler = [*program, *_FLAGS, *cflags(vector=True), "-iquote", os.curdir]
+    path, folder = _place(source)
+    unit = _unit.Unit(path, defines or {}, options)
 
-    library = folder / f"{key}.so"
+    def write(text: bytes) -> str:
+        name = f"unit-{_digest(text)}.c"
+        return str(_cache.folder_for(folder.name, {name: text}) / name)
+
+    preprocess = [*compiler, "-E", "-dD", write(unit.text()), *(each for each in options if each not in inputs)]
+    preprocessed, _ = _run(preprocess, folder)
+    unit.learn(preprocessed)
+    version, _ = _run([*program, "--version"])
+    contents = [*unit.files.values(), *(Path(each).read_bytes() for each in inputs)]
+    library = folder / f"{_digest(SONAME, version, repr((compiler, options)), preprocessed, *contents)}.so"
+
     if not _cache.holds(library):
-        unmarked = [
-            each for each, text in texts.items() if b"EK_KERNELS_BEGIN" not in _COMMENT_OR_STRING.sub(b"", text)
-        ]
-        remarks = _build(library, write_unit(_unit(path, _defined_by(options), unmarked)), compiler, options)
-        if any(each.read_bytes() != text for each, text in texts.items()):
-            library.unlink()
+        compiler += ["-Wno-ignored-optimization-argument"] if b"clang" in version else []
+        built, remarks = _build([*compiler, write(unit.text()), *options], folder)
+        if any(each.read_bytes() != text for each, text in unit.files.items()):
             raise CompileError("a file changed while it was being compiled. Compile it again.")
         if remarks:
             warnings.warn(remarks, CompileWarning, stacklevel=2)
-    remake = functools.partial(compile, source, flags=options, cc=cc)
+        _cache.store(library, built)
+    given = source if isinstance(source, str) else path
+    remake = functools.partial(compile, given, defines=dict(defines or {}), flags=options, cc=cc)
     return Library(ctypes.CDLL(str(library)), path.name, remake)

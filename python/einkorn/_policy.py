@@ -34,7 +34,18 @@ def _describe(policy: tuple[Any, ...], *leading: object) -> str:
     return f"einkorn.{type(policy).__name__}({', '.join([*map(repr, leading), *queue])})"
 
 
-class Range(Tuple[Any, ...]):
+class _Packed(Tuple[Any, ...]):
+    __slots__ = ()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickle, (type(self), tuple(self))
+
+
+def _unpickle(kind: type[_Packed], members: tuple[Any, ...]) -> _Packed:
+    return tuple.__new__(kind, members)
+
+
+class Range(_Packed):
     """A range with a queue or hints: Range(n, range(1, m - 1), on="cuda:1", schedule="dynamic").
 
     Each index gets an int, which counts from 0, or a range with a step of 1. One tuple of those will do too.
@@ -68,7 +79,7 @@ class Range(Tuple[Any, ...]):
         return _describe(self, *self[2])
 
 
-class Teams(Tuple[Any, ...]):
+class Teams(_Packed):
     """The teams of an EK_TEAM_FOR or EK_TEAM_REDUCE, as in ek_teams. A size of 0 lets the library choose.
 
     The keywords are those of Range. An int alone also serves as the league's size.
@@ -99,7 +110,7 @@ class Teams(Tuple[Any, ...]):
         return _describe(self, self[2], *self[4][:2])
 
 
-class PerThread(Tuple[Any, ...]):
+class PerThread(_Packed):
     """The shape of an ek_scratch that each thread of a team has for itself. A plain shape is the whole team's."""
 
     __slots__ = ()

@@ -72,6 +72,28 @@ class Compile(InFolder):
         self.assertEqual(x[0], 21)
         self.assert_portable(kernels.f)
 
+    def test_the_device_sees_conditions_globals_and_headers_with_markers(self):
+        Path("marked.h").write_text("EK_KERNELS_BEGIN\nstatic int three(void) { return 3; }\nEK_KERNELS_END\n")
+        Path("global.h").write_text("EK_GLOBAL(int, offset)\n")
+        source = """
+            #include "marked.h"
+            #include "global.h"
+            #ifndef SCALE
+            #define SCALE 2
+            #endif
+            int step(void) { return 1; } /* the C library has one too */
+            EK_FOR(f, (i), ek_out(int, 1, x)) {
+            #if defined(DAMPED)
+              return;
+            #endif
+              ek_at(x, i) = SCALE * three() + offset + step() + n;
+            }"""
+        kernels, x = compile(source, defines={"n": 100}), einkorn.zeros(1, "i")
+        kernels.set_global("offset", 10)
+        kernels.f(1, x)
+        self.assertEqual(x[0], 117)
+        self.assert_portable(kernels.f)
+
     def test_a_file_may_have_markers_and_host_code(self):
         Path("marked.c").write_text(MARKED + "int answer(void) { return 42; }\n")
         kernels = compile(Path("marked.c"), defines={"VALUE": 3})

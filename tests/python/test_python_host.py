@@ -94,7 +94,8 @@ class Sharing(Case):
         self.assertIn("kernels.h:3", self.k.axpy.__doc__)
         self.assertIn("counts: length, or int64[:]", repr(self.k["histogram"]))
         self.assertEqual(list(self.k)[:2], ["axpy", "total"])
-        self.assertEqual(pickle.loads(pickle.dumps(self.k.total))(2, np.array([3.0, 4.0])), 7)
+        total, box = pickle.loads(pickle.dumps((self.k.total, einkorn.Range(2, chunk=1))))
+        self.assertEqual(total(box, np.array([3.0, 4.0])), 7)
 
 
 class Misuse(Case):

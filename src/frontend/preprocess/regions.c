@@ -319,9 +319,12 @@ bool ek_same_file(const char *recorded, const char *path) {
   return whole == length || path[whole - length - 1] == '/';
 }
 
+/* The header's #include may stand before or after its marker, and either may have the longer path. */
 static bool is_in_admitted_header(const reader *r, const ek_mark_ *mark) {
-  for (const source *s = r->sources; s; s = s->next)
-    if (s->admitted && ek_same_file(s->file.name, mark->file)) return true;
+  for (const ek_mark_ *each = r->unit->marks; each; each = each->next)
+    if (each->kind == EK_MARK_INCLUDE_ &&
+        (ek_same_file(each->name, mark->file) || ek_same_file(mark->file, each->name)))
+      return true;
   return false;
 }
 
