@@ -21,7 +21,7 @@ from pathlib import Path
 
 from . import _cache, _unit
 from ._errors import ArgumentError, CompileError, CompileWarning
-from ._flags import SONAME, cflags, libs
+from ._flags import SONAME, cflags, get_include, libs
 from ._library import Library
 
 _TEXT_NAME = "kernels.c"
@@ -35,6 +35,7 @@ _FLAGS = (
     "-fno-semantic-interposition",
     "-Werror=implicit-function-declaration",
 )
+_CLANG_FLAGS = ("-Wno-ignored-optimization-argument", "-fmacro-backtrace-limit=1")
 
 
 def _digest(*parts: bytes | str) -> str:
@@ -45,7 +46,7 @@ def _digest(*parts: bytes | str) -> str:
 
 
 def _run(command: Sequence[str], folder: Path | None = None) -> tuple[bytes, str]:
-    """Gives the compiler's output and its remarks, in which the source's `folder` is left out."""
+    """Gives the compiler's output and its remarks, less the source's `folder` and the way to Einkorn's headers."""
     try:
         done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)
     except OSError as error:
@@ -54,7 +55,8 @@ def _run(command: Sequence[str], folder: Path | None = None) -> tuple[bytes, str
         ) from None
     remarks = done.stderr.decode(errors="replace")
     if folder:
-        remarks = re.sub(rf"(?m)^(In file included| +) from {re.escape(str(folder))}/unit-.*\n", "", remarks)
+        ours = f"{re.escape(str(folder))}/unit-|{re.escape(get_include())}/"
+        remarks = re.sub(rf"(?m)^(In file included| +) from ({ours}).*\n", "", remarks)
         remarks = remarks.replace(f"{folder}/", "")
     if done.returncode:
         raise CompileError(remarks.strip() or f"{shlex.join(command)} ended with status {done.returncode}.")
@@ -67,6 +69,16 @@ def _build(command: Sequence[str], folder: Path) -> tuple[bytes, str]:
         made = Path(scratch) / "draft"
         _, remarks = _run([*command, "-o", str(made), "-shared", "-Wl,-z,defs", "-Wl,-Bsymbolic", *libs()], folder)
         return made.read_bytes(), remarks
+
+
+def _plainer(error: CompileError, unmarked: Sequence[str], folder: Path) -> CompileError:
+    """After a mistake such as a missing brace, the markers at the end of the unit would take the blame."""
+    try:
+        if "unit-" in str(error):
+            _run([*unmarked, "-fsyntax-only"], folder)
+    except CompileError as plain:
+        return plain
+    return error
 
 
 def _place(source: str | os.PathLike[str]) -> tuple[Path, Path]:
@@ -105,16 +117,19 @@ def compile(
         name = f"unit-{_digest(text)}.c"
         return str(_cache.folder_for(folder.name, {name: text}) / name)
 
-    preprocess = [*compiler, "-E", "-dD", write(unit.text()), *(each for each in options if each not in inputs)]
-    preprocessed, _ = _run(preprocess, folder)
+    unmarked = [*compiler, write(unit.text()), *(each for each in options if each not in inputs)]
+    preprocessed, _ = _run([*unmarked, "-E", "-dD"], folder)
     unit.learn(preprocessed)
     version, _ = _run([*program, "--version"])
     contents = [*unit.files.values(), *(Path(each).read_bytes() for each in inputs)]
     library = folder / f"{_digest(SONAME, version, repr((compiler, options)), preprocessed, *contents)}.so"
 
     if not _cache.holds(library):
-        compiler += ["-Wno-ignored-optimization-argument"] if b"clang" in version else []
-        built, remarks = _build([*compiler, write(unit.text()), *options], folder)
+        compiler += _CLANG_FLAGS if b"clang" in version else ()
+        try:
+            built, remarks = _build([*compiler, write(unit.text()), *options], folder)
+        except CompileError as error:
+            raise _plainer(error, unmarked, folder) from None
         if any(each.read_bytes() != text for each, text in unit.files.items()):
             raise CompileError("a file changed while it was being compiled. Compile it again.")
         if remarks:

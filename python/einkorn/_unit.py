@@ -92,5 +92,6 @@ class Unit:
             *(f"EK_IMPORT({name})" for name in dict.fromkeys(self._imports) if _is_users(name)),
             f"#include {_quoted(self._path)}",
             *(f"EK_KERNELS_INCLUDE_FROM_PATH({_quoted(path)})" for path in self._admitted),
+            f"#line {max(len(self._source.splitlines()), 1)} {_quoted(self._path)}",  # for an error at the very end
         ]
         return os.fsencode("\n".join([*lines, ""]))

@@ -51,6 +51,8 @@ class Compile(InFolder):
         self.assertNotIn(str(self.cache), str(caught.exception))
         with self.assertRaisesRegex(einkorn.CompileError, r"kernels.c:2:\d+: .*absent.h"):
             compile('\n#include "absent.h"')
+        with self.assertRaisesRegex(einkorn.CompileError, r"kernels.c:[12]:.* expected"):
+            compile("int f(void) {\n  return 1;")
         with self.assertRaisesRegex(einkorn.CompileError, "undefined.*elsewhere"):
             compile("int elsewhere(void);\nint f(void) { return elsewhere(); }")
         with self.assertRaisesRegex(einkorn.CompileError, "'no-such-cc' cannot run"):
