@@ -72,7 +72,9 @@ static const ek_facts *facts_of(ek_plan *plan) {
   const ek_facts *facts = plan->facts;
   if (facts) return facts;
   const ek_translation *const translation = ek_effects_translation(plan);
-  return plan->facts = translation->status ? &unknown : &translation->facts;
+  facts = translation->status ? &unknown : &translation->facts;
+  plan->facts = facts;
+  return facts;
 }
 
 bool ek_kernel_reports_(const ek_any_kernel *kernel) {

@@ -171,7 +171,7 @@ static ek_listing_ stranger = {.kernel = {.version = EK_KERNEL_VERSION_,
                                           .name = "plain",
                                           .file = "plain.c",
                                           .unit = &ek_unit_,
-                                          .params = (const ek_param_[]){{NULL}}}};
+                                          .params = (const ek_param_[]){{.name = NULL}}}};
 
 static void a_name_must_lead_to_one_kernel_with_code(void **state) {
   (void)state;
