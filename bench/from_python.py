@@ -24,9 +24,8 @@ import einkorn
 import numpy as np
 
 RATE = 0.2
-ROUNDS = 7
-STEPS = 10  # in a round
-SMALL, LAUNCHES = 4, 5000
+ROUNDS = 3  # at least
+SMALL, LAUNCHES = 4, 2000
 
 
 @dataclass
@@ -38,6 +37,7 @@ class Side:
     download: Callable[[Any], Any] = np.asarray
     wait: Callable[[], object] = einkorn.fence
     block: Callable[[], Any] = contextlib.nullcontext
+    steps: int = 10  # in a round
 
 
 def optional(name: str) -> Any:
@@ -98,10 +98,10 @@ def cupy_kernel_side(cupy: Any, **rest: Any) -> Side:
     return Side("CuPy, RawKernel and ReductionKernel", step, lambda a, b: float(reduction(a, b)), **rest)
 
 
-def best(run: Callable[[], object], wait: Callable[[], object]) -> float:
-    """Seconds. The rounds go on for a second, so that every side has compiled, tuned itself and warmed up."""
+def best(run: Callable[[], object], wait: Callable[[], object], seconds: float) -> float:
+    """The time of the quickest round. They go on for `seconds` after the first, which may have compiled."""
     times: list[float] = []
-    while len(times) < ROUNDS or sum(times[1:]) < 1:
+    while len(times) < ROUNDS or sum(times[1:]) < seconds:
         began = time.perf_counter()
         run()
         wait()
@@ -109,25 +109,25 @@ def best(run: Callable[[], object], wait: Callable[[], object]) -> float:
     return min(times)
 
 
-def measure(side: Side, start: Any, expected: Any) -> None:
+def measure(side: Side, start: Any, expected: Any, change: float) -> None:
     u, new = side.upload(start), side.upload(start)
     side.step(new, u)
-    np.testing.assert_allclose(side.download(new), expected, rtol=1e-12)
-    np.testing.assert_allclose(side.distance(new, u), array_distance(expected, start), rtol=1e-9)
+    if not (array_distance(side.download(new), expected) < 1e-20 and math.isclose(side.distance(new, u), change)):
+        raise SystemExit(f"{side.name} disagrees with NumPy.")
 
     def steps() -> None:
         with side.block():
-            for _ in range(STEPS // 2):
+            for _ in range(side.steps // 2):
                 side.step(new, u)
                 side.step(u, new)
 
-    step = best(steps, side.wait) / STEPS
-    distance = best(lambda: [side.distance(new, u) for _ in range(STEPS)], side.wait) / STEPS
+    step = best(steps, side.wait, 0.5) / side.steps
+    distance = best(lambda: [side.distance(new, u) for _ in range(side.steps)], side.wait, 0.25) / side.steps
     print(f"| {side.name} | {1e3 * step:.3f} | {1e3 * distance:.3f} |", flush=True)
 
 
 def sides(kernels: einkorn.Library, n: int, numba: Any, cupy: Any) -> Iterator[Side]:
-    yield Side("NumPy", array_step, array_distance)
+    yield Side("NumPy", array_step, array_distance, steps=2)
     if numba:
         yield numba_side(numba)
     yield einkorn_side(kernels, n, "Einkorn on NumPy's arrays")
@@ -155,8 +155,8 @@ def launch_costs(kernels: einkorn.Library, name: str, on_host: bool, make: Calla
 
     cells = []
     for reduce, run in enumerate((steps, distances)):
-        python = best(run, einkorn.fence)
-        c = min(from_c(on_host, reduce, SMALL, LAUNCHES) for _ in range(ROUNDS))
+        python = best(run, einkorn.fence, 0.1)
+        c = min(from_c(on_host, reduce, SMALL, LAUNCHES) for _ in range(2 * ROUNDS))
         cells += [f"{1e6 * seconds / LAUNCHES:.2f}" for seconds in (python, c)]
     print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
@@ -189,8 +189,9 @@ def main() -> None:
     start = np.random.default_rng(1).random((n, n))
     expected = start.copy()
     array_step(expected, start)
+    change = array_distance(expected, start)
     for side in sides(kernels, n, numba, cupy):
-        measure(side, start, expected)
+        measure(side, start, expected, change)
 
 
 if __name__ == "__main__":

@@ -147,8 +147,13 @@ static bool open_tensor(operand *self, PyObject *producer, const operand *earlie
   bool read_only = false;
   const ek_dl_tensor *const tensor = tensor_in(self, &read_only);
   if (!tensor) return false;
-  const ek_status status = QUIETLY(ek_wrap_dlpack_(&self->view, tensor, "cannot be shared"));
+  static ek_dl_device last_device;
+  static uint64_t last_handle;
+  const bool is_repeat = tensor->device.type == last_device.type && tensor->device.id == last_device.id;
+  const ek_status status =
+      QUIETLY(ek_wrap_dlpack_(&self->view, tensor, is_repeat ? last_handle : 0, "cannot be shared"));
   if (status) return refuse(self->what, status, "%s", ek_last_error());
+  last_device = tensor->device, last_handle = self->view.handle;
   self->view.read_only = read_only;
 
   ek_exec *const home = ek_home_exec_(self->view.handle);

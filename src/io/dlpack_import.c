@@ -74,12 +74,13 @@ static ek_status wrap(ek_any_view *view, const ek_any_view *shape, const ek_dl_t
                  on_host ? ek_out_of_reach_(ek_host_exec(), view->handle) : "host memory");
 }
 
-ek_status ek_wrap_dlpack_(ek_any_view *view, const ek_dl_tensor *tensor, const char *call) {
+ek_status ek_wrap_dlpack_(ek_any_view *view, const ek_dl_tensor *tensor, uint64_t handle, const char *call) {
   const ek_status status = describe(view, tensor, call);
   if (status) return ek_error_raise(status);
   for (int d = 0; d < view->rank && tensor->stride; d++)
     view->stride[d] = unwrap_stride(tensor->stride[d], view->element_size);
-  return ek_handle_for_dl(&view->handle, tensor->device, call);
+  view->handle = handle;
+  return handle ? EK_OK : ek_handle_for_dl(&view->handle, tensor->device, call);
 }
 
 /* Who gets a tensor back, once its last owner has gone. */

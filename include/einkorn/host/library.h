@@ -47,9 +47,10 @@ EK_API ek_status ek_access_(ek_any_view *view, ek_exec *exec, int access);
  * space of it. NULL stands for the host's memory. */
 EK_API ek_status ek_wrapped_handle_(uint64_t *handle, const char *device, ek_space space, const char *call);
 
-/* Wraps a DLPack tensor, which stays its caller's. It takes the tensor's word for where the memory is. */
+/* Wraps a DLPack tensor, which stays its caller's. It takes the tensor's word for where the memory is. `handle`
+ * is 0, or that of an earlier tensor on the same device, which saves looking the device up. */
 struct DLTensor;
-EK_API ek_status ek_wrap_dlpack_(ek_any_view *view, const struct DLTensor *tensor, const char *call);
+EK_API ek_status ek_wrap_dlpack_(ek_any_view *view, const struct DLTensor *tensor, uint64_t handle, const char *call);
 
 /* Whether a kernel that ek_kernel_launch has run may call ek_report_error. */
 struct ek_any_kernel;
