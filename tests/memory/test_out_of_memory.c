@@ -2,6 +2,9 @@
  * that calling it again gives the right result. Runs on every back end. */
 #include "common.h"
 
+#include <einkorn/fft.h>
+#include <einkorn/linalg.h>
+#include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -197,6 +200,46 @@ static void use_lifetimes(ek_exec *exec) {
   assert_int_equal(finalized, 2);
 }
 
+/* With an operator, a CPU's solver does not fuse, and so translates no kernels. */
+static ek_status multiply(ek_exec *exec, ek_any_view y, ek_any_view x, void *A) {
+  return ek_spmv_any(exec, y, 1, A, x, 0);
+}
+
+/* Each row of the matrix is (4, 1) in two neighbouring columns, so the transpose takes ones to fives. */
+static void use_algebra(ek_exec *exec) {
+  int rows[] = {0, 1, 2, 0, 1, 2}, columns[] = {0, 1, 2, 1, 2, 0};
+  float entries[] = {4, 4, 4, 1, 1, 1};
+  ek_view(int, 1) i, j;
+  ek_view(double, 1) values, x, b;
+  ek_view(float, 1) narrow;
+  ek_view(ek_complex_double, 1) modes;
+  ek_csr A, T;
+  ek_fft_plan *plan = NULL;
+  STEP(ek_wrap(&i, rows, EK_HOST, EK_RIGHT, 6)) {}
+  STEP(ek_wrap(&j, columns, EK_HOST, EK_RIGHT, 6)) {}
+  STEP(ek_wrap(&narrow, entries, EK_HOST, EK_RIGHT, 6)) {}
+  STEP(ek_alloc(&values, "values", exec, 6)) {}
+  STEP(ek_alloc(&x, "x", exec, 3)) {}
+  STEP(ek_alloc(&b, "b", exec, 3)) {}
+  STEP(ek_alloc(&modes, "modes", exec, 2)) {}
+  STEP(ek_convert(values, narrow)) {}
+  STEP(ek_scatter_sum(exec, b, j, values)) {}
+  STEP(ek_csr_assemble(&A, exec, 3, 3, i, j, values)) {}
+  STEP(ek_csr_transpose(&T, exec, &A)) {}
+  const ek_solver_options options = {
+      .preconditioner = EK_CHEBYSHEV, .apply = multiply, .diagonal = ek_any(b), .context = &T};
+  STEP(ek_solve(exec, NULL, x, NULL, b, options)) {}
+  ek_status planned;
+  STEP((planned = ek_fft_create(&plan, exec, modes, x, 0)) == EK_ERROR_UNAVAILABLE ? EK_OK : planned) {}
+  if (plan) STEP(ek_fft_forward(plan, modes, x)) {
+    }
+  if (plan) STEP(ek_fft_inverse(plan, x, modes)) {
+    }
+  assert_ok(ek_fft_destroy(plan));
+  for (int k = 0; k < 3; k++) assert_true(fabs(ek_at(x, k) - 1) < 1e-9);
+  assert_ok(ek_release(values, x, b, modes, A, T));
+}
+
 /* Returns the number of allocations that it tried. */
 static long run(long first, long last) {
   calls = 0, first_failure = first, last_failure = last;
@@ -205,6 +248,8 @@ static long run(long first, long last) {
   use_containers(ek_default_exec());
   use_more_containers(ek_default_exec());
   use_lifetimes(ek_default_exec());
+  /* Translating its kernels would take too long to repeat. */
+  if (!ek_exec_is_device(ek_default_exec()) && !getenv("EINKORN_VERIFY")) use_algebra(ek_default_exec());
   for (ek_space space = EK_HOST; space <= EK_SHARED; space++) assert_int_equal(usage_of(space).live, 0);
   assert_ok(ek_finalize());
   last_failure = 0;
