@@ -19,7 +19,7 @@ static const char usage[] =
     "  --rhs b.npy         the right-hand side (default: A times a vector of ones)\n"
     "  --output x.npy      where to save the solution, if it converged\n"
     "  --tolerance T       for the relative residual (default: 1e-10)\n"
-    "  --iterations N      the most for each method (default: 10000)\n"
+    "  --iterations N      the most for each method (default: 10000, or for cg twice the unknowns if that is more)\n"
     "  --method M          gmres, cg or bicgstab (default: each that may suit, until one converges)\n"
     "  --preconditioner P  none, jacobi or chebyshev (default: jacobi, unless the diagonal has a zero)\n";
 
@@ -89,6 +89,9 @@ static bool is_same_file(const char *a, const char *b) {
 static void check_output(const request *r) {
   if (is_same_file(r->output, r->matrix) || is_same_file(r->output, r->rhs))
     ek_fail(EK_ERROR_CONFLICT, "\"%s\" is an input, and --output would replace it.", r->output);
+  struct stat older;
+  if (!stat(r->output, &older) && !S_ISREG(older.st_mode))
+    ek_fail(EK_ERROR_IO, "cannot save \"%s\": it is not a regular file.", r->output);
   char path[PATH_MAX];
   snprintf(path, sizeof path, "%s", r->output);
   if (access(dirname(path), W_OK | X_OK) != 0)
@@ -108,8 +111,8 @@ static void check_size(const char *path) {
   free(line);
   fclose(file);
   if (rows > MANY_ROWS && rows > about.st_size)
-    ek_fail(EK_ERROR_FORMAT, "\"%s\", line %ld: %ld rows cannot each have an entry in a file of %ld bytes.", path, number,
-            rows, (long)about.st_size);
+    ek_fail(EK_ERROR_FORMAT, "\"%s\", line %ld: %ld rows cannot each have an entry in a file of %ld bytes.", path,
+            number, rows, (long)about.st_size);
 }
 
 /* The file holds a vector, or a matrix of one column or row, in any type whose values a double can hold. */
@@ -152,11 +155,12 @@ static bool solve(ek_exec *exec, ek_view(double, 1) x, const ek_csr *A, ek_view(
   /* GMRES comes last, when the others have failed, so it gets as long a cycle as 1 GiB allows. */
   ek_solver_options options = {.preconditioner = (ek_preconditioner)preconditioner,
                                .tolerance = r->tolerance,
-                               .max_iterations = r->iterations,
-                               .restart = (int)fmin(fmax(BASIS_ELEMENTS / (1.0 + (double)A->rows), 30), 500)};
+                               .restart = (int)fmin(fmax(BASIS_ELEMENTS / (1.0 + (double)A->rows), 30), 1000)};
   const ek_solver_method order[] = {EK_CG, EK_BICGSTAB, EK_GMRES};
   for (int k = 0; k < 3; k++) {
     options.method = order[k];
+    const double usual = order[k] == EK_CG ? fmin(fmax(2.0 * (double)A->rows, 10000), INT_MAX) : 10000;
+    options.max_iterations = r->iterations ? r->iterations : (int)usual;
     if (r->method == AUTOMATIC ? order[k] == EK_CG && !is_symmetric(exec, A) : r->method != (int)order[k]) continue;
     ek_solver_report report;
     ek_fill(x, 0.0);
@@ -181,6 +185,9 @@ int main(int argc, char **argv) {
   ek_load_mtx(&A, r.matrix, exec, EK_TYPE_DOUBLE);
   if (A.rows != A.columns)
     ek_fail(EK_ERROR_ARGUMENT, "\"%s\" is %ld by %ld, and must be square.", r.matrix, A.rows, A.columns);
+  double size = 0;
+  ek_norm2_any(exec, &size, A.values);
+  if (!isfinite(size)) ek_fail(EK_ERROR_FORMAT, "\"%s\" holds a NaN or an infinity, or its norm overflows.", r.matrix);
   printf("%ld unknowns and %ld entries on %s\n", A.rows, A.entries, ek_exec_name(exec));
 
   ek_view(double, 1) x, b;

@@ -75,6 +75,9 @@ static ek_status find_place(collection *list, double time, const char *file) {
 static ek_status find_relative(ek_text *relative, const char *path, const char *file) {
   char copy[PATH_MAX], folder[PATH_MAX + 1], target[PATH_MAX];
   if (!realpath(file, target)) return ek_error_set(EK_ERROR_IO, "%s: %m. Save it first.", file);
+  struct stat about;
+  if (stat(target, &about) != 0 || !S_ISREG(about.st_mode))
+    return ek_error_set(EK_ERROR_IO, "%s is not a regular file.", file);
   errno = ENAMETOOLONG;
   if (snprintf(copy, sizeof copy, "%s", path) >= PATH_MAX || !realpath(dirname(copy), folder)) return ek_system_error();
   if (folder[1]) memcpy(folder + strlen(folder), "/", 2);

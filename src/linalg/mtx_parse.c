@@ -147,11 +147,20 @@ static bool read_size(parser *p, ek_index *lines) {
   return true;
 }
 
-static bool parse_value(parser *p, double *value, const char *word) {
-  char *end = NULL;
+/* strtod, which also takes Fortran's D before an exponent. False unless the whole word is a number. */
+static bool to_double(double *value, const char *word) {
+  char copy[LONGEST_LINE + 1], *end = NULL;
   errno = 0;
   *value = strtod(word, &end);
-  if (*end) return REFUSE(p, "the value \"%.40s\" is not a number.", word);
+  if (*end != 'D' && *end != 'd') return !*end;
+  (void)snprintf(copy, sizeof copy, "%.*se%s", (int)(end - word), word, end + 1);
+  errno = 0;
+  *value = strtod(copy, &end);
+  return !*end;
+}
+
+static bool parse_value(parser *p, double *value, const char *word) {
+  if (!to_double(value, word)) return REFUSE(p, "the value \"%.40s\" is not a number.", word);
   if (p->field >= INTEGER && *value != floor(*value))
     return REFUSE(p, "the value \"%.40s\" is not an integer, which the first line says it is.", word);
   const bool is_float = p->type == EK_TYPE_FLOAT;

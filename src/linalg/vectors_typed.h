@@ -9,7 +9,11 @@ EK_REDUCE(TYPED(ek_wide_dot), (i), (ek_sum(double, total)), ek_in(REAL, 1, x), e
   *total += (double)ek_at(x, i) * (double)ek_at(y, i);
 }
 
-static inline void TYPED(join_norms)(REAL *to, const REAL *from) { *to = (REAL)hypot((double)*to, (double)*from); }
+/* hypot alone would let an infinity hide a NaN. */
+static inline void TYPED(join_norms)(REAL *to, const REAL *from) {
+  const REAL sum = *to + *from;
+  *to = isnan(sum) ? sum : (REAL)hypot((double)*to, (double)*from);
+}
 
 /* A team finds the norm of a block, and norms are joined by hypot. So the result needs no second launch for its root.
  */

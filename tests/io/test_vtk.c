@@ -145,6 +145,7 @@ static void a_collection_takes_parts_and_restarts(void **state) {
   assert_fails(status, EK_ERROR_IO, "run.pvd");
   assert_fails(ek_append_vtk_collection(path, NAN, a), EK_ERROR_ARGUMENT, "time is nan");
   assert_fails(ek_append_vtk_collection(path, 3, ek_test_path("absent.vti")), EK_ERROR_IO, "Save it first");
+  assert_fails(ek_append_vtk_collection(path, 3, ek_test_folder()), EK_ERROR_IO, "not a regular file");
   assert_fails(ek_append_vtk_collection(a, 3, b), EK_ERROR_ARGUMENT, ".pvd");
   assert_string_equal(strstr(text_of(path), "<Collection>"), LIST(FIRST));
 }

@@ -108,6 +108,8 @@ class Library(Case):
                 for scale in (1, np.finfo(dtype).max / 1000, np.finfo(dtype).tiny * 1000):
                     want = linalg.norm(wide) * float(scale)
                     self.assert_near(self.call("norm", a, x * dtype(scale))[0], want, want)
+            x[0], x[-1] = np.inf, np.nan
+            self.assertTrue(np.isnan(self.call("norm", a, x)[0]))
 
     @unittest.skipUnless(BACKEND in ("sim", "cuda") or find_library("blas"), "there is no BLAS")
     def test_dense_products(self):
@@ -325,6 +327,8 @@ class Examples(Case):
         self.assertIn("a vector of 36", self.run_example("solve", "a.mtx", "--rhs", "b.npy", status=1))
         (self.folder / "vast.mtx").write_text("%%MatrixMarket matrix coordinate real general\n%\n9000000 9000000 1\n1 1 1\n")
         self.assertIn("line 3: 9000000 rows", self.run_example("solve", "vast.mtx", status=1))
+        (self.folder / "nan.mtx").write_text("%%MatrixMarket matrix array real general\n1 1\nnan\n")
+        self.assertIn("holds a NaN", self.run_example("solve", "nan.mtx", status=1))
         self.assertIn("is an input", self.run_example("solve", "a.mtx", "--output", "./a.mtx", status=1))
         self.assertRegex(self.run_example("solve", "a.mtx", "--output", "none/x.npy", status=1), "^einkorn: cannot save")
 

@@ -23,6 +23,7 @@ void reads_files_as_people_save_them(void **state) {
       "four",
       "\n%MatrixMarket matrix coordinate double general\n2 2 4\n2 1 -0.5\n1 1 1\n1 2 -0.5\n1 1 3\n",
       "%%MatrixMarket matrix array real symmetric\n2 2\n4\n-0.5\n0\n",
+      BANNER "symmetric\n2 2 2\n1 1 0.4D+01\n2 1 -5.d-1\n",
       long_comment};
   for (size_t k = 0; k < sizeof texts / sizeof *texts; k++) {
     ek_csr A = {0};
@@ -55,6 +56,8 @@ void names_the_line_of_a_bad_file(void **state) {
       {BANNER "general\n2 2 1\n1 1\n", "line 3: an entry must be a row, a column and a value"},
       {BANNER "general\n2 2 1\n1 1 1,5\n", "line 3: the value \"1,5\" is not a number"},
       {BANNER "general\n2 2 1\n1 1 \x1B[2J\n", "line 3: the value \"?[2J\""},
+      {BANNER "general\n2 2 1\n1 1 1D\n", "line 3: the value \"1D\" is not a number"},
+      {BANNER "general\n2 2 1\n1 1 1D999\n", "line 3: the value \"1D999\" is too large"},
       {BANNER "general\n2 2 1\n1 1 1e39\n", "line 3: the value \"1e39\" is too large for a float"},
       {BANNER "general\n2 2 1\n1 1 1\n2 2 1\n", "line 4: the file goes on after the 1 entries that line 2 promises"},
       {"%%MatrixMarket matrix coordinate integer general\n1 1 1\n1 1 0.5\n",
