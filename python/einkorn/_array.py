@@ -85,6 +85,8 @@ class Array(_core.View):
     def __setitem__(self, key: Any, value: Any) -> None:
         """Fill a slice with a number, or copy any library's array into it."""
         part = self._select(key)
+        if _is_foreign(value) and _core.examine(value) != (code_for(self._dtype), self._dtype.itemsize, part.shape):
+            value = array(value, on="cpu").numpy()  # NumPy converts and broadcasts
         if not _is_foreign(value):
             value = np.asarray(value, self._dtype, order="K")
             if not value.ndim:
@@ -201,9 +203,7 @@ def array(
     """A copy of any library's array, from any device, or of nested lists. The keywords are those of zeros."""
     if _is_foreign(source):
         code, size, shape = _core.examine(source)
-        element = source.dtype if isinstance(source, Array) else dtype_for(code, size)
-        if dtype is not None and np.dtype(dtype) != element:
-            return array(array(source, on="cpu").numpy(), dtype, order=order, on=on, label=label)
+        element = dtype if dtype is not None else source.dtype if isinstance(source, Array) else dtype_for(code, size)
     else:
         source = np.asarray(source, dtype)
         shape, element = source.shape, source.dtype.newbyteorder("=")

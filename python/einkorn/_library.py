@@ -114,4 +114,10 @@ def load(path: str | os.PathLike[str]) -> Library:
         _loaded[name] = identity
     else:
         cdll = ctypes.CDLL(name)
-    return Library(cdll, name, functools.partial(load, name))
+    library = Library(cdll, name, functools.partial(load, name))
+    if not len(library):
+        raise Error(
+            f"{name} has listed no kernels. Build it with the headers of Einkorn 1.1 or later, and link it with the "
+            "shared library, as `python -m einkorn --cflags --libs` does."
+        )
+    return library

@@ -165,13 +165,15 @@ static void wrong_arguments_are_refused(void **state) {
   assert_memory_equal(sums, ((double[]){3, 5, 7}), sizeof sums);
 }
 
+static const ek_param_ no_parameters[1];
+
 /* What a file without EK_BY_NAME lists. */
 static ek_listing_ stranger = {.kernel = {.version = EK_KERNEL_VERSION_,
                                           .rank = 1,
                                           .name = "plain",
                                           .file = "plain.c",
                                           .unit = &ek_unit_,
-                                          .params = (const ek_param_[]){{.name = NULL}}}};
+                                          .params = no_parameters}};
 
 static void a_name_must_lead_to_one_kernel_with_code(void **state) {
   (void)state;

@@ -165,6 +165,9 @@ class Load(InFolder):
         self.build("libcopy.so", "-DVALUE=1", "copy.c", "-Wl,-Bsymbolic")
         with self.assertRaisesRegex(einkorn.Error, "copy of Einkorn of its own"):
             einkorn.load("libcopy.so")
+        self.build("libhidden.so", "-DVALUE=1", "copy.c", "-fvisibility=hidden")
+        with self.assertRaisesRegex(einkorn.Error, "has listed no kernels"):
+            einkorn.load("libhidden.so")
 
 
 if __name__ == "__main__":

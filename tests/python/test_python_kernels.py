@@ -201,6 +201,8 @@ class Arrays(Case):
         ours[:] = [7, 8, 9]
         self.assert_same(einkorn.array(ours, float, on="cpu"), [[7, 8, 9]] * 2)
         self.assert_same(pickle.loads(pickle.dumps(ours.T)), [[7, 7], [8, 8], [9, 9]])
+        ours[:, :2] = einkorn.array([1.0, 2.0])
+        self.assert_same(ours, [[1, 2, 9]] * 2)
         with self.assertRaises(ValueError):
             ours[0] = einkorn.zeros(2, "i")
 
