@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from ._core import version
+from . import _core
 
-PACKAGE = Path(__file__).absolute().parent
-SONAME = f"libeinkorn.so.{version.partition('.')[0]}"
+# After `pip install -e`, that is not the folder of this file.
+PACKAGE = Path(_core.__file__).absolute().parent
+SONAME = f"libeinkorn.so.{_core.version.partition('.')[0]}"
 
 
 def get_include() -> str:
