@@ -5,5 +5,6 @@ set(unfused
     test_chains # compares with an unfused run, and has its own runs with the setting
     test_specialise.cuda # counts compilations straight after a launch
     test_advice.py test_bytes.py test_profile.py # expect a row of the profile for each kernel
+    test_linalg_scipy.py test_fft_numpy.py # wait after each call, and their C twins run fused
     bench_fusion.sh bench_ordinary.sh bench_workloads.sh # the benchmarks choose for themselves what to fuse
 )
