@@ -3,12 +3,14 @@
 #include "krylov.h"
 
 #include <float.h>
+#include <inttypes.h>
 #include <string.h>
 
 enum {
   LONGEST_BATCH = 16,
-  BATCH_WORK = 1 << 26, /* entries and elements, about half a millisecond of a GPU's time */
-  VECTOR_WORK = 8,      /* for each unknown */
+  BATCH_WORK = 1 << 26,   /* entries and elements, about half a millisecond of a GPU's time */
+  VECTOR_WORK = 8,        /* for each unknown */
+  FEWEST_FUSED = 1 << 17, /* unknowns, on a CPU */
   LONGEST_RESTART = 1000,
   HIGHEST_DEGREE = 100
 };
@@ -75,9 +77,10 @@ static int batch_length(const ek_solver *s) {
   return (int)ek_la_min(2 + BATCH_WORK / work, LONGEST_BATCH);
 }
 
-/* On a CPU a user's function may follow its views' pointers without a fence, so no work may be held back from it. */
+/* On a CPU a user's function may follow its views' pointers without a fence, so no work may be held back from it.
+ * And fusion first reads the kernels' source, which takes longer than a small solve does there. */
 static bool may_fuse(const ek_solver *s) {
-  return ek_exec_is_device(s->call.exec) || (!s->options.apply && !s->options.precondition);
+  return ek_exec_is_device(s->call.exec) || (!s->options.apply && !s->options.precondition && s->n >= FEWEST_FUSED);
 }
 
 /* The solve so far. */
@@ -108,7 +111,10 @@ static ek_cycle run_cycle(ek_solver *s, progress *now, double target) {
   int most = s->options.max_iterations - now->iterations;
   if (now->method->restarts && most > s->options.restart) most = s->options.restart;
 
-  ek_la_axpby(call, s->r, 1 / cycle.scale, s->r, 0, s->r);
+  const double least = call->type == EK_TYPE_FLOAT ? (double)FLT_MIN : DBL_MIN;
+  const double lift = cycle.scale < least ? 1 / least : 1; /* a subnormal's inverse would overflow */
+  if (lift > 1) ek_la_axpby(call, s->r, lift, s->r, 0, s->r);
+  ek_la_axpby(call, s->r, 1 / (lift * cycle.scale), s->r, 0, s->r);
   if (now->method->start) now->method->start(s, &cycle);
   if (may_fuse(s)) EK_STEP_OF(call, ek_fuse_begin(call->exec));
   const bool fused = may_fuse(s) && !call->status;
@@ -196,12 +202,14 @@ ek_status ek_solve_any(ek_exec *exec, ek_solver_report *out, ek_any_view x, cons
   check_options(call, &options, A != NULL);
   s.x = ek_la_output(call, "x", x, 1);
   b = ek_la_input(call, "b", b, 1);
-  ek_la_require_length(call, "b", &b, s.n, "x");
   ek_la_require_apart(call, "x and b", &s.x, &b);
   if (A && (s.matrix = ek_csr_input(call, A))) {
+    ek_la_require(call, s.matrix->matrix.rows == s.matrix->matrix.columns, EK_ERROR_ARGUMENT,
+                  "the matrix is %" PRId64 " by %" PRId64 ", and must be square.", s.matrix->matrix.rows,
+                  s.matrix->matrix.columns);
     ek_la_require_length(call, "b", &b, s.matrix->matrix.rows, "the rows of the matrix");
-    ek_la_require_length(call, "x", &x, s.matrix->matrix.columns, "the columns of the matrix");
   }
+  ek_la_require_length(call, "x", &x, b.extent[0], "b");
   if (call->status) return ek_la_end(call);
 
   fill_in_defaults(&s);

@@ -152,6 +152,8 @@ void solves_at_any_scale(void **state) {
         solve(x, &A, b, (ek_solver_options){.method = options.method, .absolute_tolerance = 1e253}).iterations, 0);
     assert_int_equal(solve(pair, &negative, VECTOR(0, -5), options).outcome, EK_CONVERGED);
     assert_solution(pair, VECTOR(1, 2), 1);
+    assert_int_equal(solve(pair, &negative, VECTOR(0, -5e-310), options).outcome, EK_CONVERGED);
+    assert_solution(pair, VECTOR(1, 2), 1e-310);
     assert_ok(ek_solve(exec, NULL, pair, &negative, VECTOR(0, 0), options));
     assert_solution(pair, VECTOR(0, 0), 1);
     assert_ok(ek_solve(exec, NULL, vector_of(NULL, 0), &none, vector_of(NULL, 0), options));
@@ -173,7 +175,7 @@ void refuses_bad_solver_options(void **state) {
   REFUSED(&A, "there is no method 7", .method = (ek_solver_method)7);
   REFUSED(&A, ".restart is -1", .restart = -1);
   REFUSED(&A, "Upgrade", .ek_reserved_ = {0, 1});
-  REFUSED(&wide, "to match the rows of the matrix", .method = EK_CG);
+  REFUSED(&wide, "is 1 by 2, and must be square", .method = EK_CG);
   assert_fails(ek_solve(exec, NULL, x, &A, x, (ek_solver_options){0}), EK_ERROR_ARGUMENT, "x and b overlap");
   assert_solution(x, VECTOR(7, 8), 1);
 }
