@@ -6,7 +6,7 @@ CMAKE_FLAGS ?=
 CTEST_FLAGS ?=
 
 BUILD_TOOLS = gcc libc6-dev cmake
-TEST_TOOLS = libcmocka-dev libmpfr-dev g++ git pkg-config python3-numpy python3-scipy libopenmpi-dev openmpi-bin
+TEST_TOOLS = libcmocka-dev libmpfr-dev g++ git pkg-config python3-dev python3-numpy python3-scipy libopenmpi-dev openmpi-bin
 CONFIGURE = cmake -S . -B $(BUILD) $(CMAKE_FLAGS)
 COMPILE = cmake --build $(BUILD) --parallel $(JOBS)
 MAKEFLAGS += --no-print-directory

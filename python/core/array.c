@@ -151,17 +151,17 @@ static ek_status run_fill(work *task, bool fused) {
 }
 
 /* Only work within one queue's own arrays is held, or left running. */
-static PyObject *run_on_arrays(work *task, PyObject *to, PyObject *from) {
+static PyObject *run_on_arrays(work task, PyObject *to, PyObject *from) {
   operand operands[2] = {0};
-  task->operands = operands, task->count = 2;
+  task.operands = operands, task.count = 2;
   bool ok = ensure_started() && operand_open(&operands[0], to, (subject){NULL, "the target"}, NULL) &&
             (!from || operand_open(&operands[1], from, (subject){NULL, "the source"}, NULL)) &&
-            (task->queue = queue_for_operands(operands, 2));
+            (task.queue = queue_for_operands(operands, 2));
   if (ok) {
-    task->fusable = !operands[0].base_attribute &&
-                    (!from || (!operands[1].base_attribute && operands[1].queue == operands[0].queue));
-    task->waits = !task->fusable;
-    ok = run_in_order(task);
+    task.fusable = !operands[0].base_attribute &&
+                   (!from || (!operands[1].base_attribute && operands[1].queue == operands[0].queue));
+    task.waits = !task.fusable;
+    ok = run_in_order(&task);
   }
   operand_close(&operands[0]);
   operand_close(&operands[1]);
@@ -171,7 +171,7 @@ static PyObject *run_on_arrays(work *task, PyObject *to, PyObject *from) {
 static PyObject *copy(PyObject *module, PyObject *arguments) {
   (void)module;
   PyObject *to = NULL, *from = NULL;
-  return PyArg_ParseTuple(arguments, "OO", &to, &from) ? run_on_arrays(&(work){.run = run_copy}, to, from) : NULL;
+  return PyArg_ParseTuple(arguments, "OO", &to, &from) ? run_on_arrays((work){.run = run_copy}, to, from) : NULL;
 }
 
 static PyObject *fill(PyObject *module, PyObject *arguments) {
@@ -182,7 +182,7 @@ static PyObject *fill(PyObject *module, PyObject *arguments) {
   if (!PyArg_ParseTuple(arguments, "O!y#", array_type, &to, &element, &size)) return NULL;
   if ((size_t)size != to->view.element_size)
     return PyErr_Format(PyExc_ValueError, "an element is not %zd bytes.", size);
-  return run_on_arrays(&(work){.run = run_fill, .context = (void *)(uintptr_t)element}, (PyObject *)to, NULL);
+  return run_on_arrays((work){.run = run_fill, .context = (void *)(uintptr_t)element}, (PyObject *)to, NULL);
 }
 
 /* The type, element size and shape of any library's array. */
