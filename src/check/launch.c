@@ -112,13 +112,15 @@ void ek_launch_step(ek_step step, const ek_task_ *task) {
 /* Another library's code has no instrumentation, so it is taken to use the whole of each view as that is declared. It
  * goes word by word, since a read counts as unwritten only if all its bytes are. */
 static void use_views(const ek_job *job, bool writes) {
+  const uintptr_t pc = (uintptr_t)job->plan->kernel->run;
+  ek_site_at(pc)->has_written_first = true; /* no store follows these writes, so its value must not be judged */
   for (const ek_field *field = job->plan->fields; field < job->plan->fields + job->plan->field_count; field++) {
     if (!ek_field_is_view(field) || !(field->access & (writes ? EK_WRITE : EK_READ))) continue;
     const ek_span bytes = ek_packed_span(ek_field_in(job->args, field), field);
     for (size_t k = 0; k < bytes.size; k += sizeof(uint64_t))
       ek_check_kernel_access(&(ek_memory_access){.address = (uintptr_t)bytes.start + k,
                                                  .size = ek_min_size(bytes.size - k, sizeof(uint64_t)),
-                                                 .pc = (uintptr_t)job->plan->kernel->run,
+                                                 .pc = pc,
                                                  .kind = writes ? EK_PLAIN_WRITE : EK_PLAIN_READ});
   }
 }
