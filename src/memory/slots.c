@@ -65,8 +65,8 @@ static size_t bytes_of(const ek_block *block) { return block->contents.size * (b
 static void tell_observer(const ek_block *block, bool allocated) {
   const ek_contents *const contents = &block->contents;
   const ek_buffer *const host = contents->host_buffer;
-  ek_observing.memory(allocated, contents->place.space, block->label->text, contents->data, contents->size);
-  if (host) ek_observing.memory(allocated, host->place.space, block->label->text, host->data, contents->size);
+  ek_observing.memory(allocated, contents->place, block->label->text, contents->data, contents->size);
+  if (host) ek_observing.memory(allocated, host->place, block->label->text, host->data, contents->size);
 }
 
 ek_block *ek_slot_fill(const char *text, const ek_contents *contents) {

@@ -14,7 +14,8 @@
 #include <string.h>
 
 enum { INTERFACE_VERSION = 20210623 };
-enum { SERIAL = 0, OPENMP = 1, CUDA = 2, THREADS = 6, TYPE_SHIFT = 24, DEVICE_SHIFT = 17 }; /* make up a device's id */
+enum { SERIAL = 0, OPENMP = 1, CUDA = 2, HIP = 3, THREADS = 6, SYCL = 7 }; /* Kokkos's types of device */
+enum { TYPE_SHIFT = 24, DEVICE_SHIFT = 17 };                               /* of the parts of a device's id */
 
 typedef struct space_handle {
   char name[64];
@@ -159,18 +160,26 @@ static bool open_range(bool has_callback) {
   return true;
 }
 
-static uint32_t device_id(const ek_exec *exec) {
-  const char *const name = exec->backend->name;
-  uint32_t type = exec->backend->discrete ? CUDA : THREADS;
-  if (!strcmp(name, "serial")) type = SERIAL;
-  if (!strcmp(name, "openmp")) type = OPENMP;
-  return type << TYPE_SHIFT | (uint32_t)exec->device->ordinal << DEVICE_SHIFT | 1;
+/* Each back end goes by the nearest of Kokkos's. */
+static uint32_t type_of(const ek_backend *backend) {
+  const char *const name = backend->name;
+  if (backend->discrete) return !strcmp(name, "hip") ? HIP : !strcmp(name, "opencl") ? SYCL : CUDA;
+  return !strcmp(name, "serial") ? SERIAL : !strcmp(name, "openmp") ? OPENMP : THREADS;
 }
 
-static space_handle handle_of(ek_space space) {
-  static const space_handle handles[] = {
-      [EK_HOST] = {"Host"}, [EK_DEVICE] = {"Cuda"}, [EK_PINNED] = {"CudaHostPinned"}, [EK_SHARED] = {"CudaUVM"}};
-  return handles[space];
+static uint32_t device_id(const ek_exec *exec) {
+  return type_of(exec->backend) << TYPE_SHIFT | (uint32_t)exec->device->ordinal << DEVICE_SHIFT | 1;
+}
+
+static space_handle handle_of(ek_place place) {
+  static const char *const names[][EK_SHARED + 1] = {
+      [CUDA] = {[EK_DEVICE] = "Cuda", [EK_PINNED] = "CudaHostPinned", [EK_SHARED] = "CudaUVM"},
+      [HIP] = {[EK_DEVICE] = "HIP", [EK_PINNED] = "HIPHostPinned", [EK_SHARED] = "HIPManaged"},
+      [SYCL] = {[EK_DEVICE] = "SYCLDeviceUSM", [EK_PINNED] = "SYCLHostUSM", [EK_SHARED] = "SYCLSharedUSM"}};
+  space_handle handle = {"Host"};
+  if (place.device)
+    (void)snprintf(handle.name, sizeof handle.name, "%s", names[type_of(place.device->backend)][place.space]);
+  return handle;
 }
 
 static void end_silently(uint64_t id) { (void)id; }
@@ -198,7 +207,7 @@ static void end_copy(uint64_t id) {
 
 ek_kokkos_call ek_kokkos_begin_copy(const ek_command *copy, const ek_block_info *to, const ek_block_info *from) {
   if (!lock_tool() || !open_range(tool.begin_deep_copy != NULL)) return (ek_kokkos_call){0};
-  tool.begin_deep_copy(handle_of(to->place.space), to->label, copy->to.data, handle_of(from->place.space), from->label,
+  tool.begin_deep_copy(handle_of(to->place), to->label, copy->to.data, handle_of(from->place), from->label,
                        copy->from.data, copy->size);
   pthread_mutex_unlock(&lock);
   return (ek_kokkos_call){.end = end_copy};
@@ -246,10 +255,10 @@ static bool forget(const void *data) {
   return true;
 }
 
-void ek_kokkos_memory(bool allocated, ek_space space, const char *label, const void *data, size_t size) {
+void ek_kokkos_memory(bool allocated, ek_place place, const char *label, const void *data, size_t size) {
   if (!size || !lock_tool()) return;
   memory_fn *const report = allocated ? tool.allocate_data : tool.deallocate_data;
   const bool balanced = allocated ? remember(data) : forget(data);
-  if (report && balanced) report(handle_of(space), *label ? label : "unlabelled", data, size);
+  if (report && balanced) report(handle_of(place), *label ? label : "unlabelled", data, size);
   pthread_mutex_unlock(&lock);
 }

@@ -31,6 +31,6 @@ void ek_kokkos_end(ek_kokkos_call call);
 bool ek_kokkos_push_range(const char *name);
 void ek_kokkos_pop_range(void);
 
-void ek_kokkos_memory(bool allocated, ek_space space, const char *label, const void *data, size_t size);
+void ek_kokkos_memory(bool allocated, ek_place place, const char *label, const void *data, size_t size);
 
 #endif

@@ -10,7 +10,7 @@ typedef struct ek_observer {
   ek_status (*submit)(ek_exec *exec, const ek_command *command);
 
   /* A block has just been made, or has died. It runs with the table of blocks locked. */
-  void (*memory)(bool allocated, ek_space space, const char *label, const void *data, size_t size);
+  void (*memory)(bool allocated, ek_place place, const char *label, const void *data, size_t size);
 } ek_observer;
 
 extern ek_observer ek_observing;

@@ -194,11 +194,11 @@ class Kokkos(Case):
         lines = self.succeeds("solve", **KOKKOS).stdout.splitlines()
         self.assertRegex(lines[0], r"init 0 20\d{6}")
         self.assertEqual(lines[-1], "finalize 0")
-        on = " on " + {"serial": "0", "openmp": "1", "threads": "6"}.get(BACKEND, "2")
+        on = " on " + {"serial": "0", "openmp": "1", "threads": "6", "hip": "3", "opencl": "7"}.get(BACKEND, "2")
         step = ["region step", *["for axpy" + on, "end"] * 2, "end"]
         expected = ["region solve", *step * 3, "reduce total" + on, "end", "end", SUM, "scan offsets" + on, "end"]
         self.assertEqual(lines[lines.index("region solve") :][: len(expected)], expected)
-        space = "Cuda" if ON_DEVICE else "Host"
+        space = {"hip": "HIP", "opencl": "SYCLDeviceUSM"}.get(BACKEND, "Cuda") if ON_DEVICE else "Host"
         self.assertIn(f"copy {space} x from Host input {BYTES}", lines)
         allocated = sorted(line for line in lines if line.startswith("allocate"))
         self.assertCountEqual([line.split()[1:4] for line in allocated],
