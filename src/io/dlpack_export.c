@@ -41,8 +41,9 @@ static ek_status check(const ek_exec *exec, const ek_any_view *view, const char 
     return ek_fail(EK_ERROR_ARGUMENT,
                    "%s: view \"%s\" holds structs, which DLPack cannot describe. Wrap one member with ek_wrap_strided.",
                    call, ek_label(*view));
+  if (exec && (status = ek_check_exec_(exec, call))) return status;
   if (ek_dl_device_for(view->handle).type == EK_DL_NO_DEVICE) return refuse_device(call);
-  if (!exec || (status = ek_check_exec_(exec, call))) return status;
+  if (!exec) return EK_OK;
   if (ek_is_recording_(exec))
     return ek_fail(EK_ERROR_STATE, "%s cannot be recorded. Call it before ek_graph_begin.", call);
   const char *const elsewhere = ek_count_of(view) ? ek_out_of_reach_(exec, view->handle) : NULL;
