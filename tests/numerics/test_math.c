@@ -2,6 +2,8 @@
 #include "math_cases.h"
 #include "shared.h"
 
+#include <float.h>
+
 EK_KERNELS_INCLUDE("math_list.h")
 
 EK_KERNELS_BEGIN
@@ -35,6 +37,16 @@ EK_FOR(mix_types, (i), ek_out(double, 1, out), ek_value(float, x), ek_value(int,
   ek_at(out, 4) = ek_fma(x, x, 0x1p-40);
   ek_at(out, 5) = ek_exp2(ek_log2(ek_pow(++calls + 1, ek_cbrt(27))));
   ek_at(out, 6) = calls;
+}
+
+/* A compiler may make one test of a number's class from each pair of comparisons. */
+#define CLASSES(x, size, least)                                                                             \
+  (((x) > 0 && (x) < INFINITY) | ((x) < 0 && (x) > -INFINITY) << 1 | ((x) != 0 && size(x) < (least)) << 2 | \
+   ((x) != (x) || (x) == 0) << 3 | ((x) >= (least) && (x) < INFINITY) << 4)
+EK_FOR(classify, (i), ek_out(double, 2, out), ek_in(double, 2, in)) {
+  const double wide = ek_at(in, i, 0);
+  const float narrow = (float)ek_at(in, i, 1);
+  ek_at(out, i, 0) = CLASSES(wide, fabs, DBL_MIN), ek_at(out, i, 1) = CLASSES(narrow, fabsf, FLT_MIN);
 }
 
 EK_KERNELS_END
@@ -71,6 +83,31 @@ static void only_floats_give_a_float(EK_UNUSED_ void **state) {
   assert_ok(ek_release(out));
 }
 
+static void comparisons_tell_every_class(EK_UNUSED_ void **state) {
+  static const struct {
+    double wide, narrow;
+    int classes;
+  } cases[] = {{0, 0, 8},
+               {-0.0, -0.0, 8},
+               {NAN, NAN, 8},
+               {INFINITY, INFINITY, 0},
+               {-INFINITY, -INFINITY, 0},
+               {DBL_MIN, FLT_MIN, 17},
+               {-DBL_MAX, -FLT_MAX, 2},
+               {0x1p-1074, 0x1p-149, 5},
+               {-0x1p-1074, -0x1p-149, 6},
+               {-0x1p-1023, -0x1p-127, 6}};
+  enum { CASES = sizeof cases / sizeof *cases };
+  ek_view(double, 2) in, out;
+  alloc_shared(in, CASES, 2);
+  alloc_shared(out, CASES, 2);
+  for (int k = 0; k < CASES; k++) ek_at(in, k, 0) = cases[k].wide, ek_at(in, k, 1) = cases[k].narrow;
+  run_over(CASES, classify, out, in);
+  for (int k = 0; k < CASES; k++)
+    for (int single = 0; single < 2; single++) assert_identical(ek_at(out, k, single), cases[k].classes);
+  assert_ok(ek_release(in, out));
+}
+
 static void exact_results_are_exact(EK_UNUSED_ void **state) {
   for (int n = -1074; n < 1024; n++) {
     assert_identical(ek_exp2(n), ldexp(1, n));
@@ -89,7 +126,7 @@ static void exact_results_are_exact(EK_UNUSED_ void **state) {
   }
 }
 
-static const struct CMUnitTest tests[] = {cmocka_unit_test(kernels_give_the_bits_of_the_host),
-                                          cmocka_unit_test(only_floats_give_a_float),
-                                          cmocka_unit_test(exact_results_are_exact)};
+static const struct CMUnitTest tests[] = {
+    cmocka_unit_test(kernels_give_the_bits_of_the_host), cmocka_unit_test(only_floats_give_a_float),
+    cmocka_unit_test(comparisons_tell_every_class), cmocka_unit_test(exact_results_are_exact)};
 EK_TEST_MAIN(tests)

@@ -27,7 +27,7 @@
 #define CLANG_OPTIONS                                                                                                 \
   "-x", "hip", "--offload=spirv64", "--cuda-device-only", "-nogpuinc", "-nogpulib", "-nostdinc", "-std=c++20", "-O2", \
       "-fno-vectorize", "-fno-slp-vectorize", "-fno-unroll-loops", "-fno-strict-aliasing", "-Wno-c++11-narrowing",    \
-      "-w", "-emit-llvm", "-c"
+      "-w", "-emit-llvm"
 #define TRANSLATOR_OPTIONS                              \
   "--spirv-max-version=1.3", "--spirv-fp-contract=off", \
       "--spirv-ext=-all,+SPV_EXT_shader_atomic_float_add,+SPV_INTEL_arbitrary_precision_integers"
@@ -130,16 +130,55 @@ static ek_status run(const char *const *arguments, const char *log) {
   return EK_OK;
 }
 
-static ek_status compile_in(const char *folder, const toolchain *tools, ek_image *image, ek_text *log, bool contract,
-                            unsigned lanes) {
-  const path source = inside(folder, "einkorn-kernel"), bitcode = inside(folder, "kernel.bc"),
-             module = inside(folder, "kernel.spv"), said = inside(folder, "log");
+/* The translator has a fault in this intrinsic, which Clang makes of tests such as `x > 0 && x < INFINITY`: it takes
+ * subnormal numbers for others. So its calls go to device/classify.cuh, under a name of the same length. */
+#define CLASS_TEST "llvm.is.fpclass."
+#define OWN_CLASS_TEST "ek_has_class_as_"
+
+static bool has_class_test(const char *bitcode) {
+  ek_text bytes = {0};
+  read_file(&bytes, bitcode);
+  const bool found = bytes.failed || memmem(ek_text_string(&bytes), bytes.length, CLASS_TEST, strlen(CLASS_TEST));
+  ek_text_free(&bytes);
+  return found;
+}
+
+/* Copies the assembly to "mended.ll". A semicolon makes a comment of the intrinsic's declaration. */
+static ek_status redirect_class_tests(const char *folder, const char *assembly) {
+  static const char declaration[] = "declare i1 ";
+  ek_text code = {0};
+  read_file(&code, assembly);
+  for (char *at = code.data; at && (at = strstr(at, "@" CLASS_TEST));) {
+    char *const line = at - ek_min_size(sizeof declaration - 1, (size_t)(at - code.data));
+    if (!strncmp(line, declaration, sizeof declaration - 1)) *line = ';';
+    memcpy(++at, OWN_CLASS_TEST, sizeof OWN_CLASS_TEST - 1);
+  }
+  const bool written = !code.failed && !write_file(folder, "mended.ll", ek_text_string(&code), code.length);
+  ek_text_free(&code);
+  return written ? EK_OK : ek_error_set(EK_ERROR_MEMORY, "there is no room to compile a kernel in \"%s\".", folder);
+}
+
+static ek_status make_bitcode(const char *folder, const char *clang, const char *bitcode, const char *log,
+                              bool contract, unsigned lanes) {
+  const path source = inside(folder, "einkorn-kernel"), assembly = inside(folder, "kernel.ll"),
+             mended = inside(folder, "mended.ll");
   char wave[32];
   (void)snprintf(wave, sizeof wave, "-DEK_WAVE_=%u", lanes);
-  ek_status status =
-      run((const char *[]){tools->clang.path, CLANG_OPTIONS, wave, contract ? "-ffp-contract=on" : "-ffp-contract=off",
-                           "-I", folder, source.text, "-o", bitcode.text, NULL},
-          said.text);
+#define COMPILE \
+  clang, CLANG_OPTIONS, wave, contract ? "-ffp-contract=on" : "-ffp-contract=off", "-I", folder, source.text
+  ek_status status = run((const char *[]){COMPILE, "-c", "-o", bitcode, NULL}, log);
+  if (status || !has_class_test(bitcode)) return status;
+  (void)remove(bitcode);
+  status = run((const char *[]){COMPILE, "-include", "device/classify.cuh", "-S", "-o", assembly.text, NULL}, log);
+  if (!status) status = redirect_class_tests(folder, assembly.text);
+  if (status) return status;
+  return run((const char *[]){clang, "--target=spirv64", "-emit-llvm", "-c", mended.text, "-o", bitcode, NULL}, log);
+}
+
+static ek_status compile_in(const char *folder, const toolchain *tools, ek_image *image, ek_text *log, bool contract,
+                            unsigned lanes) {
+  const path bitcode = inside(folder, "kernel.bc"), module = inside(folder, "kernel.spv"), said = inside(folder, "log");
+  ek_status status = make_bitcode(folder, tools->clang.path, bitcode.text, said.text, contract, lanes);
   if (!status && access(bitcode.text, F_OK) == 0)
     status = run((const char *[]){tools->translator.path, TRANSLATOR_OPTIONS, bitcode.text, "-o", module.text, NULL},
                  said.text);
