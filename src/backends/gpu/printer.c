@@ -88,11 +88,16 @@ static void free_log(ek_printer *printer) {
   free(printer->reader.record);
 }
 
+static bool can_wait(const ek_device *device) { return !((const ek_gpu *)device->state)->target.misses_host_writes; }
+
+/* A kernel that could not tell when there is room again overwrites the log, which is then read only after a wait. */
 static ek_status open_log(ek_printer *printer) {
+  const bool waits = can_wait(printer->device);
   ek_print_log_ *const log = ek_gpu_allocate(printer->device, EK_PINNED, sizeof *log);
   if (log) memset(log, 0, sizeof *log);
+  if (log && !waits) log->consumed = INT64_MAX;
   printer->reader = (ek_log_reader){.log = log, .record = malloc(sizeof log->words)};
-  if (!log || !printer->reader.record || !start_reading(printer)) {
+  if (!log || !printer->reader.record || (waits && !start_reading(printer))) {
     free_log(printer);
     printer->reader = (ek_log_reader){0};
     return ek_error_set(EK_ERROR_MEMORY,
@@ -138,7 +143,11 @@ void ek_printer_flush_open(ek_printer *printer, ek_driver_result waited) {
   const bool too_long = __atomic_exchange_n(&reader->log->too_long, 0, __ATOMIC_RELAXED);
   pthread_mutex_unlock(&printer->lock);
   const char *const name = printer->device->name;
-  if (overwritten) ek_warn("output from %s was lost, because it came while the program was exiting.", name);
+  if (overwritten && can_wait(printer->device))
+    ek_warn("output from %s was lost, because it came while the program was exiting.", name);
+  else if (overwritten)
+    ek_warn("output from %s was lost, because it took over %zu bytes between two waits. Call ek_fence more often.",
+            name, sizeof reader->log->words);
   if (cut_off) ek_warn("output from %s was lost, because a fault stopped some threads inside printf.", name);
   if (too_long)
     ek_warn("output from %s was lost, because the strings of one printf took over %zu bytes. Print them in parts.",

@@ -68,6 +68,8 @@ struct ek_target {
   int multiprocessors, multiprocessor_threads; /* both 0 where there is no GPU */
   double peak_bandwidth;                       /* in bytes a second; likewise */
 
+  bool misses_host_writes; /* a running kernel may never see what the host writes to pinned memory */
+
   const char *shipped_arch;     /* which of the kernel file's images it runs, or NULL for none */
   bool no_compiler;             /* so it runs no others */
   struct ek_archive *collected; /* if not NULL, each image that is made for it is added there */

@@ -35,9 +35,10 @@ static bool has_whole_warps(const ek_opencl_device *device) {
 static const char *find_lack(const ek_opencl_device *device) {
 #define NEEDED(extension) \
   { #extension, "it lacks " #extension }
-  static const char *const extensions[][2] = {NEEDED(cl_intel_unified_shared_memory), NEEDED(cl_khr_fp64),
-                                              NEEDED(cl_khr_int64_extended_atomics), NEEDED(cl_khr_subgroup_ballot),
-                                              NEEDED(cl_khr_subgroup_shuffle)};
+  static const char *const extensions[][2] = {
+      NEEDED(cl_intel_unified_shared_memory), NEEDED(cl_khr_fp64),
+      NEEDED(cl_khr_int64_extended_atomics),  NEEDED(cl_khr_subgroup_ballot),
+      NEEDED(cl_khr_subgroup_shuffle),        NEEDED(cl_khr_subgroup_non_uniform_vote)};
   char vendor[256] = "";
   ek_cl.clGetPlatformInfo(device->platform, EK_CL_PLATFORM_VENDOR, sizeof vendor - 1, vendor, NULL);
   if (!strstr(vendor, "Intel")) return "its OpenCL driver is not Intel's";
@@ -168,6 +169,8 @@ ek_status ek_opencl_open(ek_driver_context **context, ek_target *target, const e
     target->max_block_threads_z = target->max_block_threads /= 2;
   target->max_argument_bytes = ek_opencl_argument_bytes(ek_opencl_number(found, EK_CL_DEVICE_MAX_PARAMETER_SIZE));
   target->max_shared_bytes = ek_opencl_number(found, EK_CL_DEVICE_LOCAL_MEM_SIZE);
+  target->misses_host_writes = !(ek_opencl_number(found, EK_CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL) &
+                                 EK_CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL);
   count_multiprocessors(target, found);
   *context = (ek_driver_context *)found;
   ek_digest identity = 0;

@@ -18,10 +18,18 @@ static _Thread_local char build_log[400];
 
 const char *ek_opencl_build_log(void) { return build_log; }
 
-static void write_options(char *options, size_t size, const ek_opencl_device *device) {
+/* Intel's runtime for CPUs takes seconds to turn a kernel into vector code. Unoptimised, it takes a twentieth of that,
+ * and runs a wave's lanes in turn from one shuffle to the next. That fails where part of a wave votes alone, and has
+ * miscompiled loops around a wave's barriers. So only the tests ask for it, and kernels of those kinds never get it. */
+static bool can_hurry(const ek_opencl_device *device, const ek_image *image) {
+  const char *const asked = secure_getenv("EK_TEST_HURRY");
+  return asked && *asked && !device->is_gpu && !ek_spirv_votes(image);
+}
+
+static void write_options(char *options, size_t size, const ek_opencl_device *device, bool hurry) {
   const bool rounds = ek_opencl_number(device, EK_CL_DEVICE_SINGLE_FP_CONFIG) & EK_CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
-  (void)snprintf(options, size, "-cl-std=CL3.0%s%s", rounds ? " -cl-fp32-correctly-rounded-divide-sqrt" : "",
-                 device->is_gpu ? " -cl-intel-greater-than-4GB-buffer-required" : "");
+  (void)snprintf(options, size, "-cl-std=CL3.0%s%s%s", rounds ? " -cl-fp32-correctly-rounded-divide-sqrt" : "",
+                 device->is_gpu ? " -cl-intel-greater-than-4GB-buffer-required" : "", hurry ? " -cl-opt-disable" : "");
 }
 
 static ek_digest binary_key(const ek_opencl_device *device, const ek_image *image, const char *options) {
@@ -72,11 +80,15 @@ static void keep_build_log(ek_cl_program program, const ek_opencl_device *device
 
 static int build(module *loaded, const ek_opencl_device *device, const ek_image *image) {
   char options[128];
-  write_options(options, sizeof options, device);
+  const bool hurry = can_hurry(device, image);
+  write_options(options, sizeof options, device, hurry);
   const ek_digest key = binary_key(device, image, options);
   if ((loaded->program = recall_binary(device, key, options))) return 0;
   int code = 0;
-  loaded->program = ek_cl.clCreateProgramWithIL(device->context, image->data, image->size, &code);
+  ek_image given = *image;
+  if (hurry && !ek_spirv_unoptimised(&given, image)) return EK_CL_OUT_OF_HOST_MEMORY;
+  loaded->program = ek_cl.clCreateProgramWithIL(device->context, given.data, given.size, &code);
+  if (hurry) free(given.data);
   if (code) return code;
   code = ek_cl.clBuildProgram(loaded->program, 1, &device->id, options, NULL, NULL);
   if (code)

@@ -40,6 +40,8 @@ typedef struct _cl_kernel *ek_cl_kernel;
   X(CL_DEVICE_EXTENSIONS, 0x1030)                             \
   X(CL_DEVICE_IL_VERSION, 0x105B)                             \
   X(CL_DEVICE_SUB_GROUP_SIZES_INTEL, 0x4108)                  \
+  X(CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL, 0x4190)            \
+  X(CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL, 4)      \
   X(CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL, 0x4254)            \
   X(CL_DEVICE_NUM_THREADS_PER_EU_INTEL, 0x4255)               \
   X(CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT, 1 << 7)              \

@@ -7,6 +7,7 @@
 
 enum { MAGIC = 0x07230203, HEADER_WORDS = 5, ID_BOUND = 3, MOST_IDS = 1 << 22 };
 enum {
+  OP_EXTENSION = 10,
   OP_ENTRY_POINT = 15,
   OP_EXECUTION_MODE = 16,
   OP_CAPABILITY = 17,
@@ -23,8 +24,10 @@ enum {
   OP_FUNCTION_CALL = 57,
   OP_DECORATE = 71,
   OP_LOOP_MERGE = 246,
+  OP_GROUP_NON_UNIFORM_ANY = 335,
 };
 enum { SUBGROUP_DISPATCH = 58, SUBGROUP_SIZE = 35 }; /* a capability, and an execution mode */
+enum { OPT_NONE = 6094, UNOPTIMISED = 0x10002 };     /* a capability, and a function's control that needs it */
 enum { PACKED = 10, LINKAGE = 41, IMPORTED = 1 };    /* two decorations, and a kind of linkage */
 enum { WORKGROUP_STORAGE = 4, FUNCTION_STORAGE = 7 };
 
@@ -79,6 +82,24 @@ bool ek_spirv_finish(ek_image *image, unsigned lanes) {
   free(image->data);
   image->data = words;
   image->size = 4 * (size_t)(to - words);
+  return true;
+}
+
+/* Extensions follow the capabilities. */
+bool ek_spirv_unoptimised(ek_image *copy, const ek_image *image) {
+  uint32_t preface[] = {2 << 16 | OP_CAPABILITY, OPT_NONE, 6 << 16 | OP_EXTENSION, 0, 0, 0, 0, 0};
+  memcpy(preface + 3, "SPV_INTEL_optnone", sizeof "SPV_INTEL_optnone");
+  uint32_t *const words = is_sound(image) ? malloc(image->size + sizeof preface) : NULL;
+  if (!words) return false;
+  uint32_t *to = (uint32_t *)memcpy(words, image->data, 4 * (size_t)HEADER_WORDS) + HEADER_WORDS;
+  bool prefaced = false;
+  EACH_INSTRUCTION(at, image) {
+    if (opcode(at) != OP_CAPABILITY && !prefaced) to = append(append(to, preface), preface + 2), prefaced = true;
+    uint32_t *const copied = to;
+    to = append(to, at);
+    if (opcode(at) == OP_FUNCTION && length(at) > 3) copied[3] = UNOPTIMISED;
+  }
+  *copy = (ek_image){.data = words, .size = 4 * (size_t)(to - words)};
   return true;
 }
 
@@ -172,4 +193,11 @@ const char *ek_spirv_missing_function(const ek_image *image) {
         is_called(image, at[1]))
       return string_in(at, 3);
   return NULL;
+}
+
+bool ek_spirv_votes(const ek_image *image) {
+  if (!is_sound(image)) return false;
+  EACH_INSTRUCTION(at, image)
+    if (opcode(at) == OP_GROUP_NON_UNIFORM_ANY) return true;
+  return false;
 }

@@ -1,4 +1,4 @@
-/* <math.h> and CUDA's functions on bits, for Clang. EK_LIBM_ is a function of the vendor's maths library. */
+/* <math.h> and CUDA's functions on bits, for Clang. EK_NATIVE_ is a function of the vendor's maths library. */
 #ifndef EK_DEVICE_ARITHMETIC_CUH
 #define EK_DEVICE_ARITHMETIC_CUH
 
@@ -43,12 +43,12 @@ EK_INLINE_ long labs(long x) { return abs(x); }
 EK_INLINE_ long long llabs(long long x) { return abs(x); }
 
 /* The functions are defined once for each type, as overloads, and then the float's is given its name in C. */
-#define EK_FROM_LIBM_1_(T, bits, name)        \
-  EK_LIBM_LINKAGE_ T EK_LIBM_(name, bits)(T); \
-  EK_INLINE_ T name(T x) { return EK_LIBM_(name, bits)(x); }
-#define EK_FROM_LIBM_2_(T, bits, name, U)        \
-  EK_LIBM_LINKAGE_ T EK_LIBM_(name, bits)(T, U); \
-  EK_INLINE_ T name(T x, U y) { return EK_LIBM_(name, bits)(x, y); }
+#define EK_FROM_LIBM_1_(T, bits, name)          \
+  EK_LIBM_LINKAGE_ T EK_NATIVE_(name, bits)(T); \
+  EK_INLINE_ T name(T x) { return EK_NATIVE_(name, bits)(x); }
+#define EK_FROM_LIBM_2_(T, bits, name, U)          \
+  EK_LIBM_LINKAGE_ T EK_NATIVE_(name, bits)(T, U); \
+  EK_INLINE_ T name(T x, U y) { return EK_NATIVE_(name, bits)(x, y); }
 
 // clang-format off
 #define EK_LIBM_UNARY_(X, ...)                                                                                         \

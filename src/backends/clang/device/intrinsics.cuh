@@ -10,9 +10,6 @@
 /* This thread's number within its warp. */
 EK_INLINE_ unsigned ek_lane_() { return ek_wave_lane_() % 32; }
 
-/* Whether this holds for any lane of the wave that is running this code. */
-EK_INLINE_ bool ek_any_(bool holds) { return ek_wave_ballot_(holds) != 0; }
-
 EK_INLINE_ uint32_t ek_byte_of_(uint32_t word, int k) { return word >> 8 * k & 0xFF; }
 EK_INLINE_ uint32_t ek_and3_(uint32_t a, uint32_t b, uint32_t c) { return a & b & c; }
 template <class T> EK_INLINE_ T ek_read_element_(const T *array, uint32_t k, bool) { return array[k]; }
@@ -122,17 +119,25 @@ template <class T> EK_INLINE_ T ek_load_relaxed_(const volatile T *p) {
 template <class T> EK_INLINE_ void ek_store_relaxed_(volatile T *p, T value) {
   ek_store_whole_<__ATOMIC_RELAXED, EK_WHOLE_GPU_>(p, value);
 }
-template <class T> EK_INLINE_ T ek_load_from_host_(const volatile T *p) {
-  return ek_load_whole_<__ATOMIC_ACQUIRE, EK_WHOLE_SYSTEM_>(p);
-}
-template <class T> EK_INLINE_ void ek_store_for_host_(volatile T *p, T value) {
-  ek_store_whole_<__ATOMIC_RELAXED, EK_WHOLE_SYSTEM_>(p, value);
-}
 template <class Bits> EK_INLINE_ Bits ek_load_acquire_(const volatile void *p) {
   return ek_load_whole_<__ATOMIC_ACQUIRE, EK_WHOLE_GPU_>((const volatile Bits *)p);
 }
 template <class Bits> EK_INLINE_ void ek_store_release_(volatile void *p, Bits value) {
   ek_store_whole_<__ATOMIC_RELEASE, EK_WHOLE_GPU_>((volatile Bits *)p, value);
 }
+
+/* Words of 4 or 8 bytes in pinned memory. ek_claim_on_host_ is true for the caller that changes a 0 to 1. */
+#if EK_HAS_HOST_ATOMICS_
+template <class T> EK_INLINE_ T ek_load_from_host_(const volatile T *p) {
+  return ek_load_whole_<__ATOMIC_ACQUIRE, EK_WHOLE_SYSTEM_>(p);
+}
+template <class T> EK_INLINE_ void ek_store_for_host_(volatile T *p, T value) {
+  ek_store_whole_<__ATOMIC_RELAXED, EK_WHOLE_SYSTEM_>(p, value);
+}
+EK_INLINE_ bool ek_claim_on_host_(int *p) { return !atomicCAS(p, 0, 1); }
+EK_INLINE_ uint64_t ek_add_on_host_(uint64_t *p, uint64_t value) { return atomicAdd(p, value); }
+#else
+#include <device/pinned.cuh>
+#endif
 
 #endif

@@ -8,6 +8,9 @@ struct ek_prologue_ {
 #endif
 
   __attribute__((always_inline)) explicit ek_prologue_(const ek_launch_ &launch) {
+#if EK_VECTOR_SIZE_ > 1 || (defined EK_DEVICE_SCAN_CUH && EK_WAVE_ > 32)
+    (void)ek_any_(true); /* which marks it as a kernel that needs true lockstep: see opencl/kernels.c */
+#endif
 #if EK_STOPS_BY_WAVE_
     if (!ek_thread_()) ek_fault_box_ = launch.fault;
     __syncthreads();

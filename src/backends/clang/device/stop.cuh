@@ -16,7 +16,7 @@ __shared__ ek_fault_ *ek_fault_box_; /* set by the entry point */
 /* The first thread to get here calls describe(box). No wave ends before the host can see that. */
 template <class Describe> EK_INLINE_ void ek_stop_(Describe describe) {
   ek_fault_ &box = *ek_fault_box_;
-  if (!ek_load_from_host_(&box.claimed) && !atomicExch(&box.claimed, 1)) {
+  if (!ek_load_from_host_(&box.claimed) && ek_claim_on_host_(&box.claimed)) {
     ek_copy_end_(box.kernel, EK_KERNEL_NAME_);
     describe(box);
     __threadfence_system();
@@ -34,6 +34,14 @@ EK_INLINE_ bool ek_gives_up_(unsigned tries) {
   ek_end_wave_();
   return true;
 }
+
+/* A wave may end while it holds a lock of a map, as when a key's comparison fails an assertion. Whoever waits for that
+ * lock pauses between tries, and so ends too. */
+EK_INLINE_ void ek_pause_or_end_(unsigned nanoseconds) {
+  __nanosleep(nanoseconds);
+  if (nanoseconds) (void)ek_gives_up_(0);
+}
+#define __nanosleep ek_pause_or_end_
 
 static __noinline__ void ek_assertion_failed_(const char *text, const char *file, int line, const char *) {
   ek_stop_([&](ek_fault_ &box) {

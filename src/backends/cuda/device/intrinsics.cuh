@@ -58,6 +58,12 @@ template <class T> EK_INLINE_ void ek_store_relaxed_(volatile T *p, T value) { *
 template <class T> EK_INLINE_ T ek_load_from_host_(const volatile T *p) { return *p; }
 template <class T> EK_INLINE_ void ek_store_for_host_(volatile T *p, T value) { *p = value; }
 
+/* Updates of pinned memory. The first is true for the caller that changes a 0 to 1. */
+EK_INLINE_ bool ek_claim_on_host_(int *p) { return !atomicCAS(p, 0, 1); }
+EK_INLINE_ uint64_t ek_add_on_host_(uint64_t *p, uint64_t value) {
+  return atomicAdd((unsigned long long *)p, (unsigned long long)value);
+}
+
 /* An acquiring load and a releasing store of an unsigned integer of 1, 2, 4 or 8 bytes, for the whole GPU. */
 template <class Bits> EK_INLINE_ Bits ek_load_acquire_(const volatile void *p) {
   auto bits = Bits() + 0u;

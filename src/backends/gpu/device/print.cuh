@@ -63,7 +63,7 @@ static __noinline__ void ek_print_write_(const char *format, int count, const ui
   if (words > EK_PRINT_WORDS_) {
     ek_store_for_host_(&log.too_long, (uint64_t)1);
   } else {
-    const uint64_t first = atomicAdd((unsigned long long *)&log.reserved, (unsigned long long)words);
+    const uint64_t first = ek_add_on_host_(&log.reserved, words);
     /* A lane that has room writes at once, since the others of its wave may be waiting for the host to read that. */
     for (bool written = false; ek_any_(!written);) {
       if (written) continue;

@@ -24,7 +24,7 @@ static __noinline__ void ek_report_write_(const char *file, int line, const char
                                           const ek_report_value_ *values) {
   ek_report_box_ &box = *ek_report_to_;
   /* The plain read comes first, because an atomic that crosses the bus is slow and every item may be here. */
-  if (ek_load_from_host_(&box.claimed) || atomicCAS(&box.claimed, 0, 1)) return;
+  if (ek_load_from_host_(&box.claimed) || !ek_claim_on_host_(&box.claimed)) return;
   box.line = line, box.count = count;
   ek_copy_end_(box.kernel, EK_KERNEL_NAME_);
   ek_copy_end_(box.file, file);

@@ -11,8 +11,10 @@ constexpr int ek_waves_per_simd_(int threads, int blocks = 1) {
   __attribute__((amdgpu_flat_work_group_size(1, EK_FIRST_(__VA_ARGS__)), \
                  amdgpu_waves_per_eu(ek_waves_per_simd_(__VA_ARGS__))))
 
+#define EK_HAS_HOST_ATOMICS_ 1
+
 #define EK_LIBM_LINKAGE_ extern "C" __device__ __attribute__((const))
-#define EK_LIBM_(name, bits) __ocml_##name##_f##bits
+#define EK_NATIVE_(name, bits) __ocml_##name##_f##bits
 
 EK_LIBM_LINKAGE_ size_t __ockl_get_local_id(unsigned), __ockl_get_group_id(unsigned), __ockl_get_local_size(unsigned),
     __ockl_get_num_groups(unsigned);
@@ -24,6 +26,7 @@ EK_INLINE_ dim3 ek_grid_shape_() { return ek_along_axes_<__ockl_get_num_groups>(
 
 EK_INLINE_ unsigned ek_wave_lane_() { return __builtin_amdgcn_mbcnt_hi(~0U, __builtin_amdgcn_mbcnt_lo(~0U, 0)); }
 EK_INLINE_ uint64_t ek_wave_ballot_(bool vote) { return __builtin_amdgcn_ballot_w64(vote); }
+EK_INLINE_ bool ek_any_(bool holds) { return ek_wave_ballot_(holds) != 0; }
 EK_INLINE_ unsigned ek_wave_shuffle_(unsigned word, unsigned lane) {
   return __builtin_amdgcn_ds_bpermute(4 * lane, word);
 }

@@ -7,7 +7,7 @@
 #define EK_SCRATCH_PARAMETER_ __attribute__((address_space(3))) char *
 
 #define EK_LIBM_LINKAGE_ __device__ __attribute__((const))
-#define EK_LIBM_(name, bits) __spirv_ocl_##name
+#define EK_NATIVE_(name, bits) __spirv_ocl_##name
 #define EK_TOGETHER_ __device__ __attribute__((convergent))
 
 typedef unsigned ek_votes_ __attribute__((ext_vector_type(4)));
@@ -16,10 +16,10 @@ enum { EK_ACQUIRE_RELEASE_ = 0x8, EK_SEQUENTIAL_ = 0x10, EK_LOCAL_AND_GLOBAL_ = 
 
 EK_LIBM_LINKAGE_ size_t __spirv_BuiltInLocalInvocationId(int), __spirv_BuiltInWorkgroupId(int),
     __spirv_BuiltInWorkgroupSize(int), __spirv_BuiltInNumWorkgroups(int), __spirv_BuiltInGlobalOffset(int);
-EK_LIBM_LINKAGE_ unsigned __spirv_BuiltInSubgroupLocalInvocationId();
 EK_LIBM_LINKAGE_ uint64_t __spirv_ocl_u_mul_hi(uint64_t, uint64_t);
 EK_TOGETHER_ unsigned __spirv_GroupNonUniformShuffle(int, unsigned, unsigned);
 EK_TOGETHER_ ek_votes_ __spirv_GroupNonUniformBallot(int, bool);
+EK_TOGETHER_ bool __spirv_GroupNonUniformAny(int, bool);
 EK_TOGETHER_ void __spirv_ControlBarrier(int, int, int), __spirv_MemoryBarrier(int, int);
 
 /* OpenCL does not say how a work-group of several dimensions is cut into sub-groups. So each has one dimension, and the
@@ -45,7 +45,9 @@ EK_INLINE_ dim3 ek_thread_index_() {
 EK_INLINE_ dim3 ek_block_index_() { return ek_along_axes_<__spirv_BuiltInWorkgroupId>(); }
 EK_INLINE_ dim3 ek_grid_shape_() { return ek_along_axes_<__spirv_BuiltInNumWorkgroups>(); }
 
-EK_INLINE_ unsigned ek_wave_lane_() { return __spirv_BuiltInSubgroupLocalInvocationId(); }
+/* Intel's runtime for CPUs can take SubgroupLocalInvocationId to be the same in all lanes, when it does not optimise.
+ */
+EK_INLINE_ unsigned ek_wave_lane_() { return (unsigned)__spirv_BuiltInLocalInvocationId(0) % EK_WAVE_; }
 EK_INLINE_ unsigned ek_wave_shuffle_(unsigned word, unsigned lane) {
   return __spirv_GroupNonUniformShuffle(EK_SUB_GROUP_, word, lane);
 }
@@ -53,6 +55,9 @@ EK_INLINE_ uint64_t ek_wave_ballot_(bool vote) {
   const ek_votes_ votes = __spirv_GroupNonUniformBallot(EK_SUB_GROUP_, vote);
   return EK_WAVE_ > 32 ? (uint64_t)votes.y << 32 | votes.x : votes.x;
 }
+
+/* Whether this holds for any lane of the wave that is running this code. kernels.c looks for the instruction. */
+EK_INLINE_ bool ek_any_(bool holds) { return __spirv_GroupNonUniformAny(EK_SUB_GROUP_, holds); }
 
 /* No thread can end before its kernel does, and none can sleep. */
 EK_INLINE_ void ek_end_wave_() {}
