@@ -37,7 +37,7 @@ class Diffuse(ProgramTest):
     def test_the_profile_says_what_was_fused_and_why_not(self):
         report = self.run_program("--size 100 --steps 1 --dt 0.2 --einkorn-fuse=all --einkorn-profile").stderr
         self.assertRegex(report, r"flush: .*vectors\.c:\d+: sum_products has a result in a host variable")
-        if os.environ.get("EINKORN_BACKEND") in ("sim", "cuda"):
+        if os.environ.get("EINKORN_BACKEND") in ("sim", "cuda", "hip", "opencl"):
             self.assertIn("merged: west_halo + east_halo + south_halo + north_halo\n", report)
             self.assertIn("merged: add_multiple + sum_products (3 launches)\n", report)
             self.assertRegex(report, r'apart: north_halo \| apply_stencil: .*solver\.c:\d+: apply_stencil reads x \("p"\)')

@@ -45,7 +45,7 @@ static int compiles_after(ek_index rows, ek_index columns, ek_layout layout, int
 
 static void only_strides_overlap_and_constants_recompile(void **state) {
   (void)state;
-  if (!ek_config.verify && !ek_test_backend_is("cuda")) exit(EK_TEST_SKIP);
+  if (!ek_config.verify && !ek_test_on_gpu()) exit(EK_TEST_SKIP);
   assert_int_equal(compiles_after(10, 3, EK_RIGHT, 2, false), 1);
   assert_int_equal(compiles_after(1, 1, EK_RIGHT, 2, false), 1);
   assert_int_equal(compiles_after(2000003, 2, EK_RIGHT, 2, false), 1);

@@ -140,7 +140,7 @@ static double (*through_a_contest(const char *kernel, void (*launch)(int m), int
     assert_true(launches < MOST_LAUNCHES);
     result_of(tuned, launch, m);
     assert_memory_equal(tuned, untuned, sizeof tuned);
-    left -= !ek_test_backend_is("cuda") || contests(kernel) > before;
+    left -= !ek_test_on_gpu() || contests(kernel) > before;
   }
   return untuned;
 }
@@ -368,7 +368,7 @@ EK_TEST_CHILD(runs_until_tuned) {
 static void a_hot_kernel_tunes_itself_once(void **state) {
   (void)state;
   allocate(EK_RIGHT);
-  if (!ek_test_backend_is("cuda")) skip();
+  if (!ek_test_backend_is("cuda")) skip(); /* a CPU may stand in for the others, and takes minutes */
   char cache[1024], dump[1024];
   snprintf(cache, sizeof cache, "EINKORN_CACHE_DIR=%s", ek_test_path("own-cache"));
   snprintf(dump, sizeof dump, "EINKORN_DUMP_DIR=%s", ek_test_path("first"));
@@ -402,7 +402,7 @@ static const struct CMUnitTest tests[] = {
 /* A cached choice would spare the contests. */
 int main(int argc, char **argv) {
   ek_test_begin(argc, argv);
-  if (ek_test_backend_is("cuda")) setenv("EINKORN_CACHE_DIR", ek_test_path("cache"), 1);
+  if (ek_test_on_gpu()) setenv("EINKORN_CACHE_DIR", ek_test_path("cache"), 1);
   setenv("EINKORN_DUMP_DIR", ek_test_path("dump"), 1);
   ek_test_require(ek_init(NULL, NULL));
   const int failures = cmocka_run_group_tests(tests, NULL, NULL);

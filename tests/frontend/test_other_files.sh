@@ -65,7 +65,7 @@ chooses() {
   printed=$(EINKORN_DUMP_DIR=dump ./program)
   [[ $printed == "$total $total" ]] || fail "With ${*:2} the kernel and the host gave $printed, not $total."
   if [[ -n ${EINKORN_VERIFY:-} || ${EINKORN_BACKEND:-} =~ ^(cuda|hip|opencl)$ ]]; then
-    [[ $(cat dump/add-*.cu | grep -o 'return 7[1-4]00' | sort -u) == "return $1" ]] ||
+    [[ $(grep -Iho 'return 7[1-4]00' dump/add-* | sort -u) == "return $1" ]] ||
       fail "With ${*:2} the device took another helper."
   fi
 }

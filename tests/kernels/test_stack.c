@@ -59,7 +59,7 @@ enum { ITEMS = 1000 };
 
 static void modest_recursion_works(void **state) {
   (void)state;
-  if (ek_test_backend_is("opencl")) skip(); /* which refuses it */
+  if (ek_test_on_spirv()) skip();
   long misplaced = -1;
   assert_ok(sorts(ek_range(ek_default_exec(), 0, ITEMS), &misplaced));
   assert_int_equal(misplaced, 0);
@@ -67,7 +67,7 @@ static void modest_recursion_works(void **state) {
 
 static void arrays_keep_their_values(void **state) {
   (void)state;
-  if (ek_test_backend_is("opencl")) skip();
+  if (ek_test_on_spirv()) skip();
   long got_nested = 0, got_repeated = 0, want_nested = 0, want_repeated = 0;
   for (int i = 0; i < ITEMS; i++) want_nested += nested(20, 1 + i % 13, i), want_repeated += repeated(500 + i % 7, i);
   assert_ok(nests(ek_range(ek_default_exec(), 0, ITEMS), &got_nested, 20));
@@ -100,6 +100,7 @@ static void assert_needs_more(const char *child, const char *words) {
 
 static void deep_recursion_is_named(void **state) {
   (void)state;
+  if (ek_test_on_spirv()) skip();
   if (ek_test_backend_is("hip")) /* where no setting gives recursion more */
     assert_contains(ek_test_run_child("recurses_deeply", NULL).err, "where a kernel that recurses has 5120 bytes");
   else

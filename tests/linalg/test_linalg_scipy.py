@@ -111,7 +111,7 @@ class Library(Case):
             x[0], x[-1] = np.inf, np.nan
             self.assertTrue(np.isnan(self.call("norm", a, x)[0]))
 
-    @unittest.skipUnless(BACKEND in ("sim", "cuda") or find_library("blas"), "there is no BLAS")
+    @unittest.skipUnless(BACKEND in ("sim", "cuda", "hip", "opencl") or find_library("blas"), "there is no BLAS")
     def test_dense_products(self):
         for dtype in TYPES:
             for m, n, k in ((37, 23, 41), (1, 5, 3), (4, 1, 3), (3, 4, 1), (3, 2, 0)):
@@ -159,7 +159,7 @@ class Library(Case):
         runs = [[*rng.integers(0, longest + 1, rows), 97] for rows in range(2, 35) for longest in (12, 384 // rows)]
         self.check_product(with_row_lengths(np.concatenate(runs), 5000, np.float64))
 
-    @unittest.skipUnless(BACKEND in ("sim", "cuda"), "only a device's warps take turns")
+    @unittest.skipUnless(BACKEND in ("sim", "cuda", "hip", "opencl"), "only a device's warps take turns")
     def test_a_product_that_gives_each_warp_several_tiles(self):
         rows, longest = (25000, 15) if BACKEND == "sim" else (200000, 120)
         self.check_product(with_row_lengths([*rng.integers(0, longest, rows), 5000], 70000, np.float32))

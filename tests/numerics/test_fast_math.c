@@ -62,9 +62,11 @@ static unsigned approximated(bool hint) {
 
 static void fast_maths_comes_only_on_request_and_only_on_a_gpu(void **state) {
   (void)state;
-  if (ek_test_backend_is("hip")) skip(); /* which approximates only some of them */
-  const unsigned all = ek_test_backend_is("cuda") ? (1U << FUNCTIONS) - 1 : 0;
-  assert_int_equal(approximated(true), all);
+  const unsigned all = approximated(true);
+  if (ek_test_backend_is("cuda"))
+    assert_int_equal(all, (1U << FUNCTIONS) - 1);
+  else
+    assert_int_equal(all != 0, ek_test_on_gpu()); /* the other vendors approximate only some */
   assert_int_equal(approximated(false), 0);
   ek_config.fast_math = true;
   assert_int_equal(approximated(false), all);

@@ -77,16 +77,18 @@ class Advice(Case):
         if VERIFIES:
             return {**FOR_A_GPU, "spilling": SPILLS}
         if ON_GPU:
-            return {**FOR_A_GPU, "spilling": SPILLS, "brief": BRIEF}
+            return {**FOR_A_GPU, "spilling": SPILLS if BACKEND == "cuda" else None, "brief": BRIEF}
         return FOR_A_GPU if BACKEND == "sim" else {**FOR_A_CPU, **(FOR_MANY_THREADS if MANY_THREADS else {})}
 
     def test_each_case_gets_its_own_and_the_rest_get_none(self):
         self.assertLess(set(self.expected()), set(CASES))
         for case in CASES:
+            if case == "brief" and BACKEND in ("hip", "opencl"):
+                continue  # where a CPU may stand in for the GPU, and no launch is brief
             with self.subTest(case):
                 report, expected = run("tests/advised", case, **PROFILE), self.expected().get(case)
                 # A real GPU's cache may hide the fault, and a kernel that fills the bus is left alone.
-                if not (ON_GPU and expected and int(kernel_row(report, expected[0])[5][:-1]) >= 70):
+                if not (ON_GPU and expected and int(kernel_row(report, expected[0])[5][:-1] or 0) >= 70):
                     self.assert_advice(report, expected)
 
     @unittest.skipIf(VERIFIES, "which asks for it")

@@ -94,9 +94,10 @@ class Bytes(unittest.TestCase):
                 self.assertEqual(self.rows[name][6], "rough")
 
     def test_only_a_gpu_has_a_bus(self):
-        on_gpu = os.environ.get("EINKORN_BACKEND") in ("cuda", "hip", "opencl")
+        """Its speed is not known for Intel's, nor for AMD's from gfx10 on."""
+        share = {"cuda": r"^\d+%$", "hip": r"^(\d+%|-)$"}.get(os.environ.get("EINKORN_BACKEND"), "^-$")
         for row in self.rows.values():
-            self.assertRegex(row[5], r"^\d+%$" if on_gpu else "^-$")
+            self.assertRegex(row[5], share)
 
 
 if __name__ == "__main__":

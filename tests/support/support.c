@@ -59,6 +59,10 @@ bool ek_test_on_gpu(void) {
   return ek_test_backend_is("cuda") || ek_test_backend_is("hip") || ek_test_backend_is("opencl");
 }
 
+bool ek_test_on_spirv(void) {
+  return ek_test_backend_is("opencl") || (ek_test_backend_is("hip") && getenv("EK_STAND_IN_LANES"));
+}
+
 void ek_test_check_status(ek_status got, ek_status want, const char *words, const char *call, const char *file,
                           int line) {
   if (got != want) {

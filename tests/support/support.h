@@ -51,6 +51,9 @@ bool ek_test_on_gpu(void);
 /* How many variants of the kernel have been compiled for a GPU in this run. */
 int ek_test_variants(const char *kernel);
 
+/* Whether they become SPIR-V, which has no recursion, for one: on opencl, and on hip over the stand-in for ROCm. */
+bool ek_test_on_spirv(void);
+
 /* Whether a sanitizer is slowing this program down and watching its allocations. */
 #if !defined(__has_feature)
 #define __has_feature(feature) 0 /* NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */

@@ -8,14 +8,13 @@ set_target_properties(hip_stand_in PROPERTIES OUTPUT_NAME amdhip64 SUFFIX .so.6 
 add_custom_command(TARGET hip_stand_in POST_BUILD
                    COMMAND "${CMAKE_COMMAND}" -E create_symlink libamdhip64.so.6 "${folder}/libhiprtc.so.6")
 
-# The core cases, as program:filter. Intel's runtime takes seconds to compile a kernel for a CPU, so these are few, and
-# its compiler is told to hurry.
-set(on_both test_lockstep:* test_team:scratch_* test_checked:* test_queues:wait_for_*)
-set(on_stand_in test_queues:uses_a_second_* test_graph:syncs_* test_dlpack:an_export_* test_steps:an_error_*)
-set(hurry "CL_CONFIG_LLVM_OPTIONS=-regalloc=fast -optimize-regalloc=0 -enable-misched=0 -unroll-threshold=0")
+# The cases that lean hardest on lockstep, as program:filter. Intel's runtime takes seconds to compile such a kernel for
+# a CPU, so these are few. run_on_cpu.sh runs more.
+set(on_both test_lockstep:* test_team:scratch_* test_checked:*)
+set(on_stand_in test_reduce:sums_to_* test_scan:scans_small_* test_steps:an_error_*)
 set(opencl_environment EINKORN_BACKEND=opencl)
-set(hip_environment EINKORN_BACKEND=hip "EINKORN_HIPRTC=${folder}" "LD_LIBRARY_PATH=${folder}")
-set(opencl_cases ${on_both} test_contention:a_key_comes_* test_for:covers_boxes_*)
+set(hip_environment EINKORN_BACKEND=hip EK_STAND_IN_LANES=64 "EINKORN_HIPRTC=${folder}" "LD_LIBRARY_PATH=${folder}")
+set(opencl_cases ${on_both} test_contention:a_key_comes_* test_for:covers_boxes_* test_sort:sorts_one_*)
 set(hip_cases ${on_both} ${on_stand_in})
 foreach(backend opencl hip)
   foreach(case IN LISTS ${backend}_cases)
@@ -27,7 +26,7 @@ foreach(backend opencl hip)
     if(program STREQUAL test_steps)
       set(fusion EINKORN_FUSE=all) # which waits for the merged kernel
     endif()
-    einkorn_add_test(lockstep.${backend}.${name} LABEL lockstep ENVIRONMENT ${${backend}_environment} "${hurry}" ${fusion}
+    einkorn_add_test(lockstep.${backend}.${name} LABEL lockstep ENVIRONMENT ${${backend}_environment} ${fusion}
                      COMMAND sh -c [["$0" && exec "$@"]] $<TARGET_FILE:probe> $<TARGET_FILE:${program}> "${filter}")
   endforeach()
 endforeach()

@@ -131,7 +131,7 @@ void pointers_in_disguise_are_not_held(void **state) {
   assert_flushed_on_cpu(range.exec);
   assert_ok(through_bytes(range, 0));
   assert_flushed_on_cpu(range.exec);
-  assert_ok(through_recursion(range, 0));
+  if (!ek_test_on_spirv()) assert_ok(through_recursion(range, 0));
   assert_flushed_on_cpu(range.exec);
   assert_ok(ek_fuse_end(range.exec));
   assert_ok(ek_release(view, growable, map));
