@@ -144,7 +144,7 @@ bool run_in_order(work *self);
 /* Hands over the work that this thread's fused block holds. The block stays open. */
 bool flush_block(void);
 
-extern PyMethodDef order_functions[];
+extern PyType_Spec fusion_spec;
 
 /* values.c */
 

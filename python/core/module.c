@@ -33,8 +33,14 @@ PyObject *none_if(bool ok) {
   return Py_None;
 }
 
+/* A refusal takes the place of the error that led to it, but not of a KeyboardInterrupt or a SystemExit. */
+static bool clear_error(void) {
+  if (PyErr_ExceptionMatches(PyExc_Exception)) PyErr_Clear();
+  return !PyErr_Occurred();
+}
+
 bool refuse(subject what, ek_status status, const char *format, ...) {
-  PyErr_Clear();
+  if (!clear_error()) return false;
   va_list values;
   va_start(values, format);
   PyObject *const words = PyUnicode_FromFormatV(format, values);
@@ -52,7 +58,7 @@ bool refuse(subject what, ek_status status, const char *format, ...) {
 }
 
 bool refuse_type(subject what, const char *expected, PyObject *given) {
-  PyErr_Clear();
+  if (!clear_error()) return false;
   PyObject *const name = PyObject_GetAttrString((PyObject *)Py_TYPE(given), "__name__");
   if (name) refuse(what, EK_ERROR_ARGUMENT, "takes %s, not %S.", expected, name);
   Py_XDECREF(name);
@@ -91,17 +97,29 @@ static PyObject *is_started(PyObject *module, PyObject *unused) {
   return PyBool_FromLong(started);
 }
 
-static PyObject *begin_region(PyObject *module, PyObject *arguments) {
-  (void)module;
-  const char *name = NULL;
-  return none_if(PyArg_ParseTuple(arguments, "s", &name) && ensure_started() &&
-                 succeeded(QUIETLY(ek_profile_begin(name))));
+static PyObject *begin_region(PyObject *self, PyObject *unused) {
+  (void)unused;
+  PyObject *const name = PyObject_GetAttrString(self, "name");
+  const char *text = NULL;
+  const bool ok =
+      name && PyArg_Parse(name, "s", &text) && ensure_started() && succeeded(QUIETLY(ek_profile_begin(text)));
+  Py_XDECREF(name);
+  return none_if(ok);
 }
 
-static PyObject *end_region(PyObject *module, PyObject *unused) {
-  (void)module, (void)unused;
+static PyObject *end_region(PyObject *self, PyObject *unused) {
+  (void)self, (void)unused;
   return none_if(succeeded(QUIETLY(ek_profile_end())));
 }
+
+static PyMethodDef region_methods[] = {{"__enter__", begin_region, METH_NOARGS, NULL},
+                                       {"__exit__", end_region, METH_VARARGS, NULL},
+                                       {NULL, NULL, 0, NULL}};
+
+static PyType_Slot region_slots[] = {{Py_tp_methods, region_methods}, {0, NULL}};
+
+static PyType_Spec region_spec = {"einkorn._core.Region", sizeof(PyObject), 0, Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE,
+                                  region_slots};
 
 static PyObject *profile_text(PyObject *module, PyObject *unused) {
   (void)module, (void)unused;
@@ -113,8 +131,6 @@ static PyObject *profile_text(PyObject *module, PyObject *unused) {
 
 static PyMethodDef functions[] = {{"start", start, METH_O, NULL},
                                   {"is_started", is_started, METH_NOARGS, NULL},
-                                  {"begin_region", begin_region, METH_VARARGS, NULL},
-                                  {"end_region", end_region, METH_NOARGS, NULL},
                                   {"profile_text", profile_text, METH_NOARGS, NULL},
                                   {NULL, NULL, 0, NULL}};
 
@@ -125,13 +141,14 @@ static PyTypeObject *add_type(PyObject *module, PyType_Spec *spec) {
 }
 
 static bool fill_module(PyObject *module) {
-  PyMethodDef *const tables[] = {queue_functions, array_functions, order_functions, kernel_functions};
+  PyMethodDef *const tables[] = {queue_functions, array_functions, kernel_functions};
   for (size_t k = 0; k < sizeof tables / sizeof *tables; k++)
     if (PyModule_AddFunctions(module, tables[k]) < 0) return false;
   const char *const version =
       EK_QUOTE_(EK_VERSION_MAJOR) "." EK_QUOTE_(EK_VERSION_MINOR) "." EK_QUOTE_(EK_VERSION_PATCH);
   return PyModule_AddStringConstant(module, "version", version) == 0 && (queue_type = add_type(module, &queue_spec)) &&
-         (array_type = add_type(module, &array_spec)) && add_type(module, &launcher_spec);
+         (array_type = add_type(module, &array_spec)) && add_type(module, &launcher_spec) &&
+         add_type(module, &fusion_spec) && add_type(module, &region_spec);
 }
 
 PyMODINIT_FUNC PyInit__core(void);

@@ -155,16 +155,16 @@ bool run_in_order(work *self) {
   return ok;
 }
 
-static PyObject *begin_block(PyObject *module, PyObject *unused) {
-  (void)module, (void)unused;
+static PyObject *begin_block(PyObject *self, PyObject *unused) {
+  (void)self, (void)unused;
   if (!current && (current = PyMem_Malloc(sizeof *current + MOST_KEPT * sizeof(kept)))) *current = (block){0};
   if (!current) return PyErr_NoMemory();
   current->depth++;
   return none_if(true);
 }
 
-static PyObject *end_block(PyObject *module, PyObject *unused) {
-  (void)module, (void)unused;
+static PyObject *end_block(PyObject *self, PyObject *unused) {
+  (void)self, (void)unused;
   if (!current)
     return none_if(refuse((subject){NULL, "fuse"}, EK_ERROR_STATE, "must end on the thread where it began."));
   bool ok = true;
@@ -176,6 +176,11 @@ static PyObject *end_block(PyObject *module, PyObject *unused) {
   return none_if(ok);
 }
 
-PyMethodDef order_functions[] = {{"begin_block", begin_block, METH_NOARGS, NULL},
-                                 {"end_block", end_block, METH_NOARGS, NULL},
-                                 {NULL, NULL, 0, NULL}};
+/* Were these methods in Python, a Ctrl-C could land inside one and leave the block open for good. */
+static PyMethodDef methods[] = {
+    {"__enter__", begin_block, METH_NOARGS, NULL}, {"__exit__", end_block, METH_VARARGS, NULL}, {NULL, NULL, 0, NULL}};
+
+static PyType_Slot slots[] = {{Py_tp_methods, methods}, {0, NULL}};
+
+PyType_Spec fusion_spec = {"einkorn._core.Fusion", sizeof(PyObject), 0, Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE,
+                           slots};

@@ -6,7 +6,6 @@ import atexit
 import contextlib
 import os
 import sys
-from collections.abc import Iterator
 
 from . import _core
 from ._core import Queue
@@ -58,28 +57,19 @@ def fence() -> None:
     _core.fence_all()
 
 
-@contextlib.contextmanager
-def fuse() -> Iterator[None]:
+class fuse(_core.Fusion, contextlib.ContextDecorator):
     """Hold this thread's launches back, so that they can share a kernel, a fork and join, or the cache.
 
     Within the block, only Einkorn may touch the arrays that its kernels are given. Call fence() before NumPy, CuPy or
     PyTorch reads or writes one there. Slicing does not count, and temporary arrays are kept alive. Blocks nest.
     """
-    _core.begin_block()
-    try:
-        yield
-    finally:
-        _core.end_block()
 
 
-@contextlib.contextmanager
-def region(name: str) -> Iterator[None]:
+class region(_core.Region, contextlib.ContextDecorator):
     """Name a part of the program, for the profile, the trace and Nsight. It also serves as a decorator."""
-    _core.begin_region(name)
-    try:
-        yield
-    finally:
-        _core.end_region()
+
+    def __init__(self, name: str) -> None:
+        self.name = name
 
 
 def profile() -> str:

@@ -259,6 +259,32 @@ class Fusion(Case):
 
 
 class Processes(Case):
+    def test_ctrl_c_arrives_as_itself_and_leaves_no_block_open(self):
+        done = run_python(
+            """
+            import signal
+            k, x = kernels(), np.ones(1)
+            signal.signal(signal.SIGALRM, signal.default_int_handler)
+            @einkorn.region("step")
+            @einkorn.fuse()
+            def step(y):
+                k.axpy(np.int64(1), y, x, np.float32(2))
+            step(x)
+            for _ in range(200):
+                y = np.zeros(1)
+                try:
+                    signal.setitimer(signal.ITIMER_REAL, 0.001)
+                    while True:
+                        step(y)
+                except KeyboardInterrupt:
+                    y[0] = 0
+                    k.axpy(1, y, x, 1)
+                    print(y[0])
+        """,
+            EINKORN_BACKEND="threads",
+        )
+        self.assertEqual(done.stdout.split(), ["3.0"] * 200, done.stderr)
+
     def test_a_launch_releases_the_gil(self):
         flags = np.zeros(2, "i")
         launch = threading.Thread(target=self.k.handshake, args=(1, flags), daemon=True)
