@@ -5,8 +5,9 @@
 
 typedef struct launcher {
   PyObject_HEAD const ek_any_kernel *kernel;
-  PyObject *names;  /* of the Python parameters after the range: the kernel's own, and then its reducers */
-  PyObject *routes; /* for each of the C parameters: a position among those, and the members that lead on from it */
+  PyObject *names;     /* of the Python parameters after the range: the kernel's own, and then its reducers */
+  PyObject *positions; /* of each among those, by every spelling that a call may use */
+  PyObject *routes;    /* for each of the C parameters: a position among those, and the members that lead on from it */
   Py_ssize_t inputs;
 } launcher;
 
@@ -37,9 +38,10 @@ static bool bind(PyObject **given, const launcher *self, PyObject *positional, P
   for (Py_ssize_t k = 0; k < count; k++) given[k] = PyTuple_GetItem(positional, k + 1);
   PyObject *name = NULL, *value = NULL;
   for (Py_ssize_t next = 0; keywords && PyDict_Next(keywords, &next, &name, &value);) {
-    const Py_ssize_t k = PySequence_Index(self->names, name);
-    if (k < 0) return refuse(kernel, EK_ERROR_ARGUMENT, "has no parameter %R. It has %R.", name, self->names);
-    if (k < count) return refuse(kernel, EK_ERROR_ARGUMENT, "was given %R twice.", name);
+    PyObject *const position = PyDict_GetItem(self->positions, name);
+    if (!position) return refuse(kernel, EK_ERROR_ARGUMENT, "has no parameter %R. It has %R.", name, self->names);
+    const Py_ssize_t k = PyLong_AsSsize_t(position);
+    if (given[k]) return refuse(kernel, EK_ERROR_ARGUMENT, "was given %R twice.", name);
     given[k] = value;
   }
   for (Py_ssize_t k = count; k < self->inputs; k++)
@@ -256,21 +258,24 @@ static const char capsule_name[] = "einkorn.kernel";
 
 static PyObject *new_launcher(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
   (void)keywords;
-  PyObject *capsule = NULL, *names = NULL, *routes = NULL;
+  PyObject *capsule = NULL, *names = NULL, *positions = NULL, *routes = NULL;
   Py_ssize_t inputs = 0;
-  if (!PyArg_ParseTuple(arguments, "OO!nO!", &capsule, &PyTuple_Type, &names, &inputs, &PyTuple_Type, &routes))
+  if (!PyArg_ParseTuple(arguments, "OO!O!nO!", &capsule, &PyTuple_Type, &names, &PyDict_Type, &positions, &inputs,
+                        &PyTuple_Type, &routes))
     return NULL;
   const ek_any_kernel *const kernel = PyCapsule_GetPointer(capsule, capsule_name);
   launcher *const self = kernel ? (launcher *)PyType_GenericAlloc(type, 0) : NULL;
   if (!self) return NULL;
   Py_INCREF(names);
+  Py_INCREF(positions);
   Py_INCREF(routes);
-  self->kernel = kernel, self->names = names, self->inputs = inputs, self->routes = routes;
+  self->kernel = kernel, self->names = names, self->positions = positions, self->inputs = inputs, self->routes = routes;
   return (PyObject *)self;
 }
 
 static void free_launcher(launcher *self) {
   Py_DECREF(self->names);
+  Py_DECREF(self->positions);
   Py_DECREF(self->routes);
   free_object((PyObject *)self);
 }

@@ -32,7 +32,9 @@ class View:
 
 class Launcher:
     __name__: str
-    def __new__(cls, kernel: object, names: tuple[str, ...], inputs: int, routes: tuple[Any, ...], /) -> Self: ...
+    def __new__(
+        cls, kernel: object, names: tuple[str, ...], positions: dict[str, int], inputs: int, routes: tuple[Any, ...], /
+    ) -> Self: ...
     def __call__(self, range: Any, /, *parameters: Any, **named: Any) -> Any: ...
 
 class Fusion:

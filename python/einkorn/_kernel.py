@@ -49,6 +49,14 @@ class _Parameter(NamedTuple):
         }.get(self.kind, element)
 
 
+def _spelling(name: str, parameters: Sequence[_Parameter]) -> str:
+    """A name that Python reserves, such as lambda, gains underscores until it is free."""
+    if keyword.iskeyword(name):
+        while any(each.name.partition(".")[0] == name for each in parameters):
+            name += "_"
+    return name
+
+
 class _Text(str):
     """An annotation that a signature shows without quotes."""
 
@@ -78,7 +86,8 @@ class Kernel(_core.Launcher):
         inputs = list(dict.fromkeys(each.name.partition(".")[0] for each in parameters if each.kind < _RESULT))
         names = (*inputs, *(each.name for each in parameters if each.kind >= _RESULT))
         routes = tuple((names.index(first), *rest) for first, *rest in (each.name.split(".") for each in parameters))
-        self = super().__new__(cls, capsule, names, len(inputs), routes)
+        positions = {key: k for k, each in enumerate(names) for key in (each, _spelling(each, parameters))}
+        self = super().__new__(cls, capsule, names, positions, len(inputs), routes)
         self.name = self.__name__ = name
         self.file, self.line = file, line
         self._library, self._indices, self._parameters = library, indices, parameters
@@ -95,7 +104,7 @@ class Kernel(_core.Launcher):
             members = [other for other in self._parameters if other.name.startswith(name + ".")]
             text = ", ".join(f"{member.name[len(name) + 1 :]}: {member.describe()}" for member in members)
             shown[name] = kinds(
-                name + "_" * keyword.iskeyword(name) if name.isidentifier() else f"parameter_{len(shown)}",
+                _spelling(name, self._parameters) if name.isidentifier() else f"parameter_{len(shown)}",
                 kinds.KEYWORD_ONLY if each in results else kinds.POSITIONAL_OR_KEYWORD,
                 default=None if each in results and each.kind != _ARRAY else kinds.empty,
                 annotation=_Text(f"{{{text}}}" if members else each.describe()),

@@ -96,6 +96,14 @@ class Compile(InFolder):
         self.assertEqual(x[0], 117)
         self.assert_portable(kernels.f)
 
+    def test_names_that_python_has_taken(self):
+        kernels = compile("""
+            EK_REDUCE(cdll, (i), (ek_sum(int, in)), ek_value(int, lambda), ek_value(int, is), ek_value(int, is_)) {
+              *in += 100 * lambda + 10 * is + is_;
+            }""")
+        self.assertIn("lambda_: int32, is__: int32, is_: int32, *, in_:", repr(kernels["cdll"]))
+        self.assertEqual(kernels["cdll"](1, is_=3, is__=2, lambda_=1, in_=einkorn.zeros((), "i")).item(), 123)
+
     def test_a_file_may_have_markers_and_host_code(self):
         Path("marked.c").write_text(MARKED + "int answer(void) { return 42; }\n")
         kernels = compile(Path("marked.c"), defines={"VALUE": 3})
