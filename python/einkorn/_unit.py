@@ -8,6 +8,8 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+import numpy as np
+
 from ._errors import ArgumentError, CompileError
 from ._flags import get_include
 
@@ -30,6 +32,15 @@ def _is_users(macro: str) -> bool:
     return not macro.startswith(("EK_", "_")) and macro not in ("NDEBUG", "defined")
 
 
+def _macro_text(value: object) -> str:
+    """Python and C spell truth values, infinities and NaN differently."""
+    if isinstance(value, (bool, np.bool_)):
+        return str(int(value))
+    if isinstance(value, (float, np.floating)):
+        return str(value).replace("inf", "(1.0 / 0.0)").replace("nan", "(0.0 / 0.0)")
+    return str(value)
+
+
 def _quoted(path: Path) -> str:
     if re.search(r'["\\\n]', str(path)):
         raise CompileError(f"C cannot include {str(path)!r}, whose path has a quote, a backslash or a new line.")
@@ -41,7 +52,7 @@ class Unit:
 
     def __init__(self, path: Path, defines: Mapping[str, object], flags: Sequence[str]) -> None:
         self._path, self._source = path, path.read_bytes()
-        self._defines = {name: str(int(value) if isinstance(value, bool) else value) for name, value in defines.items()}
+        self._defines = {name: _macro_text(value) for name, value in defines.items()}
         for name, value in self._defines.items():
             if not name.isidentifier() or re.search(r"[\r\n]|\\$", value):
                 raise ArgumentError(f"a macro has a name and a value of one line, which {name!r}: {value!r} does not.")

@@ -9,7 +9,7 @@ import unittest
 from pathlib import Path
 from unittest import mock
 
-from support import einkorn, run_python
+from support import einkorn, np, run_python
 
 einkorn.init("serial")
 CC = shlex.split(os.environ.get("CC", "cc"))
@@ -95,6 +95,14 @@ class Compile(InFolder):
         kernels.f(1, x)
         self.assertEqual(x[0], 117)
         self.assert_portable(kernels.f)
+
+    def test_a_macro_may_be_any_real_number(self):
+        values = {"A": np.True_, "B": -np.inf, "C": np.float32("inf"), "D": np.nan, "E": np.int8(-3)}
+        source = "EK_FOR(f, (i), ek_out(double, 1, x)) { const double all[] = {A, B, C, D, E}; ek_at(x, i) = all[i]; }"
+        kernels, x = compile(source, defines=values), np.zeros(5)
+        kernels.f(5, x)
+        np.testing.assert_array_equal(x, list(values.values()))
+        self.assert_portable(lambda n, _: kernels.f(n, x[:1]))
 
     def test_names_that_python_has_taken(self):
         kernels = compile("""
