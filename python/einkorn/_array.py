@@ -108,6 +108,14 @@ class Array(_core.View):
     def __int__(self) -> int:
         return int(self.item())
 
+    def __complex__(self) -> complex:
+        return complex(self.item())
+
+    def __index__(self) -> int:
+        if self.ndim:
+            raise TypeError("only an array of rank 0 can serve as an integer.")
+        return operator.index(self.item())
+
     def __array__(self, dtype: npt.DTypeLike | None = None, copy: bool | None = None) -> npt.NDArray[Any]:
         """Always a copy, so that a program means the same on every processor."""
         if copy is False:

@@ -206,6 +206,14 @@ class Arrays(Case):
         with self.assertRaises(ValueError):
             ours[0] = einkorn.zeros(2, "i")
 
+    def test_an_array_of_rank_0_serves_as_a_number(self):
+        self.assertEqual(complex(einkorn.array(1 + 2j)), 1 + 2j)
+        x = einkorn.array([1.0, 2.0, 4.0])
+        self.assertEqual(self.k.total(einkorn.array(2), x), 3)
+        for wrong in 2.0, [2]:
+            with self.assertRaises(einkorn.ArgumentError):
+                self.k.total(einkorn.array(wrong), x)
+
     def test_a_slice_keeps_its_array_alive(self):
         part = einkorn.array(np.arange(1000.0))[10:20][::3]
         gc.collect()
