@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import functools
+import math
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -85,7 +86,8 @@ class Library:
             except ValueError:
                 continue
             stored = c_type(value).value
-            if stored != value and not isinstance(stored, float):
+            fits = math.isinf(stored) == math.isinf(value) if isinstance(stored, float) else stored == value
+            if not fits:
                 raise BoundsError(f"the {c_name} {name} cannot hold {value!r}.")
             variable.value = stored
             return

@@ -104,6 +104,13 @@ class Compile(InFolder):
         np.testing.assert_array_equal(x, list(values.values()))
         self.assert_portable(lambda n, _: kernels.f(n, x[:1]))
 
+    def test_a_global_refuses_a_number_that_does_not_fit(self):
+        kernels = compile("EK_GLOBAL(float, real)\nEK_GLOBAL(short, whole)")
+        kernels.set_global("real", np.inf)
+        for name, value in ("real", 1e39), ("whole", 2**15):
+            with self.assertRaisesRegex(einkorn.BoundsError, f"{name} cannot hold"):
+                kernels.set_global(name, value)
+
     def test_names_that_python_has_taken(self):
         kernels = compile("""
             EK_REDUCE(cdll, (i), (ek_sum(int, in)), ek_value(int, lambda), ek_value(int, is), ek_value(int, is_)) {
