@@ -5,7 +5,7 @@ set -euo pipefail
 here=$(dirname "$0") build=$(realpath "$1") all=${2:-}
 log=$build/vendors.log
 
-# These cover the device loops and the host's side of each back end. The lockstep tests add teams, maps and a sort.
+# These cover the device loops and the host's side of each back end. The lockstep tests add teams, maps and tokens.
 both='report|queues|order|graph|dual|init|destroyed|dlpack|params|profile.py|npy|vtk|fast_math'
 opencl_tests="$both|reduce|scan|print|math|libc_maths|half|bits|complex|atomics|alignment|bitset|growable|scatter"
 opencl_tests+='|few_counters|int_indices|listed|vector|view_calls|view_chains|holding|cg.py|gather.sh|cpp.cpp'
