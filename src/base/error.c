@@ -29,7 +29,9 @@ static void lock_shared(void) { pthread_mutex_lock(&shared_lock); }
 static void unlock_shared(void) { pthread_mutex_unlock(&shared_lock); }
 
 /* The child of a fork must be able to fail, whatever another thread was doing. */
-__attribute__((constructor)) static void guard_fork(void) { pthread_atfork(lock_shared, unlock_shared, unlock_shared); }
+__attribute__((constructor(101))) static void guard_fork(void) {
+  pthread_atfork(lock_shared, unlock_shared, unlock_shared);
+}
 
 /* Fills MESSAGE_SIZE bytes at most. A message that is cut short ends in dots. */
 __attribute__((format(printf, 2, 0))) static void compose(char *message, const char *format, va_list arguments) {

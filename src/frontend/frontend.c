@@ -304,13 +304,14 @@ static const ek_translation *find_or_translate(const ek_kernel_site *kernel, con
 static void lock_translations(void) { pthread_mutex_lock(&lock); }
 static void unlock_translations(void) { pthread_mutex_unlock(&lock); }
 
-/* The child of a fork must be able to translate, whatever another thread was doing. This is registered after the
- * constructors have run, so a fork takes this lock before those that a translation needs. */
-static void guard_fork(void) { pthread_atfork(lock_translations, unlock_translations, unlock_translations); }
+/* The child of a fork must be able to translate, whatever another thread was doing. A fork takes locks in the reverse
+ * order of their guards. So this one comes after that of the errors, which a translation needs, and before the rest,
+ * under which sim may run a kernel and translate it. */
+__attribute__((constructor(102))) static void guard_fork(void) {
+  pthread_atfork(lock_translations, unlock_translations, unlock_translations);
+}
 
 const ek_translation *ek_translate(const ek_kernel_site *kernel, const ek_dialect *dialect, const char *macros) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, guard_fork);
   pthread_mutex_lock(&lock);
   const ek_translation *const found = find_or_translate(kernel, dialect, macros);
   pthread_mutex_unlock(&lock);
