@@ -130,3 +130,8 @@ foreach(list IN LISTS area_lists)
   get_filename_component(area "${list}" DIRECTORY)
   add_subdirectory("${area}")
 endforeach()
+
+# Ninja finds no dependencies for the oddly named files of this test. Only this folder can set their properties.
+file(GLOB_RECURSE public_headers "${PROJECT_SOURCE_DIR}/include/*.h")
+get_target_property(saved_sources test_saved_files SOURCES)
+set_property(SOURCE ${saved_sources} PROPERTY OBJECT_DEPENDS ${public_headers})
