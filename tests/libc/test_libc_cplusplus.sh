@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # A kernel in a file built as C++ may use std:: maths and the like. Runs on every back end.
+libraries=${LD_LIBRARY_PATH:-}
 # shellcheck source=tests/package/common.sh
 source "$EK_SOURCE_DIR/tests/package/common.sh"
 require_plain_build
@@ -42,4 +43,4 @@ END
 # SPIR-V has no Bessel functions.
 if [[ ${EINKORN_BACKEND:-} == opencl || -n ${EK_STAND_IN_LANES:-} ]]; then sed -i 's/ + jn(-3, x)//' main.cpp; fi
 c++ -std=c++17 -I"$EK_SOURCE_DIR/include" main.cpp -L"$EK_BUILD_DIR" -Wl,-rpath,"$EK_BUILD_DIR" -leinkorn -o main
-./main
+LD_LIBRARY_PATH=$libraries ./main # where a GPU's runtime may be
