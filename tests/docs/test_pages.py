@@ -40,9 +40,10 @@ class Pages(unittest.TestCase):
 
     def test_every_name_exists(self):
         public = names(SOURCE.glob("include/**/*.h"))
-        test_files = ("CMakeLists.txt", "hardening/test_soak.c", "fusion/test_chains.c")
+        test_files = ("CMakeLists.txt", "hardening/test_soak.c", "fusion/test_chains.c", "vendors/run_on_cpu.sh")
         of_tests = names(SOURCE / "tests" / name for name in test_files)
-        further = {"architecture.md": names(SOURCE.glob("src/**/*.h")), "building.md": of_tests, "mpi.md": of_tests}
+        further = dict.fromkeys(("building.md", "mpi.md", "vendors.md"), of_tests)
+        further["architecture.md"] = names(SOURCE.glob("src/**/*.h"))
         self.assertIn("ek_init", names(PAGES[:1]))
         for page in PAGES:
             with self.subTest(page=page.name):
