@@ -77,7 +77,13 @@ EK_INLINE_ EK_PAIR_ EK_FN_(sin_or_cos)(EK_ANGLE_ angle, EK_WORD_ turns, EK_UNUSE
   const EK_REAL_ r = angle.hi, z = r * r, half = EK_R_(-0.5) * r;
   const EK_REAL_ cos_hi = EK_FMA_(half, r, 1), cos_error = EK_FMA_(half, r, 1 - cos_hi);
   const EK_REAL_ cos_small = EK_FMA_(-r, angle.lo, cos_error), sin_small = EK_MUL_(angle.lo, cos_hi);
+#if EK_BRANCHES_
   const bool odd = (turns & 1) != 0;
+#elif defined(__clang__) || __GNUC__ < 13
+  const bool odd = (turns & 1) != 0;
+#else /* GCC 14 makes that a conversion to bool, which it cannot vectorise. */
+  const bool odd = EK_FROM_BITS_((turns & 1) << (8 * sizeof r - 2)) != 0;
+#endif
 #if EK_BRANCHES_ && EK_PICK_(0, 1)
   /* Outside vector lanes it is quicker to load one polynomial than to evaluate both. */
   if (alone) {
