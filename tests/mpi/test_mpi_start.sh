@@ -20,6 +20,10 @@ expect 2 "sim:0 sim:0" 2 "$checks" where --einkorn-backend=sim:0
 
 # The first rank has every processor, and shares one of them with the second.
 first=$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)
-expect 3 "$((all < 2 ? 1 : all / 2)) 1" 1 "$checks" where : -n 1 taskset -c "$first" "$checks" where
+cat >second_on_one <<END
+if ((\${OMPI_COMM_WORLD_RANK:-\$PMI_RANK})); then exec taskset -c $first "\$@"; fi
+exec "\$@"
+END
+expect 3 "$((all < 2 ? 1 : all / 2)) 1" 2 bash second_on_one "$checks" where
 
 expect_failure "einkorn: rank 2: ek_alloc" launch 3 "$checks" fatal
